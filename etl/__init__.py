@@ -1,0 +1,34 @@
+"""Claude Code transcripts as typed, explainable facts in DuckDB.
+
+The public functions load on first use, so that hooks and `etl --help` never pay for DuckDB.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "etl.errors": ("EtlError",),
+    "etl.pipeline": ("run",),
+    "etl.store.reading": ("connect",),
+    "etl.datalog": ("query",),
+    "etl.knowledge": ("remember", "find_fixes", "export_knowledge", "import_knowledge"),
+    "etl.ledger": ("cost", "ledger_entries", "ledger_entry", "ledger_stats", "export_ledger", "blame"),
+    "etl.drift": ("check_drift", "check_plans"),
+    "etl.context": ("generate_context",),
+    "etl.retrieval": ("recall", "search", "feedback"),
+    "etl.report": ("write_report",),
+    "etl.team": ("export_facts", "merge", "forget"),
+}
+_MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}
+
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'etl' has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
