@@ -1,0 +1,56 @@
+"""What a scheduler is asked to run, and when."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from etl.errors import EtlError
+from etl.hooks.launch import etl_command
+from etl.store.paths import StorePaths
+
+NAME = "transcript-facts"
+DEFAULT_TIME = "03:00"
+
+# A scheduler starts with almost no environment. These decide which configuration and transcripts are found.
+_PLACES = ("CLAUDE_CONFIG_DIR", "ETL_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "PYTHONPATH")
+_SEPARATORS = {"CLAUDE_CONFIG_DIR": ",", "PYTHONPATH": os.pathsep}
+
+
+@dataclass(frozen=True)
+class Job:
+    hour: int
+    minute: int
+    command: list[str]
+    environment: dict[str, str]
+    output: Path
+    """Where a scheduler with no journal of its own puts what the job prints."""
+
+    @property
+    def at(self) -> str:
+        return f"{self.hour:02}:{self.minute:02}"
+
+
+def nightly_job(paths: StorePaths, at: str = DEFAULT_TIME) -> Job:
+    """The nightly run of this installation on this store, at a local time given as HH:MM."""
+    time = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at.strip())
+    if not time:
+        raise EtlError(f'"{at}" is not a time of day. Give it as HH:MM on the 24-hour clock, such as 03:30.')
+    job = Job(int(time[1]), int(time[2]), etl_command("nightly", db=paths.db), _environment(), paths.side / "nightly.out")
+    for value in (*job.command, *job.environment.values()):
+        if not value.isprintable():
+            raise EtlError(f"A scheduler cannot be given {value!r}, which has a control character. Use another path.")
+    return job
+
+
+def _environment() -> dict[str, str]:
+    git = shutil.which("git")
+    folders = [os.path.dirname(os.path.abspath(git))] if git else []
+    environment = {"HOME": str(Path.home()), "PATH": os.pathsep.join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))}
+    for name in _PLACES:
+        if value := os.environ.get(name):
+            separator = _SEPARATORS.get(name, "\0")
+            places = [os.path.abspath(os.path.expanduser(part.strip())) for part in value.split(separator) if part]
+            environment[name] = separator.join(places)
+    return environment

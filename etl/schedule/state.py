@@ -1,0 +1,67 @@
+"""What was scheduled and how the last nightly run went, kept beside the store so that no scheduler need be asked."""
+
+import json
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from etl.files import write_atomic
+from etl.store.paths import StorePaths
+
+_OVERDUE_SECONDS = 26 * 3600  # A day, a change of the clocks, and a long run.
+
+
+def note_schedule(paths: StorePaths, scheduler: str, at: str) -> None:
+    _write(paths, "schedule.json", {"scheduler": scheduler, "at": at, "time": time.time()})
+
+
+def drop_schedule(paths: StorePaths) -> None:
+    for name in ("schedule.json", "nightly.json"):
+        (paths.side / name).unlink(missing_ok=True)
+
+
+def noted_scheduler(paths: StorePaths) -> str | None:
+    return _read(paths.side / "schedule.json").get("scheduler")
+
+
+def note_nightly(paths: StorePaths, problems: list[str]) -> None:
+    _write(paths, "nightly.json", {"problems": problems, "time": time.time()})
+
+
+def status_lines(paths: StorePaths) -> list[str]:
+    """Whether a nightly run is installed, failed or overdue."""
+    schedule, last = _read(paths.side / "schedule.json"), _read(paths.side / "nightly.json")
+    if schedule:
+        lines = [f"Nightly run: every day at {schedule.get('at')} ({schedule.get('scheduler')})."]
+    else:
+        lines = ["Nightly run: not scheduled. `etl schedule install` sets it up."]
+    if last.get("problems"):
+        lines.append(f"The last nightly run FAILED ({_local(last['time'])}). `etl nightly` tries again.")
+        lines += [f"  {problem}" for problem in last["problems"]]
+    elif last:
+        lines.append(f"The last nightly run succeeded ({_local(last['time'])}).")
+    since = last.get("time") or schedule.get("time", 0)
+    if schedule and time.time() - since > _OVERDUE_SECONDS:
+        lines.append(
+            f"The nightly run is OVERDUE: none since {_local(since)}. "
+            "`etl nightly` runs it now, and `etl schedule status` asks the scheduler."
+        )
+    return lines
+
+
+def _local(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}"
+
+
+def _write(paths: StorePaths, name: str, value: dict[str, Any]) -> None:
+    paths.side.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomic(paths.side / name, json.dumps(value) + "\n")
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        value = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return value if isinstance(value, dict) and isinstance(value.get("time"), int | float) else {}
