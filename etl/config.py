@@ -1,0 +1,89 @@
+"""The config file. Hooks read it too, so pydantic is imported only for a section that is asked for."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from etl.errors import EtlError, did_you_mean
+from etl.files import read_text
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel, ValidationError
+
+APP = "transcript-facts"
+SECTIONS = ("projects", "prices", "prose", "knowledge", "recall", "nightly")
+KEYS = ("db", "roots", "rules", "user")
+
+Model = TypeVar("Model", bound="BaseModel")
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    db: Path | None = None
+    roots: tuple[Path, ...] = ()
+    rules: tuple[Path, ...] = ()
+    user: str | None = None
+    sections: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def section(self, name: str, model: type[Model]) -> Model:
+        from pydantic import ValidationError
+
+        try:
+            return model.model_validate(self.sections.get(name, {}))
+        except ValidationError as error:
+            raise EtlError(f"{self.path}: [{name}] {describe_invalid(error)}") from error
+
+
+def describe_invalid(error: "ValidationError") -> str:
+    return "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
+
+
+def config_path() -> Path:
+    if named := os.environ.get("ETL_CONFIG"):
+        return Path(named).expanduser().absolute()
+    from platformdirs import user_config_path
+
+    return user_config_path(APP, appauthor=False) / "config.toml"
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise EtlError(f"{path}: not valid TOML: {error}") from error
+
+
+def load_config() -> Config:
+    path = config_path()
+    if not os.path.exists(path):
+        return Config(path)
+    data = read_toml(path)
+    for key, value in data.items():
+        if key not in KEYS + SECTIONS:
+            raise EtlError(f'{path}: no setting "{key}"{did_you_mean(key, KEYS + SECTIONS)}')
+        if key in SECTIONS and not isinstance(value, dict):
+            raise EtlError(f'{path}: "{key}" must be a table, written [{key}]')
+        if key in ("db", "user") and not isinstance(value, str):
+            raise EtlError(f'{path}: "{key}" must be text in quotes')
+    if not all(isinstance(name, str) for name in data.get("projects", {}).values()):
+        raise EtlError(f'{path}: each line under [projects] must read "folder" = "project"')
+
+    def paths(key: str) -> tuple[Path, ...]:
+        value = data.get(key, [])
+        names = [value] if isinstance(value, str) else value
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise EtlError(f'{path}: "{key}" must be a list of paths in quotes')
+        return tuple(path.parent / os.path.expanduser(name) for name in names)
+
+    return Config(
+        path=path,
+        db=next(iter(paths("db")), None),
+        roots=paths("roots"),
+        rules=paths("rules"),
+        user=data.get("user"),
+        sections={name: data[name] for name in SECTIONS if name in data},
+    )

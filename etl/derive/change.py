@@ -1,0 +1,44 @@
+"""What the steps of a refresh are told, and what they can ask for."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from etl.config import Config
+from etl.store.paths import StorePaths
+
+
+def file_stamp(path: str | Path) -> str:
+    try:
+        stat = os.stat(path)
+    except (OSError, ValueError):
+        return "absent"
+    return f"{stat.st_size}:{stat.st_mtime_ns}"
+
+
+@dataclass
+class Change:
+    """A write to the store, inside its transaction. `paths` is None for a store in memory."""
+
+    con: DuckDBPyConnection
+    config: Config
+    paths: StorePaths | None
+    projects: set[str] = field(default_factory=set)
+    is_rebuild: bool = False
+    watched: dict[tuple[str, str | None], str] = field(default_factory=dict)
+
+    def touch(self, project: str | None) -> None:
+        """Have a project's tables refreshed; None stands for what belongs to every project."""
+        if project is None:
+            self.touch_all()
+        else:
+            self.projects.add(project)
+
+    def touch_all(self) -> None:
+        self.is_rebuild = True
+
+    def watch(self, path: str | Path, project: str | None) -> None:
+        """Have the next run refresh a project when this file has changed, appeared or gone."""
+        self.watched[str(path), project] = file_stamp(path)

@@ -1,0 +1,136 @@
+"""Which project a folder belongs to. A project is known by its git remote, else by its root path."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from etl.errors import EtlError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# Where worktrees are commonly put, for those that are gone by the time of the run.
+WORKTREE_LAYOUTS = (
+    re.compile(r"(.+?)/(?:\.claude/worktrees|\.worktrees|\.conductor|\.trees)/[^/]+"),
+    re.compile(r"(.+?[^/])[-._]worktrees/[^/]+"),
+    re.compile(r"(.+/conductor/workspaces/[^/]+)/[^/]+"),
+)
+REMOTE = re.compile(r'^\s*\[remote\s+"([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+?)"?\s*$', re.MULTILINE)
+URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:\\]{2,}):(?!//))/*([^?#]+)", re.I)
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    worktree: Path
+    remote: str | None
+
+    @property
+    def project(self) -> str:
+        return self.remote or self.root.as_posix()
+
+
+def repository(path: str | Path) -> Repository | None:
+    """The git repository that holds a path, read from its files without running git."""
+    try:
+        start = Path(os.path.realpath(path))
+        for folder in (start, *start.parents):
+            # A repository of dotfiles is not the project of every folder in the home.
+            if folder != start and folder == Path(os.path.expanduser("~")):
+                return None
+            if os.path.exists(folder / ".git"):
+                return _repository_at(folder)
+    except (OSError, ValueError):
+        pass
+    return None
+
+
+def _repository_at(worktree: Path) -> Repository:
+    git, root = worktree / ".git", worktree
+    if git.is_file():
+        git = worktree / git.read_text("utf-8", "replace").partition(":")[2].strip()
+        if (git / "commondir").is_file():
+            git = Path(os.path.realpath(git / (git / "commondir").read_text("utf-8", "replace").strip()))
+            root = git.parent if git.name.startswith(".") else git
+        elif git.parent.name == "worktrees" and git.parent.parent.name == ".git":
+            git = git.parent.parent
+            root = git.parent
+    config = git / "config"
+    remotes = dict(REMOTE.findall(config.read_text("utf-8", "replace"))) if config.is_file() else {}
+    url = remotes.get("origin") or next(iter(remotes.values()), None)
+    return Repository(root, worktree, remote_name(url) if url else None)
+
+
+def remote_name(url: str) -> str | None:
+    """`host/owner/name`, the same for https and ssh, and without credentials. A remote on this disk has none."""
+    found = URL.match(url)
+    if not found:
+        return None
+    return f"{found[1] or found[2]}/{found[3].rstrip('/').removesuffix('.git')}".lower()
+
+
+def plain_path(path: str) -> str:
+    """Forward slashes and an upper-case drive letter, as Windows clients write both."""
+    if path[1:2] == ":" or path.startswith("\\\\"):
+        return path[0].upper() + path[1:].replace("\\", "/")
+    return path
+
+
+def guessed_root(cwd: str) -> str:
+    for layout in WORKTREE_LAYOUTS:
+        if found := layout.match(cwd):
+            return found[1]
+    return cwd.rstrip("/") or cwd
+
+
+def mapped_project(cwd: str, mapping: Mapping[str, str]) -> str | None:
+    """The project that the config file gives to the longest folder that holds `cwd`."""
+    folders = {plain_path(os.path.expanduser(folder)).rstrip("/"): name for folder, name in mapping.items()}
+    holding = [folder for folder in folders if f"{cwd}/".startswith(f"{folder}/")]
+    return folders[max(holding, key=len)] if holding else None
+
+
+def project_of(folder: str | Path) -> str | None:
+    """The project of a folder on this machine, without opening the store; None outside every project."""
+    from etl.config import load_config
+
+    mapped = mapped_project(Path(os.path.abspath(folder)).as_posix(), load_config().sections.get("projects", {}))
+    found = repository(folder)
+    return mapped or (found.project if found else None)
+
+
+def select_project(con: "DuckDBPyConnection", project: str | Path | None, all_projects: bool = False) -> str | None:
+    """The project that a command is about, or None for all.
+
+    `project` is a folder, on this disk or not, or a project's name. Without it, the working directory's repository.
+    """
+    if all_projects:
+        return None
+    folder = os.path.expanduser(project if project is not None else ".")
+    absolute = plain_path(folder) if folder[1:2] == ":" else Path(os.path.abspath(folder)).as_posix()
+    on_disk = os.path.isdir(folder)
+    own = project_of(folder) if on_disk else None
+    if project is None and own is None:
+        return None
+    known: list[tuple[str, str | None, str | None]] = con.execute(
+        "select distinct project, root, cwd from sessions where project is not null order by all"
+    ).fetchall()
+    names = {name for name, _, _ in known}
+    if own in names:
+        return own
+    found = repository(folder) if on_disk else None
+    places = {absolute, guessed_root(absolute), *([found.root.as_posix()] if found else [])}
+    for name, root, cwd in known:
+        if name == str(project) or root in places or cwd in places:
+            return name
+    if on_disk:
+        return own or absolute
+    endings = sorted(name for name in names if name.endswith(f"/{project}"))
+    if len(endings) == 1:
+        return endings[0]
+    if endings:
+        raise EtlError(f'"{project}" could be {" or ".join(endings)}; give one of them')
+    raise EtlError(f"no folder or project \"{project}\"; list them with: etl sql 'select distinct project from sessions'")

@@ -1,0 +1,1 @@
+"""From transcript bytes to rows. Nothing here touches the store."""

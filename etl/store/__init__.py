@@ -1,0 +1,1 @@
+"""The DuckDB store: where it is, how it is opened, and how the archive gets in."""

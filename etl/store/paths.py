@@ -1,0 +1,50 @@
+"""Where a store and its side files are. Imports no DuckDB."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from etl.config import APP, load_config
+from etl.errors import EtlError
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class StorePaths:
+    db: Path
+
+    @property
+    def side(self) -> Path:
+        """The folder of small files that are read without DuckDB."""
+        return self.db.with_name(self.db.name + ".d")
+
+    @property
+    def queue(self) -> Path:
+        return self.side / "queue"
+
+    @property
+    def wal(self) -> Path:
+        return self.db.with_name(self.db.name + ".wal")
+
+    def make_side(self) -> Path:
+        """Create the side folder, private to the user, and return it."""
+        try:
+            self.db.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.side.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise EtlError(f"cannot write in {self.db.parent}: {error.strerror}; choose another with --db") from error
+        return self.side
+
+
+def locate(db: PathLike | None = None) -> StorePaths:
+    """The named store, else ETL_DB, else the config file's, else the one in the user's data folder."""
+    chosen = db or os.environ.get("ETL_DB") or load_config().db
+    if not chosen:
+        from platformdirs import user_data_path
+
+        chosen = user_data_path(APP, appauthor=False) / "facts.duckdb"
+    path = Path(os.path.realpath(os.path.expanduser(chosen)))
+    if os.path.isdir(path):
+        raise EtlError(f"{path} is a folder; the store is a file, such as {path / 'facts.duckdb'}")
+    return StorePaths(path)

@@ -1,0 +1,54 @@
+"""Keeping users' text as text on the terminal, in JSON, in spreadsheets and in Markdown."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+import orjson
+
+ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+C1_CONTROL = re.compile("[\x7f-\x9f]")
+MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&]|(?<!\w)_|_(?!\w)|^[#+=-]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot move the cursor, recolour the terminal or reverse the reading order."""
+    return CONTROL.sub("\ufffd", ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n"))
+
+
+def spreadsheet_safe(text: str) -> str:
+    """A CSV cell that a spreadsheet will not run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+
+
+def markdown_line(text: str) -> str:
+    """One line of Markdown that shows the text, with no markup, link or HTML of its own."""
+    return MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(printable(text).split()))
+
+
+def markdown_block(text: str, language: str = "") -> str:
+    """A fenced block that the text cannot close."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
+def to_json(value: Any, *, indent: bool = False) -> str:
+    """JSON with times in UTC and numbers as numbers."""
+    options = orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z | orjson.OPT_NON_STR_KEYS | (orjson.OPT_INDENT_2 * indent)
+    try:
+        text = orjson.dumps(value, _plain, options).decode()
+    except orjson.JSONEncodeError:
+        import json
+
+        # orjson refuses integers past 64 bits, which DuckDB's sums can be.
+        text = json.dumps(value, default=_plain, indent=2 if indent else None)
+    return C1_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    if isinstance(value, Decimal):
+        return float(value)
+    return value.hex() if isinstance(value, bytes) else str(value)

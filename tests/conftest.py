@@ -1,0 +1,98 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).resolve().parent.parent
+OUTSIDE = ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "ETL_DB", "ETL_CONFIG", "GIT_DIR", "GIT_WORK_TREE")
+OUTSIDE += ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
+
+relaxed = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=60, derandomize=True, **relaxed)
+settings.register_profile("long", max_examples=5000, **relaxed)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+def move_home(patch, folder):
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        patch.setenv(name, str(folder))
+    for name in OUTSIDE:
+        patch.delenv(name, raising=False)
+    patch.setenv("PYTHONPATH", str(ROOT))
+    patch.chdir(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_home_for_shared_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        move_home(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test has an empty home of its own, and works in it."""
+    folder = tmp_path_factory.mktemp("home")
+    move_home(monkeypatch, folder)
+    return folder
+
+
+@pytest.fixture
+def config_file(home, monkeypatch):
+    """Where this test's config file goes; it does not exist yet."""
+    monkeypatch.setenv("ETL_CONFIG", str(home / "config.toml"))
+    return home / "config.toml"
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """cli("sql", query, "--db", db) runs the command in this process, and expects exit status `code`."""
+    from etl.cli.main import cli as command
+
+    def invoke(*arguments, code=0, input=None):
+        result = CliRunner().invoke(command, [str(a) for a in arguments], input=input, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("the public transcripts are not in ../shared")
+    return folder
+
+
+def store_of(source, tmp_path_factory):
+    import etl
+
+    db = tmp_path_factory.mktemp("store") / "facts.duckdb"
+    etl.run([source], db=db)
+    return db
+
+
+@pytest.fixture(scope="session")
+def example_db(tmp_path_factory):
+    """A store of examples/projects. Tests that write use `own_example_db`."""
+    return store_of(ROOT / "examples" / "projects", tmp_path_factory)
+
+
+@pytest.fixture
+def own_example_db(example_db, tmp_path):
+    import shutil
+
+    return shutil.copytree(example_db.parent, tmp_path / "store") / example_db.name
+
+
+@pytest.fixture(scope="session")
+def corpus_db(shared, tmp_path_factory):
+    return store_of(shared / "corpus" / "projects", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def current_db(shared, tmp_path_factory):
+    return store_of(shared / "current" / "projects", tmp_path_factory)
