@@ -1,0 +1,1 @@
+"""The `etl` command: thin wrappers that print what the library returns."""

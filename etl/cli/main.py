@@ -1,0 +1,100 @@
+"""The table of commands, each imported when it is used, and the one place where errors become exit statuses."""
+
+import errno
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from etl.errors import EtlError
+from etl.text import printable
+
+# name: "module:attribute", by the heading under which --help lists them.
+AREAS = {
+    "Facts": {
+        "run": "store:run",
+        "status": "store:status",
+        "sql": "archive:sql",
+        "query": "datalog:query",
+        "ask": "ask:ask",
+        "why": "datalog:why",
+        "show": "archive:show",
+        "rules": "datalog:rules",
+        "forget": "team:forget",
+        "backup": "store:backup",
+    },
+    "Knowledge": {
+        "review": "knowledge:review",
+        "remember": "knowledge:remember",
+        "recall": "recall:recall",
+        "feedback": "recall:feedback",
+        "search": "recall:search",
+        "fix": "knowledge:fix",
+    },
+    "Ledger": {"cost": "ledger:cost", "ledger": "ledger:ledger", "blame": "ledger:blame"},
+    "Drift": {"drift": "drift:drift", "context": "context:context"},
+    "Routine": {
+        "schedule": "routine:schedule",
+        "nightly": "routine:nightly",
+        "hooks": "routine:hooks",
+        "hook": "routine:hook",
+        "mcp": "routine:mcp",
+        "report": "report:report",
+    },
+    "Exchange": {"export": "main:export", "import": "main:import_", "merge": "team:merge"},
+}
+EXPORTS = {"knowledge": "knowledge:export_knowledge", "ledger": "ledger:export_ledger", "facts": "team:export_facts"}
+IMPORTS = {"knowledge": "knowledge:import_knowledge"}
+
+
+class LazyGroup(click.Group):
+    def __init__(self, *args: Any, areas: dict[str, dict[str, str]], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.areas = areas
+        self.homes = {name: home for commands in areas.values() for name, home in commands.items()}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.homes)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.homes:
+            return None
+        module, attribute = self.homes[cmd_name].split(":")
+        command: click.Command = getattr(import_module(f"etl.cli.{module}"), attribute)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for area, names in self.areas.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(area):
+                formatter.write_dl([(name, found.get_short_help_str(100)) for name, found in commands if found])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            duckdb = sys.modules.get("duckdb")
+            is_expected = isinstance(error, EtlError | OSError) or (duckdb and isinstance(error, duckdb.Error))
+            if not is_expected or getattr(error, "errno", None) == errno.EPIPE:
+                raise
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=LazyGroup, areas=AREAS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--db", type=click.Path(), metavar="PATH", help="The store, for the command that follows.")
+@click.version_option(package_name="transcript-facts")
+@click.pass_context
+def cli(ctx: click.Context, db: str | None) -> None:
+    """Turn Claude Code transcripts into typed facts in DuckDB. Start with: etl run"""
+    ctx.meta["db"] = db
+
+
+@click.group(cls=LazyGroup, areas={"Commands": EXPORTS})
+def export() -> None:
+    """Write knowledge, the ledger or a bundle of facts to files."""
+
+
+@click.group("import", cls=LazyGroup, areas={"Commands": IMPORTS})
+def import_() -> None:
+    """Take an existing knowledge file into the store."""
