@@ -1,0 +1,51 @@
+"""What test runners say of a run, by rules/tables/runners.toml."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from etl.parse.tables import table
+
+# Indentation, and the labels that CI, compose and monorepo tools put before each line.
+_LINE_START = re.compile(r"[ \t]*(?:\[[^\]\n]{1,40}\] +\| +|[\w.-]+-\d+ +\| +|@?[\w/.-]+[: ]test[\w:]*: +)?").match
+
+
+class Summary(NamedTuple):
+    runner: str
+    result: str
+    in_parts: bool
+
+
+@cache
+def _cues() -> list[tuple[str, str]]:
+    return [(cue, runner) for runner, known in table("runners").items() for cue in known["cues"]]
+
+
+@cache
+def _verdicts(runner: str) -> re.Pattern[str]:
+    known = table("runners")[runner]
+    return re.compile(f"(?P<fail>{known['fail']})|(?P<pass>{known['pass']})", re.MULTILINE)
+
+
+def summaries(output: str, *, is_test_command: bool) -> list[Summary]:
+    results: dict[str, str] = {}
+    for cue, runner in [entry for entry in _cues() if entry[0] in output]:
+        for start in _lines_with(cue, output):
+            if results.get(runner) != "fail" and (verdict := _verdicts(runner).match(output, start)):
+                results[runner] = str(verdict.lastgroup)
+    known = table("runners")
+    return [
+        Summary(runner, result, known[runner].get("in_parts", False))
+        for runner, result in results.items()
+        if is_test_command or not known[runner].get("needs_test_command")
+    ]
+
+
+def _lines_with(cue: str, output: str) -> Iterator[int]:
+    """Where the text starts on each line that holds the cue."""
+    end = 0
+    while end >= 0 and (found := output.find(cue, end)) >= 0:
+        if label := _LINE_START(output, output.rfind("\n", 0, found) + 1):
+            yield label.end()
+        end = output.find("\n", found)

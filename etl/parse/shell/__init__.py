@@ -1,0 +1,71 @@
+"""Shell calls and requests as the relations of facts/shell.toml."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from etl.parse.shell.commands import Command, commands
+from etl.parse.shell.hosts import LOOPBACK, destinations
+from etl.parse.shell.operations import is_plumbing, packages
+from etl.parse.shell.requests import named_paths, named_programs
+from etl.parse.shell.syntax import entered
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MAX_STDIN_CHARACTERS = 20_000
+
+# The client answers with <tool_use_error> for a call that it cancelled or refused before starting it.
+_CALLS = """
+    select action_id, session_id, command, replace(coalesce(cwd, ''), '\\', '/') from actions
+    where kind = 'shell' and command is not null and outcome != 'denied'
+        and not starts_with(coalesce(output, ''), '<tool_use_error>')
+"""
+
+
+def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
+    rows: dict[str, list[tuple[Any, ...]]] = {"command": [], "destination": [], "package_operand": []}
+    parsed: dict[str, list[Command]] = {}
+    for action, session, script, cwd in con.execute(_CALLS).fetchall():
+        if script not in parsed:
+            parsed[script] = commands(script)
+        for position, command in enumerate(parsed[script]):
+            place = (action, session, position)
+            rows["command"].append((*place, *_columns(command, cwd)))
+            for host in destinations(command.program, command.name, command.operands, command.options):
+                if command.host is None or host not in LOOPBACK:
+                    rows["destination"].append((*place, command.program, host))
+            if command.operation == "install":
+                for package in packages(command.name, command.operands):
+                    rows["package_operand"].append((*place, command.program, package))
+    rows["request_mention"] = [
+        (task, session, kind, value)
+        for task, session, text in con.execute(
+            "select task_id, session_id, text from tasks where text != ''"
+        ).fetchall()
+        for kind, values in (("path", named_paths(text)), ("program", named_programs(text)))
+        for value in values
+    ]
+    return rows
+
+
+def _columns(command: Command, cwd: str) -> tuple[Any, ...]:
+    written = command.written
+    # A heredoc that only fills a file is already in the call's input.
+    stdin = written.stdin[:MAX_STDIN_CHARACTERS] if written.stdin and command.operation != "write" else None
+    return (
+        command.program,
+        command.args,
+        command.operands[0] if command.operands else None,
+        stdin,
+        command.host,
+        written.is_piped,
+        written.is_masked,
+        is_plumbing(command.program),
+        command.name,
+        command.operation,
+        written.text if command.operation in ("test", "build", "lint") else None,
+        written.writes,
+        None if command.host else entered(cwd, written.directory) or None,
+    )

@@ -1,0 +1,69 @@
+"""The paths and programs that a person's request names."""
+
+import re
+from functools import cache
+
+from etl.parse.shell.commands import commands
+from etl.parse.shell.operations import is_plumbing, known_programs
+from etl.parse.tables import table
+
+MAX_CHARACTERS = 20_000
+MAX_PATHS = 50
+
+_TOKEN = re.compile(r"[^\s`'\"“”‘’()\[\]{}<>,;|=*]+").findall
+_FENCE = re.compile(r"```(\w*)\n?(.*?)(?:```|\Z)", re.DOTALL)
+_CODE_SPAN = re.compile(r"`([^`\n]{2,300})`|^[ \t]*\$ (.{2,300})", re.MULTILINE).findall
+_POSITION = re.compile(r"(?::\d+(?:-\d+)?){1,2}$|#L?\d[\dL-]*$")
+_SHAPE = re.compile(r"(?:[A-Za-z]:)?[\w.~@+/-]+").fullmatch
+_ANCHORED = re.compile(r"(?:~|\.{1,2}|[A-Za-z]:)/.|/[\w.-]+/[\w.]|\.[a-z][\w-]+/").match
+_DOMAIN = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|me|co)(?:/|$)").match
+_SHELL_FENCES = frozenset({"sh", "bash", "shell", "zsh"})
+
+
+@cache
+def _vocabulary(key: str) -> frozenset[str]:
+    return frozenset(table("requests")[key].split())
+
+
+def named_paths(request: str) -> list[str]:
+    found: dict[str, None] = {}
+    for token in _TOKEN(request[:MAX_CHARACTERS]):
+        if ("/" in token or "." in token or "\\" in token or token.endswith("file")) and len(token) < 400:
+            path = _POSITION.sub("", token.rstrip(".:!?")).replace("\\", "/")
+            if path.startswith("@") and _is_path(path[1:]):
+                found[path[1:]] = None
+            elif _is_path(path):
+                found[path] = None
+    return list(found)[:MAX_PATHS]
+
+
+def _is_path(word: str) -> bool:
+    if (
+        not _SHAPE(word)
+        or word.startswith(("@", "//", "-"))
+        or _DOMAIN(word)
+        or word.lower() in _vocabulary("products")
+    ):
+        return False
+    first, name = word.lstrip("/").partition("/")[0], word.rpartition("/")[2]
+    stem, _, extension = name.rpartition(".")
+    if name in _vocabulary("file_names") or (stem and extension in _vocabulary("extensions")):
+        return True
+    if word.startswith("/"):
+        return first in _vocabulary("roots")
+    if "/" not in word:
+        return False
+    return bool(_ANCHORED(word)) or (word.endswith("/") and len(word) > 3) or first in _vocabulary("folders")
+
+
+def named_programs(request: str) -> list[str]:
+    """Known programs set as code, and those in plain prose whose names are no ordinary words."""
+    request = request[:MAX_CHARACTERS]
+    prose = _FENCE.sub(" ", request)
+    scripts = [code for language, code in _FENCE.findall(request) if language in _SHELL_FENCES]
+    scripts += [span or prompted for span, prompted in _CODE_SPAN(prose) if " " in span or prompted]
+    named = [command.program for script in scripts for command in commands(script)]
+    named = [program for program in named if program in known_programs() and not is_plumbing(program)]
+    unambiguous = _vocabulary("programs")
+    named += [word for token in _TOKEN(prose) if (word := token.rstrip(".:!?").lower()) in unambiguous]
+    return list(dict.fromkeys(named))
