@@ -30,7 +30,8 @@ SECRET_WORD = (
     r"(?i:pass(?:word|wd|phrase|code)|secret|token|credentials?|"
     r"(?:api|access|private|account|encryption|signing|master|license|app|auth|client|subscription)[_. -]?key)"
 )
-_LAST_WORD = r"(?:(?i:pass|pwd|[_.-]pw|auth|psk)|_KEY|_PAT)"
+# Not `PASS` alone, which test runners print on every line.
+_LAST_WORD = r"(?:(?i:[\w.]pass|pwd|[_.-]pw|auth|psk)|pass|_KEY|_PAT)"
 _NAME_END = rf"(?:{SECRET_WORD}[\w-]*|{_LAST_WORD})"
 _NAME = rf"([\w.-]*{_NAME_END})"
 _TYPE = r"(?::[ \t]*(?:&(?:'static )?)?(?:str|[sS]tring|SecretStr|Optional\[str\])[ \t]*=)"
@@ -140,7 +141,7 @@ _IN_COMMANDS = (
     Shape("password", r"requirepass ", rf"(?:(?m:^)|--)requirepass {_VALUE}", "given"),
 )
 
-_ASSIGNMENT = rf"{_NAME_END}(?:{_QUOTE}\]?|\*\*|`)?{_BLANK}*(?:[:=]|\?=)"
+_ASSIGNMENT = rf"{_NAME_END}(?:{_QUOTE}\]?|\*\*|`)?{_BLANK}*(?::(?:{_BLANK}+[^\s$<{{]|[^\s:/])|\??=[^=])"
 _NAMED = (
     Shape(
         "secret",

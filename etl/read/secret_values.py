@@ -37,7 +37,7 @@ _ABOUT_A_SECRET = re.compile(
 )
 _REFERENCE = re.compile(
     r"\$[{(]|\{\{|#\{|^\$[A-Za-z_][A-Za-z_:]*\d?$|^\$[A-Z_][A-Z0-9_]*(?:$|[^a-z])|^\$[\d@*]$|^\$$|^%\w+%$|%[sv]$|^%\(|"
-    r"\{[\w.\[\]'\"()]*\}|^[<{]|^\[.*\]$|^\[$|\[redacted:|^(?:op|vault|https?|file)://|^(?:env|arn):|^env\(|^ENC\["
+    r"\{[\w.\[\]'\"()]*\}|^[<{]|^\[.*\]$|^\[$|\[redacted:|^(?:op|vault|https?|file)://|^(?:env|arn|urn):|^env\(|^ENC\["
 )
 _PLACEHOLDER = re.compile(
     r"(?i)x{4}|^x+$|\*{3}|\.\.\.|…|•|^\W*$|(?:^|[^a-z])(?:your|example|placeholder|redacted|dummy|fake|sample|masked)|"
@@ -54,7 +54,7 @@ _PATH = re.compile(
 )
 _NAME_IN_CODE = re.compile(r"[*&!@:-]{0,2}(?:[A-Za-z_$]+\d?[A-Za-z_]*(?:\??\.|::|->))*[A-Za-z_$]+[?!]?")
 _MEMBER = re.compile(r"[*&!@]?[A-Za-z_]\w{0,24}(?:(?:\??\.|::)[A-Za-z_]\w{0,40})+!?")
-_SUBSCRIPT = re.compile(r"[A-Za-z_.]+\[")
+_SUBSCRIPT = re.compile(r"(?:[A-Za-z_.?]+|^)\[")
 _VARIABLE = re.compile(r"(?i)[a-z_]*(?:password|pass|pwd|pw|secret|token|key)[a-z_]*\d?")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _SLUG = re.compile(r"[A-Za-z]+\d?(?:[_.:/ -]+[A-Za-z]+\d?)*")

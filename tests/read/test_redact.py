@@ -42,7 +42,8 @@ token = "identifier"
 password: "Password is required"
 input("Password: ") + name + "!"
 credentials: 'include'
---- PASS: TestParse2 (0.01s)
+--- PASS: TestParseSha256ArgsFromAnyUrl (0.01s)
+refreshToken = request.cookies?.['refresh']
 commit 86f7e437faa5a7fce15d1ddcb9eaeaea377667b8
 session 123e4567-e89b-42d3-a456-426614174000
 task-runner-configuration-for-the-2nd-stage
