@@ -107,7 +107,9 @@ class Compiler:
                 fact = ", ".join(map(quoted, signature.args)) or "true"
                 latest = f"select * from {table} qualify _round = max(_round) over (partition by {fact})"
                 results[name] = self._identified(signature, latest, "_round")
-        invents = any(_computed(plan) for plans in stratum.plans.values() for plan in plans if stratum.recursive_scans(plan))
+        invents = any(
+            _computed(plan) for plans in stratum.plans.values() for plan in plans if stratum.recursive_scans(plan)
+        )
         return Stage(results, seeds, rounds, list(work.values()), invents)
 
     def _round_tables(self, work: dict[str, str], scans: list[Scan], newest: int) -> Tables:

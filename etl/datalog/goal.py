@@ -20,7 +20,9 @@ from etl.declarations import FACT_COLUMNS, SQL_TYPES, builtin_declarations
 from etl.errors import EtlError
 
 _TYPES = {
-    **dict.fromkeys(("tinyint", "smallint", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger"), "int"),
+    **dict.fromkeys(
+        ("tinyint", "smallint", "integer", "bigint", "hugeint", "utinyint", "usmallint", "uinteger"), "int"
+    ),
     **dict.fromkeys(("float", "double", "decimal"), "float"),
     **dict.fromkeys(("timestamp", "timestamp with time zone", "date"), "time"),
     **dict.fromkeys(("varchar", "enum", "uuid", "ubigint"), "text"),

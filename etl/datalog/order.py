@@ -235,7 +235,9 @@ class Orderer:
         for use in syntax.variables(literal.body):
             if use.name in keys and use.name in bound:
                 self.typer.comparable(use, inner[use.name], bound, "the aggregate")
-        value, order = (Variable(name, inner[name]) if name in parts else None for name in (f"value#{at}", f"rank#{at}"))
+        value, order = (
+            Variable(name, inner[name]) if name in parts else None for name in (f"value#{at}", f"rank#{at}")
+        )
         value_type = value.type if value else "int"
         if function in ("sum", "avg") and value_type not in ("int", "float"):
             raise self.source.error(at, f"wrong type: {function} takes numbers, not {value_type}; see int(X)")

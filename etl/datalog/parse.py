@@ -41,12 +41,12 @@ class _Goal:
     is_marked: bool
 
 
-def parse_clauses(source: Source) -> list[Clause]:
+def parse_clauses(source: Source, rule: str, confidence: float) -> list[Clause]:
     """The clauses of a rule."""
     clauses = [_as_clause(statement, source) for statement in _statements(source)]
     if not clauses:
         raise source.error(0, "there is no clause here; write one as head(X) :- body(X).")
-    return clauses
+    return [replace(clause, rule=rule, confidence=confidence) for clause in clauses]
 
 
 def parse_query(source: Source) -> tuple[list[Clause], Body]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from etl.datalog.syntax import Clause
+from etl.declarations import Declaration
 
 ID_TYPES = frozenset({"session", "action", "message", "task"})
 PROVENANCE = {"confidence": "float", "rule": "text", "session_id": "session", "ts": "time"}
@@ -18,6 +19,10 @@ class Signature:
     name: str
     args: dict[str, str]
     extras: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, declared: Declaration) -> Signature:
+        return cls(declared.name, declared.columns, PROVENANCE if declared.kind == "predicate" else {})
 
     @property
     def columns(self) -> dict[str, str]:

@@ -143,7 +143,9 @@ class Typer:
             moment = datetime.fromisoformat(value.value)
             return Constant(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment, "time")
         except (ValueError, OverflowError):
-            raise self.source.error(at, 'this is not a time; write it like "2026-03-01" or "2026-03-01 14:30"') from None
+            raise self.source.error(
+                at, 'this is not a time; write it like "2026-03-01" or "2026-03-01 14:30"'
+            ) from None
 
     def _mismatch(self, term: Term, found: str, wanted: str, place: str) -> DatalogError:
         subject = term.name if isinstance(term, Var) and "#" not in term.name else "this"

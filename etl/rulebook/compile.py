@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from etl.datalog.builtins import ATOM_NAMES
@@ -11,7 +11,7 @@ from etl.datalog.check import check
 from etl.datalog.compile import Compiler
 from etl.datalog.parse import parse_clauses
 from etl.datalog.plan import PROVENANCE, Signature, Stratum, relations_read
-from etl.datalog.syntax import Clause, DatalogError, Source
+from etl.datalog.syntax import Clause, DatalogError
 from etl.declarations import NAME, Declaration, builtin_declarations
 from etl.errors import EtlError
 from etl.resources import data_folder
@@ -43,7 +43,7 @@ def read_rulebook(folders: Sequence[Path] = ()) -> Rulebook:
     taken = _taken_names()
     declared = _declarations(modules, taken)
     clauses = _parsed(written, declared, taken)
-    known = signatures(declared.values())
+    known = {name: Signature.of(declaration) for name, declaration in declared.items()}
     strata = check((clause for own in clauses.values() for clause in own), known, PROVENANCE)
     predicates = {name: declaration for name, declaration in declared.items() if declaration.kind == "predicate"}
     derived = {name: signature for stratum in strata for name, signature in stratum.signatures.items()}
@@ -57,17 +57,6 @@ def read_rulebook(folders: Sequence[Path] = ()) -> Rulebook:
     return Rulebook(written, clauses, strata, _program(written, clauses, unused + strata, predicates))
 
 
-def signatures(declarations: Iterable[Declaration]) -> dict[str, Signature]:
-    return {
-        declared.name: Signature(declared.name, declared.columns, PROVENANCE if declared.kind == "predicate" else {})
-        for declared in declarations
-    }
-
-
-def rule_clauses(source: Source, name: str, confidence: float) -> list[Clause]:
-    return [replace(clause, rule=name, confidence=confidence) for clause in parse_clauses(source)]
-
-
 def _taken_names() -> dict[str, str]:
     views = [path.stem for path in data_folder("queries").rglob("*.sql") if path.parent.name != "questions"]
     return dict.fromkeys(ATOM_NAMES, "a built-in") | dict.fromkeys([*views, *_STORE_VIEWS], "a view of the store")
@@ -78,7 +67,9 @@ def _declarations(modules: Sequence[Module], taken: Mapping[str, str]) -> dict[s
     for module in modules:
         for predicate in module.predicates:
             if owner := taken.get(predicate.name) or ("declared" if predicate.name in declared else None):
-                raise EtlError(f'{module.file}: "{predicate.name}" is already {owner}; rename or drop this [[predicate]]')
+                raise EtlError(
+                    f'{module.file}: "{predicate.name}" is already {owner}; rename or drop this [[predicate]]'
+                )
             declared[predicate.name] = predicate
     return declared
 
@@ -90,7 +81,7 @@ def _parsed(
     clauses, faults = {}, []
     for rule in written:
         try:
-            clauses[rule.table.name] = rule_clauses(rule.source, rule.table.name, rule.table.confidence)
+            clauses[rule.table.name] = parse_clauses(rule.source, rule.table.name, rule.table.confidence)
         except DatalogError as error:
             faults.append(str(error))
     for clause in (clause for own in clauses.values() for clause in own):
@@ -99,7 +90,9 @@ def _parsed(
             faults.append(clause.source.describe(head.at, f'"{head.name}" is {owner}; give the head another name'))
         for part in (head, *head.named):
             if not NAME.match(part.name):
-                faults.append(clause.source.describe(part.at, f'write stored names in lower case: "{part.name.lower()}"'))
+                faults.append(
+                    clause.source.describe(part.at, f'write stored names in lower case: "{part.name.lower()}"')
+                )
     if faults:
         raise DatalogError("\n".join(faults))
     return clauses

@@ -49,7 +49,9 @@ def _visit(step: Step, anchored: set[str]) -> Scan | None:
     match step:
         case Scan():
             types = step.signature.columns
-            ids = {v.name for column, v in step.matches.items() if isinstance(v, Variable) and types[column] in ID_TYPES}
+            ids = {
+                v.name for column, v in step.matches.items() if isinstance(v, Variable) and types[column] in ID_TYPES
+            }
             if not ids & anchored:
                 return step
             anchored |= ids

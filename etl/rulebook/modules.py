@@ -73,7 +73,9 @@ def read_modules(folders: Sequence[Path]) -> list[Module]:
     places: dict[str, WrittenRule] = {}
     for rule in (rule for module in modules for rule in module.rules):
         if (first := places.setdefault(rule.table.name, rule)) is not rule:
-            faults.append(f'{rule.place}: there is already a rule "{rule.table.name}" at {first.place}; rename this one')
+            faults.append(
+                f'{rule.place}: there is already a rule "{rule.table.name}" at {first.place}; rename this one'
+            )
     if faults:
         raise EtlError("\n".join(faults))
     return modules
@@ -104,7 +106,9 @@ def _read_module(path: Path, shown: str, tier: str | None) -> Module:
     tables = data.get("rule", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise EtlError(f"{shown}: write each rule under [[rule]]")
-    starts = [found.start() for found in re.finditer(r"\[\[[ \t]*rule[ \t]*\]\][ \t]*(?:#.*)?$", document, re.MULTILINE)]
+    starts = [
+        found.start() for found in re.finditer(r"\[\[[ \t]*rule[ \t]*\]\][ \t]*(?:#.*)?$", document, re.MULTILINE)
+    ]
     if len(starts) != len(tables):
         starts = [0] * len(tables)
     rules = [_written(table, document, start, shown, tier) for table, start in zip(tables, starts, strict=True)]

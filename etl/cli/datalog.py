@@ -1,0 +1,138 @@
+"""etl query, why and rules."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from etl.cli.options import db_option, format_options, formats
+from etl.cli.output import note, print_json, print_rows, say
+from etl.datalog.evaluate import Limits
+from etl.errors import EtlError
+
+
+@click.command()
+@click.argument("datalog")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Leave out facts that are less sure.")
+@click.option(
+    "--max-rows", type=click.IntRange(1, 10**12), default=Limits.rows, show_default=True, help="Refuse more rows."
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 10**6, min_open=True),
+    default=Limits.seconds,
+    show_default=True,
+    metavar="SECONDS",
+    help="Stop after this long.",
+)
+@db_option
+@format_options
+def query(datalog: str, min_confidence: float, max_rows: int, timeout: float, db: Path | None, format: str) -> None:
+    """Answer a Datalog query.
+
+    DATALOG is a goal, with any clauses that it needs before it, or - to read standard input. Every predicate, table and
+    view of the store is an atom.
+
+    \b
+    etl query 'connects_to_host(Action, Host)'
+    etl query 'N = count { used_tool(_, Tool) }, N > 10, Tool != "Read"'
+    etl query 'later(A,B) :- next_action(A,B).
+               later(A,C) :- later(A,B), later(B,C).  ?- later(A,B).'
+    """
+    from etl.datalog.goal import solve
+    from etl.files import encoding_of
+    from etl.store.reading import connect
+
+    if datalog == "-":
+        data = sys.stdin.buffer.read()
+        datalog = data.decode(encoding_of(data), errors="replace")
+    with connect(db) as con:
+        answer = solve(con, datalog, min_confidence, Limits(seconds=timeout, rows=max_rows))
+    if answer.columns or format not in ("table", "csv"):
+        print_rows(answer.dicts(), format, answer.columns)
+    else:
+        say("yes" if answer.rows else "no")
+
+
+@click.command()
+@click.argument("id")
+@db_option
+@formats("text", "json")
+def why(id: str, db: Path | None, format: str) -> None:
+    """Show how a fact or a knowledge entry was derived.
+
+    ID is a fact_id or a knowledge key. A fact's best derivation is printed as a tree of rules and premises, down to the
+    transcript's file, line and words.
+    """
+    from etl.datalog.explain import explain
+    from etl.derive.plan import stored_program
+    from etl.store.reading import connect
+
+    with connect(db) as con:
+        if proof := explain(con, stored_program(con), id.strip()):
+            return print_json(asdict(proof)) if format == "json" else say("\n".join(proof.lines()))
+        from etl.knowledge.explain import explain_entry
+
+        if text := explain_entry(con, id.strip()):
+            return print_json({"kind": "entry", "key": id, "text": text}) if format == "json" else say(text)
+    raise EtlError(f'no fact or knowledge entry has the id "{id}"; list some with: etl sql "from facts limit 20"')
+
+
+@click.group()
+def rules() -> None:
+    """List the rules, or check them against their examples."""
+
+
+@rules.command("list")
+@db_option
+@format_options
+def list_(db: Path | None, format: str) -> None:
+    """List the rules with their tier and yield.
+
+    These are the rules of the last run. A fact that several rules derive counts for the surest.
+    """
+    from etl.config import load_config
+    from etl.derive.plan import stored_program
+    from etl.rulebook.compile import compile_rules
+    from etl.rulebook.listing import list_rules
+    from etl.store.paths import locate
+    from etl.store.reading import connect
+
+    if locate(db).db.exists():
+        with connect(db) as con:
+            found = list_rules(stored_program(con), con)
+    else:
+        found = list_rules(compile_rules(load_config().rules), None)
+        note("There is no store yet, so no rule has any facts. Start with: etl run")
+    print_rows(
+        found, format, ["name", "tier", "confidence", "facts", "scope", "predicates"] if format == "table" else None
+    )
+
+
+@rules.command()
+@click.argument("folders", nargs=-1, type=click.Path(path_type=Path), metavar="[DIR]...")
+@click.option("--rules", "more", multiple=True, type=click.Path(path_type=Path), metavar="DIR", help="The same as DIR.")
+@db_option
+@format_options
+def check(folders: tuple[Path, ...], more: tuple[Path, ...], db: Path | None, format: str) -> None:
+    """Lint the rules and run their examples.
+
+    Checks the built-in rules, the config file's and those in each DIR. The store is neither read nor changed. Exits with
+    1 on an error; warnings pass.
+    """
+    from etl.config import load_config
+    from etl.rulebook.check import check_rules
+
+    findings = check_rules([*load_config().rules, *folders, *more])
+    if format == "table":
+        for found in findings:
+            if found.level != "ok":
+                example = "" if found.subject == "lint" else f", {found.subject}"
+                say(f'{found.place}: {found.level}: rule "{found.rule}"{example}: {found.message}')
+    else:
+        print_rows(map(asdict, findings), format)
+    passed, warnings, errors = (sum(found.level == level for found in findings) for level in ("ok", "warning", "error"))
+    (say if format == "table" else note)(f"Examples passed: {passed}. Errors: {errors}. Warnings: {warnings}.")
+    if errors:
+        sys.exit(1)
