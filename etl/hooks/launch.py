@@ -3,8 +3,24 @@
 import sys
 from pathlib import Path
 
+# Without -P, a repository's own `etl` folder would be imported in place of this package.
+_PYTHON = (sys.executable, "-P", "-m")
+
 
 def etl_command(*arguments: str, db: Path) -> list[str]:
     """A command line that depends on neither PATH nor the working directory."""
-    # Without -P, a repository's own `etl` folder would be imported in place of this package.
-    return [sys.executable, "-P", "-m", "etl", *arguments, "--db", str(db.absolute())]
+    return [*_PYTHON, "etl", *arguments, "--db", str(db.absolute())]
+
+
+def start_drain(db: Path) -> None:
+    """Have the queue stored by a process that outlives this one and holds none of its pipes."""
+    import subprocess
+
+    subprocess.Popen(
+        [*_PYTHON, "etl.hooks.drain", str(db.absolute())],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )

@@ -23,8 +23,8 @@ class Item(NamedTuple):
 def enqueue(paths: StorePaths, transcript: Path) -> None:
     """Every call makes its own item, so that a run under way cannot tick off lines that it has not read."""
     folder = paths.queue / "transcripts"
-    for level in (paths.side, paths.queue, folder):
-        level.mkdir(mode=0o700, parents=True, exist_ok=True)
+    paths.make_side()
+    folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f"{time.time_ns()}-{os.getpid()}-{os.urandom(4).hex()}.draft"
     with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.write(os.fsencode(transcript.absolute()))

@@ -84,10 +84,5 @@ def _save(file: Path, settings: Settings, before: str) -> bool:
         return False
     indent = re.search(r"^[ \t]+(?=\S)", before, re.MULTILINE)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-    # Settings are often a link into a dotfiles repository, and may hold keys: keep both link and mode.
-    target = file.resolve()
-    mode = target.stat().st_mode & 0o777 if target.exists() else None
-    write_atomic(target, text.encode(errors="backslashreplace").decode())
-    if mode is not None:
-        target.chmod(mode)
+    write_atomic(file, text.encode(errors="backslashreplace"))
     return True

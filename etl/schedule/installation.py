@@ -24,7 +24,7 @@ def install(paths: StorePaths, job: Job, name: str | None = None) -> Scheduler:
     if scheduler is None:
         tried = " or ".join(scheduler.name for scheduler in native_schedulers())
         raise EtlError(f"No working {tried} was found. `etl schedule install --print` shows the job to run elsewhere.")
-    paths.side.mkdir(mode=0o700, parents=True, exist_ok=True)
+    paths.make_side()
     scheduler.install(job)
     earlier = SCHEDULERS.get(state.noted_scheduler(paths) or "")
     state.note_schedule(paths, scheduler.name, job.at)

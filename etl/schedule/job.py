@@ -11,7 +11,6 @@ from etl.hooks.launch import etl_command
 from etl.store.paths import StorePaths
 
 NAME = "transcript-facts"
-DEFAULT_TIME = "03:00"
 
 # A scheduler starts with almost no environment. These decide which configuration and transcripts are found.
 _PLACES = ("CLAUDE_CONFIG_DIR", "ETL_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "PYTHONPATH")
@@ -32,12 +31,16 @@ class Job:
         return f"{self.hour:02}:{self.minute:02}"
 
 
-def nightly_job(paths: StorePaths, at: str = DEFAULT_TIME) -> Job:
-    """The nightly run of this installation on this store, at a local time given as HH:MM."""
+def time_of_day(at: str) -> tuple[int, int]:
     time = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at.strip())
     if not time:
         raise EtlError(f'"{at}" is not a time of day. Give it as HH:MM on the 24-hour clock, such as 03:30.')
-    job = Job(int(time[1]), int(time[2]), etl_command("nightly", db=paths.db), _environment(), paths.side / "nightly.out")
+    return int(time[1]), int(time[2])
+
+
+def nightly_job(paths: StorePaths, hour: int, minute: int) -> Job:
+    """The nightly run of this installation on this store, at a local time."""
+    job = Job(hour, minute, etl_command("nightly", db=paths.db), _environment(), paths.side / "nightly.out")
     for value in (*job.command, *job.environment.values()):
         if not value.isprintable():
             raise EtlError(f"A scheduler cannot be given {value!r}, which has a control character. Use another path.")

@@ -223,7 +223,18 @@ class Schtasks(Scheduler):
 
     @staticmethod
     def _create(job: Job) -> list[str]:
-        return ["/Create", "/F", "/TN", NAME, "/SC", "DAILY", "/ST", job.at, "/TR", subprocess.list2cmdline(job.command)]
+        return [
+            "/Create",
+            "/F",
+            "/TN",
+            NAME,
+            "/SC",
+            "DAILY",
+            "/ST",
+            job.at,
+            "/TR",
+            subprocess.list2cmdline(job.command),
+        ]
 
 
 SCHEDULERS = {scheduler.name: scheduler for scheduler in (Systemd(), Cron(), Launchd(), Schtasks())}

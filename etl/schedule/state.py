@@ -55,8 +55,8 @@ def _local(seconds: float) -> str:
 
 
 def _write(paths: StorePaths, name: str, value: dict[str, Any]) -> None:
-    paths.side.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomic(paths.side / name, json.dumps(value) + "\n")
+    paths.make_side()
+    write_atomic(paths.side / name, json.dumps(value) + "\n", private=True)
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -1,0 +1,136 @@
+"""recall, search and feedback."""
+
+from pathlib import Path
+
+import click
+
+from etl.cli.options import db_option, format_options, project_options
+from etl.cli.output import note, print_rows, say
+
+TYPES = ("learned", "decision", "fact", "pattern", "investigation")
+
+limit_option = click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="Most results.")
+
+
+@click.command()
+@click.argument("query", nargs=-1)
+@click.option("--type", "type_", type=click.Choice(TYPES, case_sensitive=False), help="Only entries of this type.")
+@click.option(
+    "--entity", multiple=True, help="Only entries with this entity, such as feature:auth. All given must hold."
+)
+@limit_option
+@click.option("--recent", type=click.IntRange(min=1), metavar="N", help="The N latest, with or without a query.")
+@click.option("--all", "include_inactive", is_flag=True, help="Candidates and superseded entries too.")
+@click.option("--explain", is_flag=True, help="Show the factors whose product is the score.")
+@click.option(
+    "--semantic/--no-semantic",
+    default=None,
+    help="Match by meaning too, downloading the model (90 MB) once. Default: when the model is already there.",
+)
+@project_options
+@format_options
+@db_option
+def recall(
+    query: tuple[str, ...],
+    type_: str | None,
+    entity: tuple[str, ...],
+    limit: int,
+    recent: int | None,
+    include_inactive: bool,
+    explain: bool,
+    semantic: bool | None,
+    project: Path | None,
+    all_projects: bool,
+    format: str,
+    db: Path | None,
+) -> None:
+    """Find the knowledge that answers a question, best first.
+
+    Prints nothing rather than something unrelated.
+    """
+    from etl import retrieval
+    from etl.retrieval.entries import Recalled
+
+    if not (query or recent or type_ or entity):
+        raise click.UsageError("give words to look for, or --recent N for the latest entries")
+    found = retrieval.recall(
+        " ".join(query),
+        type=type_,
+        entities=entity,
+        limit=limit,
+        recent=recent,
+        include_inactive=include_inactive,
+        semantic=semantic,
+        db=db,
+        project=project,
+        all_projects=all_projects,
+    )
+    if format != "table":
+        print_rows(found, format, [name for name in Recalled.model_fields if explain or name != "factors"])
+        return
+    for entry in found:
+        status = "" if entry.status == "active" else f", {entry.status}"
+        say(f"{entry.key}  ({entry.type}{status}, score {entry.score:.2f})")
+        say(_indented(entry.content))
+        if entry.entities:
+            say(_indented(" ".join(entry.entities)))
+        if explain:
+            product = " × ".join(f"{name} {value:.2f}" for name, value in entry.factors.items())
+            say(_indented(product.replace("× kind", f"× kind ({entry.kind})")))
+        say()
+    if not found:
+        note(
+            "No entry is related. --all adds candidates, --all-projects looks further, `etl search` reads conversations."
+        )
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@limit_option
+@project_options
+@format_options
+@db_option
+def search(
+    text: tuple[str, ...], limit: int, project: Path | None, all_projects: bool, format: str, db: Path | None
+) -> None:
+    """Find passages of archived conversation that hold every word of TEXT."""
+    from etl import retrieval
+    from etl.retrieval.passages import Passage
+
+    found = retrieval.search(" ".join(text), limit=limit, db=db, project=project, all_projects=all_projects)
+    if format != "table":
+        print_rows(found, format, list(Passage.model_fields))
+        return
+    for passage in found:
+        day = f"{passage.ts:%Y-%m-%d}" if passage.ts else "undated"
+        say(f"{day}  {passage.author}  {passage.project}  session {passage.session_id}\n{_indented(passage.text)}\n")
+    note("`etl show SESSION` prints a whole session." if found else "No passage holds all of these words.")
+
+
+@click.command()
+@click.argument("key")
+@click.argument("verdict", type=click.Choice(("helpful", "harmful")))
+@format_options
+@db_option
+def feedback(key: str, verdict: str, format: str, db: Path | None) -> None:
+    """Say that an entry was helpful (its score times 1.1) or harmful (times 0.5)."""
+    from etl import retrieval
+
+    counted = retrieval.feedback(key, verdict, db=db)
+    if format == "table":
+        say(f"{counted.key}: {counted.helpful} helpful, {counted.harmful} harmful; score × {counted.factor:.3g}")
+    else:
+        print_rows([counted], format)
+
+
+def _indented(text: str) -> str:
+    """Wrapped on a terminal; in a pipe it stays on one line, for grep."""
+    import shutil
+    import sys
+    import textwrap
+
+    line = " ".join(text.split())
+    if not sys.stdout.isatty():
+        return f"    {line}"
+    width = max(shutil.get_terminal_size().columns - 4, 20)
+    return textwrap.indent(textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False), "    ")

@@ -1,0 +1,36 @@
+"""The detached run that a hook starts. However many workers stop at once, one process stores their transcripts."""
+
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from etl.errors import EtlError
+from etl.hooks.queue import Item, waiting
+from etl.store.paths import locate
+
+_SETTLING_SECONDS = 0.5  # The client may write a transcript's last message just after its hook has run.
+
+
+def drain(db: Path) -> None:
+    """Store what is queued, trying each item once. What fails stays queued, and the run log says why."""
+    paths = locate(db)
+    tried: set[Item] = set()
+    # Looking again after the lock is let go catches an item whose own process found it taken.
+    while set(waiting(paths)) - tried:
+        try:
+            with FileLock(paths.side / "drain.lock", timeout=0, mode=0o600):
+                time.sleep(_SETTLING_SECONDS)
+                from etl.pipeline import run
+
+                tried.update(waiting(paths))
+                with suppress(EtlError):
+                    run([], db=db, workers=1, queued_only=True)
+        except Timeout:
+            return
+
+
+if __name__ == "__main__":
+    drain(Path(sys.argv[1]))

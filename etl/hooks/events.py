@@ -1,0 +1,78 @@
+"""`etl hook EVENT`: answer one Claude Code event, given as JSON on stdin.
+
+Exit status 2 would erase the user's prompt or keep the agent from finishing, and stray output would reach the
+model. So whatever happens, this exits with 0 and prints either one JSON object or nothing.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from etl.store.paths import StorePaths, locate
+
+_LARGEST_EVENT = 32 << 20
+_LONGEST_ERROR = 10_000  # Claude Code cuts errors at this length too.
+_USAGE = "Usage: etl hook EVENT [--db PATH] < event.json. `etl hook --help` lists the events."
+
+
+def main(argv: list[str]) -> None:
+    """`argv` is what follows `etl hook`."""
+    try:
+        name, db = _arguments(argv)
+        if sys.stdin.isatty():
+            print(_USAGE, file=sys.stderr)
+        else:
+            event = json.loads(sys.stdin.buffer.read(_LARGEST_EVENT).decode("utf-8-sig", "replace").strip() or "{}")
+            name = name or event.get("hook_event_name", "")
+            if context := _answer(name, event, locate(db)):
+                output = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
+                print(json.dumps(output), flush=True)
+    except BaseException as error:
+        print(f"etl hook: {type(error).__name__}: {error}", file=sys.stderr)
+
+
+def _arguments(argv: list[str]) -> tuple[str, Path | None]:
+    name, db = "", None
+    words = iter(argv)
+    for word in words:
+        if word == "--db" or word.startswith("--db="):
+            db = Path(word.partition("=")[2] or next(words))
+        elif not name and not word.startswith("-"):
+            name = word
+    return name, db
+
+
+def _answer(name: str, event: dict[str, Any], paths: StorePaths) -> str:
+    if name in ("SessionEnd", "SubagentStop"):
+        _hand_over(event, paths)
+        return ""
+    from etl.hooks import briefing
+
+    cwd = Path(event.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()).absolute()
+    if name in ("SessionStart", "SubagentStart"):
+        return briefing.notes(paths, cwd)
+    if name == "PostToolUseFailure":
+        error = "" if event.get("is_interrupt") else str(event.get("error") or "")
+        if len(error) > _LONGEST_ERROR:
+            error = f"{error[: _LONGEST_ERROR // 2]}\n{error[-_LONGEST_ERROR // 2 :]}"
+        return briefing.proven_fix(paths, cwd, error) if error else ""
+    print(f'etl hook: there is nothing to do for "{name}".\n{_USAGE}', file=sys.stderr)
+    return ""
+
+
+def _hand_over(event: dict[str, Any], paths: StorePaths) -> None:
+    from etl.hooks.launch import start_drain
+    from etl.hooks.queue import enqueue
+
+    named = [event.get("transcript_path"), event.get("agent_transcript_path")]
+    transcripts = [Path(name).expanduser() for name in named if name and isinstance(name, str)]
+    if len(transcripts) == 1:  # The session's folder has the subagents that the event does not name.
+        transcripts.append(transcripts[0].with_suffix("") / "subagents")
+    # A session that ends before its first prompt leaves no transcript.
+    present = [transcript for transcript in transcripts if transcript.exists()]
+    for transcript in present:
+        enqueue(paths, transcript)
+    if present:
+        start_drain(paths.db)

@@ -1,0 +1,60 @@
+"""BM25, together with how much of the query each text accounts for: a score alone cannot say "nothing fits"."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from etl.retrieval.words import Concept, terms
+
+_SATURATION = 1.2
+_LENGTH_SHARE = 0.5
+
+
+class Match(NamedTuple):
+    score: float
+    coverage: float
+    """The share of the query's weight that the text holds, rare words weighing more."""
+    words: float
+    """How many of the query's words it holds, weak words and synonyms counting for less."""
+
+
+def match(query: Sequence[Concept], texts: Sequence[str], population: int = 0) -> dict[int, Match]:
+    """The texts that share a word with the query, by position. `population` counts also texts filtered out before."""
+    wanted = {form for concept in query for form in concept.forms}
+    postings: dict[str, dict[int, int]] = {form: {} for form in wanted}
+    lengths = []
+    for position, text in enumerate(texts):
+        found = terms(text)
+        lengths.append(len(found))
+        for term in wanted.intersection(found):
+            postings[term][position] = found.count(term)
+    if not any(postings.values()):
+        return {}
+
+    population = max(population, len(texts))
+    mean_length = sum(lengths) / len(lengths)
+    scores: dict[int, float] = defaultdict(float)
+    covered: dict[int, float] = defaultdict(float)
+    words: dict[int, float] = defaultdict(float)
+    whole = 0.0
+    for concept in query:
+        own_rarity = _rarity(len(postings[concept.term]), population)
+        best: dict[int, tuple[float, float]] = {}
+        for form, share in concept.forms.items():
+            rarity = min(own_rarity, _rarity(len(postings[form]), population))
+            for position, count in postings[form].items():
+                damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * lengths[position] / mean_length)
+                gain = share * rarity * count * (_SATURATION + 1) / (count + damping)
+                best[position] = max(best.get(position, (0.0, 0.0)), (gain, share))
+        whole += concept.weight * own_rarity
+        for position, (gain, share) in best.items():
+            scores[position] += concept.weight * gain
+            covered[position] += concept.weight * share * own_rarity
+            words[position] += concept.weight * share
+    return {position: Match(scores[position], covered[position] / whole, words[position]) for position in scores}
+
+
+def _rarity(holders: int, population: int) -> float:
+    # The extra texts keep a store of three entries from calling its only subject common.
+    return math.log(1 + (population + 20 - holders) / (max(holders, 1) + 0.5))

@@ -1,0 +1,97 @@
+"""Search: passages of archived conversation that hold every word of a text."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from etl.errors import EtlError
+from etl.projects import select_project
+from etl.retrieval.bm25 import match
+from etl.retrieval.entries import check_request
+from etl.retrieval.words import concepts, needles
+from etl.store.reading import connect, rows
+
+_MOST_RANKED = 1000
+_MOST_NEEDLES = 50
+_PASSAGE = 300
+_LEAD_IN = 100
+_PHRASE_BONUS = 2.0
+
+_HOLDERS = """
+select * exclude (lowered), contains(lowered, $phrase) as has_phrase
+from (select *, lower(text) as lowered from conversation where $project is null or project = $project)
+where {holds_every_needle}
+order by has_phrase desc, ts desc, message_id
+limit $most
+"""
+
+
+class Passage(BaseModel):
+    """The part of a message in which the words occur."""
+
+    text: str
+    score: float
+    author: str
+    ts: datetime | None
+    project: str | None
+    session_id: str
+    message_id: str
+    file: str | None
+    line: int | None
+
+
+def search(
+    text: str,
+    *,
+    limit: int = 10,
+    db: Path | str | None = None,
+    project: Path | str | None = None,
+    all_projects: bool = False,
+) -> list[Passage]:
+    """Passages with every word of the text in some form, best first. The exact phrase ranks higher."""
+    check_request(text, limit)
+    phrase = text.strip().lower().encode(errors="replace").decode()
+    if not phrase:
+        raise EtlError("Give the text to look for.")
+    pieces = needles(text)[:_MOST_NEEDLES] or [phrase]
+    named = {f"needle{number}": piece for number, piece in enumerate(pieces)}
+    sql = _HOLDERS.format(holds_every_needle=" and ".join(f"contains(lowered, ${name})" for name in named))
+    with connect(db) as con:
+        scope = select_project(con, project, all_projects)
+        messages = rows(con, sql, {**named, "phrase": phrase, "project": scope, "most": max(limit, _MOST_RANKED)})
+
+    asked = concepts(text, synonyms=False)
+    matches = match(asked, [message["text"] for message in messages])
+    scored = []
+    for position, message in enumerate(messages):
+        found = matches.get(position)
+        # SQL finds "cat" in "location" too: keep whole words, or else the very phrase.
+        if message["has_phrase"] or (found and found.coverage > 0.999):
+            scored.append(
+                ((1 + (found.score if found else 0)) * (_PHRASE_BONUS if message["has_phrase"] else 1), message)
+            )
+    scored.sort(key=lambda pair: -pair[0])
+    return [
+        Passage(**{**message, "text": _passage(message["text"], phrase, pieces)}, score=round(score, 3))
+        for score, message in scored[:limit]
+    ]
+
+
+def _passage(text: str, phrase: str, pieces: list[str]) -> str:
+    """The stretch around the phrase, or else the one that holds most of the words."""
+    if exact := re.search(re.escape(phrase), text, re.IGNORECASE):
+        centre = exact.start()
+    else:
+        hits = [hit.start() for hit in re.finditer("|".join(map(re.escape, pieces)), text, re.IGNORECASE)][:200]
+        reach = _PASSAGE - _LEAD_IN
+        centre = max(hits, key=lambda at: sum(piece in text[at : at + reach].lower() for piece in pieces), default=0)
+    start = max(min(centre - _LEAD_IN, len(text) - _PASSAGE), 0)
+    end = start + _PASSAGE
+    passage = " ".join(text[start:end].split())
+    if start > 0:
+        passage = "…" + re.sub(r"^\S{1,30} ", "", passage)
+    if end < len(text):
+        passage = re.sub(r" \S{1,30}$", "", passage) + "…"
+    return passage

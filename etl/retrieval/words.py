@@ -1,0 +1,104 @@
+"""Text as terms: stemmed words, with identifiers both whole and split."""
+
+import os
+import re
+import tomllib
+from functools import cache, lru_cache
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import Stemmer
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han, Hangul
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w leaves out combining accents and Indic vowel signs.
+_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]+|[{_MARKS}])+")
+_ASCII_WORD = re.compile(r"\w+", re.ASCII)
+_SEAM = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_IS_UNSPACED = re.compile(rf"[{_UNSPACED}]")
+_SYNONYM_SHARE = 0.7
+_WEAK_SHARE = 0.4
+
+_STEMMER = Stemmer.Stemmer("english", 0)
+_ENGLISH = tomllib.loads(Path(__file__).with_name("english.toml").read_text(encoding="utf-8"))
+_STOP = frozenset(_ENGLISH["stop"].split())
+
+
+class Concept(NamedTuple):
+    """One word of a query."""
+
+    term: str
+    forms: dict[str, float]
+    """The terms that stand for it, each with the share of the credit that it earns."""
+    weight: float
+
+
+def stem(word: str) -> str:
+    return str(_STEMMER.stemWord(word.lower()))
+
+
+def words(text: str) -> list[str]:
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+
+
+def terms(text: str) -> list[str]:
+    return list(chain.from_iterable(map(_terms_of_word, words(text))))
+
+
+def concepts(query: str, *, synonyms: bool = True) -> list[Concept]:
+    """The distinct words of a query that name a subject."""
+    found: dict[str, dict[str, float]] = {}
+    for word in words(query):
+        for part in _parts(word):
+            if part not in _STOP:
+                found.setdefault(stem(part), {}).update({stem(part): 1.0, stem(word.replace("_", "")): 1.0})
+    for first, second in pairwise(words(query)):  # "work tree" finds "worktree", and "log in" finds "login".
+        for word in (first, second):
+            if stem(word) in found:
+                found[stem(word)].setdefault(stem(first + second), 1.0)
+    return [
+        Concept(
+            term,
+            {**dict.fromkeys(_synonyms().get(term, ()) if synonyms else (), _SYNONYM_SHARE), **forms},
+            _WEAK_SHARE if term in _weak() else 1.0,
+        )
+        for term, forms in found.items()
+    ]
+
+
+def needles(query: str) -> list[str]:
+    """For each word of a query, a lower-case piece that its other forms contain too: what SQL can look for."""
+    parts = [part for word in words(query) for part in _parts(word) if part not in _STOP]
+    pieces = (os.path.commonprefix([part, stem(part)]) for part in parts)
+    # A stem's last e or i may be missing from a form: "hope" and "hoping", "retri" and "retry".
+    return list(dict.fromkeys(piece[:-1] if len(piece) > 3 and piece[-1] in "ei" else piece for piece in pieces))
+
+
+@lru_cache(maxsize=200_000)
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    parts = _parts(word)
+    whole = ["".join(parts)] if len(parts) > 1 and not _IS_UNSPACED.match(word) else []
+    return tuple(stem(part) for part in parts + whole if part not in _STOP)
+
+
+def _parts(word: str) -> list[str]:
+    if word.isascii() and word.islower() and "_" not in word:
+        return [word]
+    if _IS_UNSPACED.match(word):
+        return [first + second for first, second in pairwise(word)] or [word]
+    return [part.lower() for part in _SEAM.split(word) if part]
+
+
+@cache
+def _weak() -> frozenset[str]:
+    return frozenset(map(stem, _ENGLISH["weak"].split()))
+
+
+@cache
+def _synonyms() -> dict[str, set[str]]:
+    groups: dict[str, set[str]] = {}
+    for line in _ENGLISH["synonyms"].splitlines():
+        group = set(map(stem, line.split()))
+        for term in group:
+            groups.setdefault(term, set()).update(group)
+    return groups

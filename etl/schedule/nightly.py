@@ -1,0 +1,95 @@
+"""The scheduled job: extract, then refresh the files of the projects that opted in."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import BaseModel, ConfigDict
+
+import etl
+from etl.config import load_config
+from etl.errors import EtlError
+from etl.knowledge.sharedfile import locate as locate_shared_file
+from etl.projects import repository
+from etl.read.redact import redact
+from etl.retrieval.entries import embed_entries
+from etl.schedule.state import note_nightly
+from etl.store.paths import PathLike, locate
+
+Export = Literal["knowledge", "ledger", "context"]
+
+
+class NightlySettings(BaseModel):
+    """The config file's [nightly] section."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    projects: list[str] = []
+    """The only folders in which the job writes."""
+    exports: list[Export] = list(get_args(Export))
+    cost: bool = True
+    """Whether the exported ledger shows money."""
+
+
+class Night(BaseModel):
+    """The steps that a nightly run finished, and those that failed, with the reasons."""
+
+    done: list[str] = []
+    problems: list[str] = []
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        """Nobody is watching, so a failure of any kind is recorded and the other steps still run."""
+        try:
+            yield
+        except Exception as error:
+            reason = str(error) if isinstance(error, EtlError) else f"{type(error).__name__}: {error}"
+            self.problems.append(redact(f"{name}: {reason}"))
+        else:
+            self.done.append(name)
+
+
+def nightly(db: PathLike | None = None) -> Night:
+    paths = locate(db)
+    night = Night()
+    note_nightly(paths, ["It started but has not finished: it is still running, or was killed."])
+    with night.step("extraction"):
+        etl.run([], db=paths.db)
+    # Exports of a store that is a day behind are still right, so only a missing store stops them.
+    if paths.db.exists():
+        with night.step("config"):
+            config = load_config()
+            settings = config.section("nightly", NightlySettings)
+            for name in settings.projects:
+                _refresh(night, config.path.parent / Path(name).expanduser(), settings, paths.db)
+        with night.step("recall"):
+            embed_entries(paths.db)
+    note_nightly(paths, night.problems)
+    return night
+
+
+def _refresh(night: Night, folder: Path, settings: NightlySettings, db: Path) -> None:
+    found = repository(folder)
+    if not folder.is_dir():
+        night.problems.append(f"{folder}: no such folder. Mend `projects` under [nightly] in the config file.")
+    elif found and found.root != folder.resolve():
+        # Exports go to a repository's root, which has not opted in.
+        night.problems.append(f"{folder}: this is part of {found.root}. Name that under [nightly] in the config file.")
+    else:
+        exports: dict[Export, Callable[[], object]] = {
+            "knowledge": lambda: _exchange_knowledge(folder, db),
+            "ledger": lambda: etl.export_ledger(db=db, project=folder, with_cost=settings.cost),
+            "context": lambda: etl.generate_context(db=db, project=folder),
+        }
+        for name, export in exports.items():
+            if name in settings.exports:
+                with night.step(f"{name} of {folder}"):
+                    export()
+
+
+def _exchange_knowledge(folder: Path, db: Path) -> None:
+    shared = locate_shared_file(folder)
+    if files := [file for file in (shared.path, shared.archive) if file.is_file()]:
+        etl.import_knowledge(files, db=db, project=folder)
+    etl.export_knowledge(db=db, project=folder)
