@@ -1,0 +1,77 @@
+"""Who wrote the text of a user-role record. Only about one in twelve is a person typing."""
+
+import re
+from typing import Any
+
+from etl.read.values import object_of, text_of
+
+Piece = tuple[str, str, str]  # author, kind, text
+
+WRAPPER = re.compile(
+    r"(?<!`)<(system[-_]reminder|system[-_]instructions?|ide_[a-z_]+|local-command-caveat|[a-z-]+-hook|context(?= ref=))"
+    r"(?: [^<>]{0,500})?>"
+)
+HARNESS_OPENINGS = {
+    "[Request interrupted by user": "interruption",
+    "<task-notification": "notification",
+    "<bash-notification": "notification",
+    "<agent-notification": "notification",
+    "<teammate-message": "teammate",
+    "<local-command-std": "output",
+    "<bash-std": "output",
+    "This session is being continued from a previous conversation": "summary",
+    "Caveat: The messages below were generated": "injected",
+    "Base directory for this skill:": "injected",
+    "Stop hook feedback:": "injected",
+    "Unknown skill: ": "output",
+    "Unknown slash command: ": "output",
+}
+OPENINGS = tuple(HARNESS_OPENINGS)
+PLAN_HAND_OFF = "Implement the following plan:"
+
+
+def without_wrappers(text: str) -> str:
+    """The text less the spans that the client, an editor or a hook put around it."""
+    kept, start, unclosed = [], 0, set()
+    for opening in WRAPPER.finditer(text):
+        if opening.start() < start or opening[1] in unclosed:
+            continue
+        end = text.find(f"</{opening[1]}>", opening.end())
+        if end < 0:
+            unclosed.add(opening[1])
+            continue
+        kept.append(text[start : opening.start()])
+        start = end + len(opening[1]) + 3
+    return "".join(kept) + text[start:]
+
+
+def tagged(text: str, tag: str) -> str | None:
+    start = text.find(f"<{tag}>")
+    end = text.find(f"</{tag}>", start)
+    return text[start + len(tag) + 2 : end].strip() if 0 <= start < end else None
+
+
+def classify(text: str, envelope: dict[str, Any], *, is_subagent: bool, kind: str = "prompt") -> Piece | None:
+    """The author, kind and own text of one text block; None when only wrappers were in it."""
+    text = (without_wrappers(text) if "<" in text else text).strip()
+    if not text:
+        return None
+    if envelope.get("isCompactSummary"):
+        return "harness", "summary", text
+    if text.startswith(OPENINGS):
+        return "harness", next(kind for start, kind in HARNESS_OPENINGS.items() if text.startswith(start)), text
+    origin = envelope.get("origin")
+    origin = text_of(origin) or text_of(object_of(origin).get("kind"))
+    if origin not in (None, "human") or envelope.get("isMeta") or envelope.get("promptSource") == "system":
+        return "harness", "notification" if origin == "task-notification" else "injected", text
+    if is_subagent:
+        return "agent", "delegation", text
+    if text.startswith(PLAN_HAND_OFF):
+        return "harness", "plan", text
+    if text.startswith("<command-") and (name := tagged(text, "command-name")):
+        return "human", "command", f"/{name.lstrip('/')} {tagged(text, 'command-args') or ''}".strip()
+    if text.startswith("<bash-input>"):
+        return "human", "shell", tagged(text, "bash-input") or text
+    if text.startswith("<user-memory-input>"):
+        return "human", kind, tagged(text, "user-memory-input") or text
+    return "human", kind, text

@@ -1,0 +1,48 @@
+"""Whole records out of a line that is not one JSON object."""
+
+import json
+import re
+from typing import Any
+
+import orjson
+
+OPENING = re.compile(r'\{\s*"')
+SURROGATE = re.compile("[\ud800-\udfff]")
+BLANK = " \t\r\n\ufeff"
+MOST_FAILURES = 2000
+DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+def salvage(line: bytes) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
+    """The records in a line, and what was lost as (kind, detail). A detail never quotes the line."""
+    issues = []
+    if padding := line.count(0):
+        line = line.replace(b"\0", b"")
+        issues.append(("nul_bytes", f"skipped {padding} NUL bytes"))
+    try:
+        text = line.decode()
+    except UnicodeDecodeError:
+        text = line.decode(errors="replace")
+        issues.append(("bad_encoding", "replaced bytes that are not UTF-8"))
+
+    records, lost, taken, position, failures = [], 0, 0, 0, 0
+    while failures < MOST_FAILURES and (opening := OPENING.search(text, position)):
+        start = opening.start()
+        try:
+            value, position = DECODER.raw_decode(text, start)
+            # Inside a torn record, only a session id tells a record from a content block.
+            is_record = "type" in value and ("sessionId" in value or (not failures and not text[taken:start].strip(BLANK)))
+            if is_record:
+                records.append(orjson.loads(SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))))
+                lost += len(text[taken:start].strip(BLANK))
+                taken = position
+        except RecursionError:
+            issues.append(("too_deep", "the line nests more deeply than the limit of about 1,000 levels"))
+            return records, issues
+        except ValueError:
+            position, failures = start + 1, failures + 1
+    lost += len(text[taken:].strip(BLANK))
+    if lost:
+        kind = "torn_line" if records else "bad_json"
+        issues.append((kind, f"skipped {lost} characters that are no whole record, and kept {len(records)} records"))
+    return records, issues

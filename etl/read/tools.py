@@ -1,0 +1,158 @@
+"""What kind of thing a tool call is, how it ended, and how much of its output is kept."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+import re2
+
+from etl.read.authors import without_wrappers
+from etl.read.values import cut, object_of, shortened, text_of
+
+KINDS = {
+    "shell": ("Bash", "PowerShell"),
+    "read": ("Read", "NotebookRead"),
+    "edit": ("Edit", "MultiEdit", "NotebookEdit"),
+    "write": ("Write",),
+    "search": ("Grep", "Glob", "LS"),
+    "web": ("WebFetch", "WebSearch"),
+    "agent": ("Task", "Agent"),
+    "todo": ("TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"),
+    "plan": ("ExitPlanMode", "exit_plan_mode"),
+    "question": ("AskUserQuestion",),
+}
+KIND_OF = {tool: kind for kind, tools in KINDS.items() for tool in tools}
+# Editors that host the client offer its own tools again under an MCP name.
+HOSTED_TOOLS = ("Bash", "Read", "Edit", "Write", "AskUserQuestion")
+
+# Characters of head and tail. What a read returns is a copy of a file, and what an edit returns is an echo.
+OUTPUT_CAPS = {"read": (300, 0), "search": (400, 0), "edit": (200, 0), "write": (200, 0), "todo": (200, 0)}
+OUTPUT_CAPS |= {"plan": (200, 0), "web": (1000, 0), "mcp": (1000, 500), "beads": (16_000, 4000)}
+DEFAULT_CAP = (3000, 3000)
+LANDMARKS_CAP = 2000
+LANDMARK = re2.compile(
+    rb"(?m)^(?:\[[^\]\n]+ [0-9a-f]{7,40}\] | *\d+ files? changed|\xe2\x9c\x93 (?:Closed|Created|Updated)|To \S+$"
+    rb"|https://\S+/pull/\d+|FAIL|--- FAIL|panic:|error(?:\[\w+\])?:|[\w.]*(?:Error|Exception):|test result:"
+    rb"| *Tests?:? +\d|=+ .*(?:passed|failed)|\d+ (?:tests|examples|runs), |Ran \d+ tests?).*"
+)
+BULKY_FIELDS = frozenset(
+    "stdout stderr content originalFile originalFileContents structuredPatch oldString newString edits file filePath"  # noqa: SIM905
+    " filenames oldTodos newTodos prompt result results questions new_source original_file updated_file command".split()
+)
+SMALL_FIELD = 300
+
+EXIT_CODE = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,9})\b")
+REFUSAL = re.compile(
+    r"(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|User rejected|User refused|Tool use was rejected"
+    r"|Claude requested permissions|Permission (?:for this|to use) |This command requires approval|Blocked: "
+    r"|This Bash command contains multiple operations|PreToolUse:\S+ hook|\S+ operation blocked by hook"
+    r"|Hook PreToolUse|.{0,200} was blocked\. For security)"
+)
+FEEDBACK = re.compile(r"(?:the user said|reason for the rejection):\s*")
+CLIENTS_OWN_FEEDBACK = "The user wants to clarify these questions"
+LAUNCHED = re.compile(r"Command (?:running in|was manually backgrounded|did not complete).{0,200}?ID: (\w+)")
+
+
+@lru_cache(maxsize=1024)
+def kind_of(tool: str) -> str:
+    if tool.startswith("mcp__"):
+        name = tool.rpartition("__")[2]
+        return KIND_OF[name] if name in HOSTED_TOOLS else "mcp"
+    return KIND_OF.get(tool, "other")
+
+
+def output_text(content: Any) -> str:
+    if type(content) is list:
+        content = "\n".join(text for block in content if (text := text_of(block) or text_of(object_of(block).get("text"))))
+    if type(content) is not str:
+        return ""
+    return without_wrappers(content).rstrip() if "<system-reminder>" in content else content
+
+
+def kept_output(text: str, kind: str | None, outcome: str) -> str:
+    head, tail = OUTPUT_CAPS.get(kind or "", DEFAULT_CAP)
+    if outcome != "ok" and head < 1000:
+        head = 1000
+    if kind not in ("shell", "beads", None) or len(text) <= head + tail + 40:
+        return shortened(text, head, tail)
+    first, middle, last = cut(text, head, tail)
+    lines, room = [], LANDMARKS_CAP
+    for found in LANDMARK.finditer(middle.encode()):
+        line = found.group().decode(errors="replace")
+        if len(line) < 400:
+            lines.append(line + "\n")
+            room -= len(line)
+        if room < 0:
+            break
+    return f"{first}\n[… {len(middle)} characters cut …]\n{''.join(lines)}{last}"
+
+
+def outcome_of(block: dict[str, Any], text: str, envelope: dict[str, Any], details: dict[str, Any]) -> str:
+    """Failure needs a structured signal: output that merely mentions an error is still ok."""
+    if text.startswith("[Request interrupted") or details.get("interrupted") is True:
+        return "interrupted"
+    if envelope.get("toolDenialKind"):
+        return "interrupted" if envelope["toolDenialKind"] in ("interrupted", "cancelled") else "denied"
+    if block.get("is_error"):
+        if REFUSAL.match(text):
+            return "denied"
+        return "interrupted" if "[Request interrupted" in text[:80] or text == "Interrupted by user" else "error"
+    if text.startswith("The user doesn't want to proceed"):
+        return "denied"
+    return "pending" if background_id(text, details) else "ok"
+
+
+def background_id(text: str, details: dict[str, Any]) -> str | None:
+    """The id under which a call goes on after its result."""
+    if details.get("status") == "async_launched":
+        return text_of(details.get("agentId"))
+    if named := text_of(details.get("backgroundTaskId")):
+        return named
+    return found[1] if text.startswith("Command ") and (found := LAUNCHED.match(text)) else None
+
+
+def exit_code_of(text: str) -> int | None:
+    return int(found[1]) if (found := EXIT_CODE.match(text)) else None
+
+
+def late_outcome(status: Any, exit_code: int | None) -> str | None:
+    if status == "completed":
+        return "error" if exit_code else "ok"
+    return {"failed": "error", "killed": "interrupted", "stopped": "interrupted"}.get(str(status))
+
+
+def feedback_in(text: str, envelope: dict[str, Any]) -> str | None:
+    """What a person typed when refusing a call."""
+    if said := text_of(envelope.get("userFeedback")):
+        return said
+    found = FEEDBACK.search(text, 0, 400)
+    said = text[found.end() :].partition("\n\nNote: The user's next message")[0].strip() if found else ""
+    return None if said.startswith(CLIENTS_OWN_FEEDBACK) else said or None
+
+
+def answers_in(text: str, details: dict[str, Any]) -> list[tuple[str, str]]:
+    """The questions that a person answered, with the answers and any note that they added."""
+    answers = object_of(details.get("answers"))
+    if not answers and text.startswith(("User has answered", "Your questions have been answered")):
+        answers = dict(re.findall(r'"([^"]+)"="(.*?)"(?=, "|\. |\.?$| user notes| selected)', text[:20_000], re.DOTALL))
+    found = []
+    for question, answer in answers.items():
+        words = ", ".join(map(str, answer)) if type(answer) is list else text_of(answer)
+        notes = text_of(object_of(object_of(details.get("annotations")).get(question)).get("notes"))
+        if said := "\n".join(dict.fromkeys(filter(None, (words, notes)))):
+            found.append((question, said))
+    return found
+
+
+def small_fields(details: dict[str, Any], kind: str | None) -> dict[str, Any]:
+    """The client's structured result, less its second copy of the output and of whole files."""
+    kept = {
+        key: value
+        for key, value in details.items()
+        if value
+        and key not in BULKY_FIELDS
+        and (type(value) in (bool, int, float) or len(value if type(value) is str else str(value)) <= SMALL_FIELD)
+    }
+    if kind == "plan" and text_of(details.get("plan")):
+        kept["plan"] = details["plan"]
+    return kept
