@@ -25,7 +25,7 @@ _OWN_EXPORT = re.compile(r"knowledge\.jsonl|(?:^|/)\.etl(?:/|$)|llms(?:-full)?\.
 _CHECKS = frozenset({"test", "build", "lint"})
 _SHOWS_TEXT = frozenset({"read", "search"})
 _SHOWS_HISTORY = frozenset({"git show", "git diff", "git log", "git blame", "gh run", "gh pr", "gh api", "bd show"})
-_CANNOT_FAIL = frozenset({"cd", "echo", "printf", "source", ".", "set", "pwd", "sleep", "true"})
+_SELDOM_FAIL = frozenset({"cd", "echo", "printf", "source", ".", "set", "pwd", "sleep", "true", "ssh", "docker"})
 
 
 class _Command(NamedTuple):
@@ -83,7 +83,7 @@ def _exit_verdict(call: _Call, tests: list[_Command]) -> str:
     suspects = [
         command
         for command in call.commands
-        if not command.is_masked and command.program not in _CANNOT_FAIL and command.operation is not None
+        if not command.is_masked and command.program not in _SELDOM_FAIL
     ]
     never_started = re.search(r"command not found|\bcd:", call.output)
     return "fail" if call.outcome == "error" and suspects == tests and not never_started else "unknown"

@@ -19,6 +19,8 @@ def scan(program: str, args: Sequence[str]) -> Iterator[tuple[int, str | None, s
     for index, word in words:
         if word == "--":
             yield from ((later, None, operand) for later, operand in words)
+        elif word[:1] == "+" and program == "cargo":
+            yield index, word, ""
         elif word[:1] != "-" or word == "-":
             yield index, None, word
         elif word in valued:

@@ -86,6 +86,7 @@ def classify(
 
 
 def _script(runner: str, operands: list[str]) -> tuple[str, str]:
+    operands = [operand for operand in operands if "=" not in operand and not operand.isdigit()]
     if not operands:
         return runner, table("operations")["without_script"].get(runner, "run")
     named = [(script, _script_operation(script)) for script in operands[: 4 if (runner,) in _listed("goals") else 1]]

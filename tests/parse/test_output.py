@@ -1,0 +1,92 @@
+import pytest
+
+from etl.parse.output.runners import summaries
+from etl.parse.tables import table
+from etl.pipeline import rehearse
+from tests.transcripts import Transcript
+
+SUMMARIES = {
+    "pytest": ("===== 3 passed, 1 xfailed in 0.12s =====", "== 1 failed, 2 passed in 61.20s (0:01:01) =="),
+    "unittest": ("Ran 3 tests in 0.001s\n\nOK (skipped=1)", "Ran 3 tests in 0.001s\n\nFAILED (errors=1)"),
+    "jest": ("Tests:       1 skipped, 4 passed, 5 total", "Test Suites: 1 failed, 1 total\nTests:       2 passed, 2 total"),
+    "vitest": ("web:test:       Tests  4 passed (4)", "      Tests  1 failed | 3 passed (4)"),
+    "mocha": ("  4 passing (12ms)", "  4 passing (12ms)\n  1 failing"),
+    "playwright": ("  4 passed (3.1s)", "  1 failed\n    a.spec.ts:3:1\n  4 passed (3.1s)"),
+    "bun test": (" 4 pass\n 0 fail", " 4 pass\n 10 fail"),
+    "node --test": ("# pass 4\n# fail 0", "ℹ pass 3\nℹ fail 1"),
+    "deno test": ("ok | 4 passed | 0 failed (3ms)", "FAILED | 3 passed | 1 failed (3ms)"),
+    "go test": ("ok  \texample.org/a\t(cached)", "ok  \texample.org/a\t0.1s\nFAIL\texample.org/b [build failed]"),
+    "cargo test": ("test result: ok. 4 passed; 0 failed; 0 ignored", "test result: FAILED. 3 passed; 1 failed"),
+    "rspec": ("4 examples, 0 failures, 1 pending", "0 examples, 0 failures, 1 error occurred outside of examples"),
+    "minitest": ("4 runs, 9 assertions, 0 failures, 0 errors, 0 skips", "4 runs, 9 assertions, 0 failures, 1 errors"),
+    "mix test": ("1 doctest, 4 tests, 0 failures", "4 tests, 10 failures"),
+    "maven": ("[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0", "[ERROR] Tests run: 4, Failures: 0, Errors: 1"),
+    "gradle": ("BUILD SUCCESSFUL in 3s", "4 tests completed, 1 failed"),
+    "sbt": ("[info] Tests: succeeded 4, failed 0, canceled 0", "[error] Failed: Total 4, Failed 1, Errors 0"),
+    "dotnet test": ("Passed!  - Failed:     0, Passed:     4", "Failed!  - Failed:     1, Passed:     3"),
+    "phpunit": ("OK (4 tests, 9 assertions)", "FAILURES!\nTests: 4, Assertions: 9, Failures: 1."),
+}
+OK = "ok  \texample.org/a\t0.1s"
+CALLS = [
+    ("go test ./... | tail -3", OK, False, "pass"),
+    ("go test ./... | head -20", OK, False, "pass"),
+    ("go test ./... | grep -E 'ok|FAIL'", OK, False, "pass"),
+    ("go test ./... | grep ^ok", OK, False, "unknown"),
+    ("go test ./... | grep -v FAIL", OK, False, "unknown"),
+    ("go test -run Nothing ./... | tail", OK + " [no tests to run]", False, "unknown"),
+    ("go test ./... 2>&1 | head", "a_test.go:3:1: undefined: x", False, "fail"),
+    ("pytest | tail", "\x1b[32m2 passed\x1b[0m in 0.1s\r\n", False, "pass"),
+    ("pytest && git push", "2 passed in 0.1s\nfatal: no upstream", True, "pass"),
+    ("pytest && ./own-tool", "2 passed in 0.1s", True, "pass"),
+    ("pytest && unlisted-tool", "2 passed in 0.1s", True, "pass"),
+    ("pytest", "bash: pytest: command not found", True, "unknown"),
+    ("pytest || true", "", False, "unknown"),
+    ("ssh ci 'cd app && pytest'", "", False, "pass"),
+]
+
+
+@pytest.mark.parametrize("runner", table("runners"))
+def test_each_runner_is_told_from_the_others(runner):
+    for output, result in zip(SUMMARIES[runner], ("pass", "fail"), strict=True):
+        assert [found[:2] for found in summaries(f"noise\n{output}\n", is_test_command=True)] == [(runner, result)]
+
+
+def test_prose_and_builds_are_no_summaries():
+    assert summaries("I think 3 passed in 0.1s\nBUILD SUCCESSFUL in 3s", is_test_command=False) == []
+
+
+def test_results_of_calls():
+    session = Transcript()
+    session.prompt("Run the tests.")
+    for command, output, error, _ in CALLS:
+        session.bash(command, output, error)
+    found = rehearse(session.records).execute(
+        "select command, test_run.result from test_run join actions on action = action_id order by seq"
+    )
+    assert found.fetchall() == [(command, result) for command, _, _, result in CALLS]
+
+
+def test_minimal_records_yield_the_fixed_predicates():
+    call = {"type": "tool_use", "name": "Bash", "input": {"command": "ssh root@nas 'unzip -t /mnt/a.zip'"}}
+    read = {"type": "tool_use", "name": "Read", "input": {"file_path": "/mnt/log.txt"}}
+    contents = [("user", "Check /mnt/a.zip"), ("assistant", [call]), ("assistant", [read])]
+    con = rehearse(
+        [
+            {"type": type, "sessionId": "s", "timestamp": f"2026-01-01T00:00:0{second}Z", "message": {"content": content}}
+            for second, (type, content) in enumerate(contents)
+        ]
+    )
+    expected = {
+        "tool from used_tool": ["Bash", "Read"],
+        "command from executed_command": [call["input"]["command"]],
+        "session from requested_in_session": ["s"],
+        "text from description": ["Check /mnt/a.zip"],
+        "path from accessed_file": ["/mnt/log.txt"],
+        "count(*) from next_action": [1],
+        "host from connects_to_host": ["nas"],
+        "type from operation_type": ["verification"],
+        "path from mentions_path": ["/mnt/a.zip"],
+        "command from involves_command": ["ssh", "unzip"],
+        "sequence from task_pattern": ["request->tools:Bash,Read"],
+    }
+    assert {query: sorted(row[0] for row in con.execute(f"select {query}").fetchall()) for query in expected} == expected
