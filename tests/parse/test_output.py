@@ -1,14 +1,17 @@
 import pytest
+from etl.pipeline import rehearse
 
 from etl.parse.output.runners import summaries
 from etl.parse.tables import table
-from etl.pipeline import rehearse
 from tests.transcripts import Transcript
 
 SUMMARIES = {
     "pytest": ("===== 3 passed, 1 xfailed in 0.12s =====", "== 1 failed, 2 passed in 61.20s (0:01:01) =="),
     "unittest": ("Ran 3 tests in 0.001s\n\nOK (skipped=1)", "Ran 3 tests in 0.001s\n\nFAILED (errors=1)"),
-    "jest": ("Tests:       1 skipped, 4 passed, 5 total", "Test Suites: 1 failed, 1 total\nTests:       2 passed, 2 total"),
+    "jest": (
+        "Tests:       1 skipped, 4 passed, 5 total",
+        "Test Suites: 1 failed, 1 total\nTests:       2 passed, 2 total",
+    ),
     "vitest": ("web:test:       Tests  4 passed (4)", "      Tests  1 failed | 3 passed (4)"),
     "mocha": ("  4 passing (12ms)", "  4 passing (12ms)\n  1 failing"),
     "playwright": ("  4 passed (3.1s)", "  1 failed\n    a.spec.ts:3:1\n  4 passed (3.1s)"),
@@ -20,7 +23,10 @@ SUMMARIES = {
     "rspec": ("4 examples, 0 failures, 1 pending", "0 examples, 0 failures, 1 error occurred outside of examples"),
     "minitest": ("4 runs, 9 assertions, 0 failures, 0 errors, 0 skips", "4 runs, 9 assertions, 0 failures, 1 errors"),
     "mix test": ("1 doctest, 4 tests, 0 failures", "4 tests, 10 failures"),
-    "maven": ("[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0", "[ERROR] Tests run: 4, Failures: 0, Errors: 1"),
+    "maven": (
+        "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0",
+        "[ERROR] Tests run: 4, Failures: 0, Errors: 1",
+    ),
     "gradle": ("BUILD SUCCESSFUL in 3s", "4 tests completed, 1 failed"),
     "sbt": ("[info] Tests: succeeded 4, failed 0, canceled 0", "[error] Failed: Total 4, Failed 1, Errors 0"),
     "dotnet test": ("Passed!  - Failed:     0, Passed:     4", "Failed!  - Failed:     1, Passed:     3"),
@@ -72,7 +78,12 @@ def test_minimal_records_yield_the_fixed_predicates():
     contents = [("user", "Check /mnt/a.zip"), ("assistant", [call]), ("assistant", [read])]
     con = rehearse(
         [
-            {"type": type, "sessionId": "s", "timestamp": f"2026-01-01T00:00:0{second}Z", "message": {"content": content}}
+            {
+                "type": type,
+                "sessionId": "s",
+                "timestamp": f"2026-01-01T00:00:0{second}Z",
+                "message": {"content": content},
+            }
             for second, (type, content) in enumerate(contents)
         ]
     )
@@ -89,4 +100,6 @@ def test_minimal_records_yield_the_fixed_predicates():
         "command from involves_command": ["ssh", "unzip"],
         "sequence from task_pattern": ["request->tools:Bash,Read"],
     }
-    assert {query: sorted(row[0] for row in con.execute(f"select {query}").fetchall()) for query in expected} == expected
+    assert {
+        query: sorted(row[0] for row in con.execute(f"select {query}").fetchall()) for query in expected
+    } == expected

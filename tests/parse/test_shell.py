@@ -22,7 +22,7 @@ def hosts(script):
 @pytest.mark.parametrize(
     ("script", "expected"),
     [
-        ("a 1 && b 'x y' || c \"q\\\"r\"; d\\ e", [["a", "1"], ["b", "x y"], ["c", 'q"r'], ["d e"]]),
+        ('a 1 && b \'x y\' || c "q\\"r"; d\\ e', [["a", "1"], ["b", "x y"], ["c", 'q"r'], ["d e"]]),
         ("A=1 sudo -u me env -u X B=2 timeout -s KILL 5 /usr/bin/ls -l", [["ls", "-l"]]),
         ("uv run --with rich python3.12 -m pytest -k 'a b'", [["pytest", "-k", "a b"]]),
         ("python tool.py -m fast", [["python", "tool.py", "-m", "fast"]]),
@@ -30,13 +30,19 @@ def hosts(script):
         ("mise exec node@22 -- npm test", [["npm", "test"]]),
         ("command -v ssh", [["command", "-v", "ssh"]]),
         ("bash -lc 'a; b'", [["a"], ["b"]]),
-        ("docker exec -u root db sh -c 'ls /'", [["docker", "exec", "-u", "root", "db", "sh", "-c", "ls /"], ["ls", "/"]]),
+        (
+            "docker exec -u root db sh -c 'ls /'",
+            [["docker", "exec", "-u", "root", "db", "sh", "-c", "ls /"], ["ls", "/"]],
+        ),
         ("a 2>&1 b >log c", [["a", "b", "c"]]),
         ('echo "at $(date +%s)"', [["date", "+%s"], ["echo", "at $(date +%s)"]]),
         ("for f in *.py; do ruff $f; done", [["ruff", "$f"]]),
         ("if [ -f x ]; then a; else b; fi", [["a"], ["b"]]),
         ("D=/srv; ls $D/a \"${D} b\" '$D'", [["ls", "/srv/a", "/srv b", "$D"]]),
-        ("git commit -m \"$(cat <<'EOF'\nFix \"it\"\n\nssh nas\nEOF\n)\"", [["git", "commit", "-m", 'Fix "it"\n\nssh nas']]),
+        (
+            'git commit -m "$(cat <<\'EOF\'\nFix "it"\n\nssh nas\nEOF\n)"',
+            [["git", "commit", "-m", 'Fix "it"\n\nssh nas']],
+        ),
         ("python - <<'EOF' 2>&1 | tail -1\nrm -rf x\nEOF\nls", [["python", "-"], ["tail", "-1"], ["ls"]]),
         ("cat <<EOF; ls\nrm -rf x\nEOF", [["cat"], ["ls"]]),
         ("echo é{😀 'ü'\r\nls", [["echo", "é{😀", "ü"], ["ls"]]),
@@ -165,6 +171,8 @@ def test_limits():
     assert words("cat > a <<EOF\n" + "line\n" * MAX_CHARACTERS + "EOF\nmake") == [["cat"], ["make"]]
     assert words("echo " + "x" * MAX_CHARACTERS) == []
     assert words("( " * 2000 + "a" + " )" * 2000 + "; b") == [["b"]]
+    assert words("a|" * 40_000) == []
+    assert words("ls; " + "a@" * 40_000)[0] == ["ls"]
     assert len(words("a && " * 5000 + "b")) == 5001
     assert words("sudo " * 2000 + "ls")[0][0] == "sudo"
     assert len(words("a=xx; " + "a=$a$a; " * 100 + "echo $a")[0][1]) < 300_000
@@ -177,7 +185,21 @@ def test_quoted_arguments_come_back_and_never_run(arguments):
 
 
 PIECES = [*"'\"`$(){}[]<>|&;#\\\n =!-é😀\0", "<<EOF", "\nEOF\n", "<<<", "$(", "&&", "2>&1", "if ", "then ", "for a in "]
-PIECES += ["ssh ", "sudo ", "bash -c ", "docker exec ", "npm run ", "curl ", "cd ", "a=", "$a", "x", "-- ", "''", "eval "]
+PIECES += [
+    "ssh ",
+    "sudo ",
+    "bash -c ",
+    "docker exec ",
+    "npm run ",
+    "curl ",
+    "cd ",
+    "a=",
+    "$a",
+    "x",
+    "-- ",
+    "''",
+    "eval ",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
@@ -188,7 +210,9 @@ def test_any_text_parses(script):
 
 
 def test_paths_of_a_request():
-    request = r"See ./run.sh, C:\app\main.cs and (docs/a.md#L3). Not e.g. v1.2, 24/7, feat/login, @scope/pkg or a.io/b.js"
+    request = (
+        r"See ./run.sh, C:\app\main.cs and (docs/a.md#L3). Not e.g. v1.2, 24/7, feat/login, @scope/pkg or a.io/b.js"
+    )
     assert named_paths(request) == ["./run.sh", "C:/app/main.cs", "docs/a.md"]
 
 

@@ -15,7 +15,10 @@ def signed(text):
 @pytest.mark.parametrize(
     ("one", "other"),
     [
-        ("src/a.ts(6,33): error TS2307: Cannot find module 'x'.", "web/b.ts:1:2 - error TS2307: Cannot find module 'x'."),
+        (
+            "src/a.ts(6,33): error TS2307: Cannot find module 'x'.",
+            "web/b.ts:1:2 - error TS2307: Cannot find module 'x'.",
+        ),
         ("./a/b.go:12:3: undefined: serve", "main.go:7:1: undefined: serve"),
         ("E       KeyError: 'port'", "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'port'"),
         ("FAILED tests/test_a.py::test_b - KeyError: 'port'", "KeyError: 'port'"),
@@ -50,7 +53,14 @@ def test_different_errors_differ(one, other):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "Exit code 1", "a.c:1:2: warning: unused, not an error", "Found 3 errors.", "/a/b/c.txt", "a.txt b\nerror.ts c\nsome more"],
+    [
+        "",
+        "Exit code 1",
+        "a.c:1:2: warning: unused, not an error",
+        "Found 3 errors.",
+        "/a/b/c.txt",
+        "a.txt b\nerror.ts c\nsome more",
+    ],
 )
 def test_no_signature(text):
     assert signed(text) == []
@@ -62,7 +72,9 @@ def test_line_is_as_printed_and_the_count_is_bounded():
     assert found[0] == ("undefined: namea", "a.go:1:2: undefined: namea")
 
 
-@given(st.lists(st.sampled_from([*"/\\:. \n1a[(é", "Error: ", "E  ", "a.py", "0x1", "12:00:00"]), max_size=40).map("".join))
+@given(
+    st.lists(st.sampled_from([*"/\\:. \n1a[(é", "Error: ", "E  ", "a.py", "0x1", "12:00:00"]), max_size=40).map("".join)
+)
 def test_any_text(text):
     assert all(signature and line in text for signature, line in signatures(text))
 

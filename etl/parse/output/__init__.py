@@ -80,11 +80,7 @@ def _exit_verdict(call: _Call, tests: list[_Command]) -> str:
         return "unknown"
     if call.outcome == "ok":
         return "pass"
-    suspects = [
-        command
-        for command in call.commands
-        if not command.is_masked and command.program not in _SELDOM_FAIL
-    ]
+    suspects = [command for command in call.commands if not command.is_masked and command.program not in _SELDOM_FAIL]
     never_started = re.search(r"command not found|\bcd:", call.output)
     return "fail" if call.outcome == "error" and suspects == tests and not never_started else "unknown"
 

@@ -10,7 +10,7 @@ LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1", "0.0.0.0"})
 
 _HOST = r"(?:\[(?P<v6>[0-9a-fA-F:]*:[0-9a-fA-F:.]*)\]|(?P<name>[A-Za-z0-9_][\w.-]{0,252}))"
 _USER = r"(?:[^/@\s]*@){0,2}"
-_ADDRESS = re.compile(rf"(?:[a-z][a-z0-9+:]*://)?{_USER}{_HOST}(?::[^/\s]*)?(?:[/?#].*)?", re.DOTALL).fullmatch
+_ADDRESS = re.compile(rf"(?:[a-z][a-z0-9+:]*://)?{_USER}{_HOST}(?::(?!//)[^/\s]*)?(?:[/?#].*)?", re.DOTALL).fullmatch
 _URL = re.compile(r"(?!file:|unix:|s3:|gs:|sqlite)[a-z][a-z0-9+:]*://").match
 _REMOTE_PATH = re.compile(rf"{_USER}{_HOST}:(?!//)").match
 _BARE_V6 = re.compile(r"(?:[^@\s]*@)?([0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*)").fullmatch
@@ -45,9 +45,9 @@ def destinations(program: str, name: str, operands: list[str], options: dict[str
     for operand in operands + [options.get(option, "") for option in client.get("or_options", ())]:
         if "url" in forms and _URL(operand):
             addresses.append(operand)
-        elif "path" in forms and not _DRIVE(operand) and (remote := _REMOTE_PATH(operand)):
-            addresses.append(remote[0][:-1])
-        elif "git" in forms and "@" in operand and (remote := _REMOTE_PATH(operand)):
+        elif ("path" in forms and not _DRIVE(operand) and (remote := _REMOTE_PATH(operand))) or (
+            "git" in forms and "@" in operand and (remote := _REMOTE_PATH(operand))
+        ):
             addresses.append(remote[0][:-1])
         elif "conninfo" in forms and (setting := _CONNINFO(operand)):
             addresses.append(setting[1])

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
@@ -11,7 +10,10 @@ from tree_sitter import Language, Node, Parser
 from etl.parse.shell.words import Words, plain_words
 
 MAX_CHARACTERS = 100_000
+MAX_PIPES = 1_000
 MAX_NESTING = 24
+_CHUNK = 1024
+_MAX_REREADS = 20
 _MAX_PATH = 1024
 
 _FLAT = frozenset({"list", "pipeline", "redirected_statement", "negated_command"})
@@ -50,14 +52,15 @@ class _Stage:
 
 def simple_commands(script: str) -> list[Simple]:
     """The commands of a script in the order in which they run, as far as its first syntax error."""
-    if len(script) > MAX_CHARACTERS:
-        script = _without_heredocs(script, keep_text=False)
-        if len(script) > MAX_CHARACTERS:
+    heredocs: dict[str, str] = {}
+    if _is_too_large(script):
+        script = _without_heredocs(script, heredocs)
+        if _is_too_large(script):
             return []
     source, root = _parse(script)
     if root.has_error and "<<" in script:
-        source, root = _parse(_without_heredocs(script, keep_text=True))
-    walk = _Walk(source, _first_error(root))
+        source, root = _parse(_without_heredocs(script, heredocs))
+    walk = _Walk(source, _first_error(root), heredocs)
     return walk.sequence(root.children, 0)
 
 
@@ -79,7 +82,21 @@ def _parser() -> Parser:
 
 def _parse(script: str) -> tuple[bytes, Node]:
     source = script.replace("\r\n", "\n").encode(errors="replace")
-    return source, _parser().parse(source.translate(_TO_ASCII)).root_node
+    plain = source.translate(_TO_ASCII)
+    if len(plain) <= _CHUNK:
+        return source, _parser().parse(plain).root_node
+    # Recovery from some errors reads the rest again for each character. Ending the input early bounds that.
+    allowance = iter(range(_MAX_REREADS * (len(plain) // _CHUNK + 10)))
+
+    def read(offset: int, _: object) -> bytes:
+        return b"" if next(allowance, None) is None else plain[offset : offset + _CHUNK]
+
+    return source, _parser().parse(read).root_node
+
+
+def _is_too_large(script: str) -> bool:
+    """The grammar's memory grows with the square of a broken pipeline's length."""
+    return len(script) > MAX_CHARACTERS or script.count("|") > MAX_PIPES
 
 
 def _first_error(node: Node) -> int:
@@ -93,25 +110,28 @@ def _first_error(node: Node) -> int:
     return node.start_byte
 
 
-def _without_heredocs(script: str, *, keep_text: bool) -> str:
-    """Rewrite heredocs as here-strings: the grammar rejects valid forms such as `<<EOF 2>&1 | tail`."""
+def _without_heredocs(script: str, heredocs: dict[str, str]) -> str:
+    """Move the texts into `heredocs`: the grammar rejects valid forms such as `<<EOF 2>&1 | tail`."""
     lines = iter(script.split("\n"))
 
-    def here_string(opening: re.Match[str]) -> str:
+    def as_input_file(opening: re.Match[str]) -> str:
         body = []
         for line in lines:
             if line.strip() == opening[2]:
                 break
             body.append(line)
-        return "<<< " + shlex.quote("\n".join(body) if keep_text else "")
+        name = f"/dev/heredoc{len(heredocs)}"
+        heredocs[name] = "\n".join(body)
+        return f"< {name}"
 
-    return "\n".join(_HEREDOC.sub(here_string, line) for line in lines)
+    return "\n".join(_HEREDOC.sub(as_input_file, line) for line in lines)
 
 
 class _Walk:
-    def __init__(self, source: bytes, trusted_until: int) -> None:
+    def __init__(self, source: bytes, trusted_until: int, heredocs: dict[str, str]) -> None:
         self.source = source
         self.trusted_until = trusted_until
+        self.heredocs = heredocs
         self.words = Words(source)
         self.directory = ""
         self.exits_on_error = False
@@ -216,6 +236,7 @@ class _Walk:
         elif targets := [self.words.value(child) for child in node.children_by_field_name("destination")]:
             if children[0].type in (">", ">>", "&>", ">|") and not targets[0].startswith("/dev/"):
                 command.writes += (targets[0],)
+            command.stdin = self.heredocs.get(targets[0], command.stdin)
             command.words += targets[1:]
         return []
 
