@@ -118,8 +118,8 @@ def list_(db: Path | None, format: str) -> None:
 def check(folders: tuple[Path, ...], more: tuple[Path, ...], db: Path | None, format: str) -> None:
     """Lint the rules and run their examples.
 
-    Checks the built-in rules, the config file's and those in each DIR. The store is neither read nor changed. Exits with
-    1 on an error; warnings pass.
+    Checks the built-in rules, the config file's and those in each DIR. The store is neither read nor changed.
+    Exits with 1 on an error; warnings pass.
     """
     from etl.config import load_config
     from etl.rulebook.check import check_rules

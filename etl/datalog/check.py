@@ -13,11 +13,10 @@ from etl.datalog.order import MAX_BRANCHES, Orderer, arguments, branches_of
 from etl.datalog.plan import Bind, Plan, Signature, Stratum, Variable
 from etl.datalog.syntax import Body, Call, Clause, DatalogError, Source, Term, Var
 from etl.datalog.terms import common_type
+from etl.declarations import FACT_COLUMNS
 
 MAX_FAULTS = 20
 GOAL = "?-"
-
-_RESERVED = ("fact_id", "confidence", "rule", "session_id", "ts", "round")
 
 
 def check(
@@ -103,7 +102,7 @@ def _argument_names(head: Call) -> list[str]:
         name = term.name.partition("#")[0].strip("_") if isinstance(term, Var) else ""
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
         name = name if name[:1].isalpha() else f"arg{position}"
-        while name in (*_RESERVED, *taken, *found):
+        while name in (*FACT_COLUMNS, *taken, *found):
             name += f"_{position}"
         found.append(name)
     return found + taken

@@ -26,7 +26,7 @@ def plain_name(scan: Scan) -> str:
 
 @dataclass(frozen=True)
 class Compiler:
-    """With `is_tracing`, facts carry an id, their confidence, rule, session, time and round; without, only arguments."""
+    """With `is_tracing`, facts carry id, confidence, rule, session, time and round beside their arguments."""
 
     tables: Tables = plain_name
     is_tracing: bool = True

@@ -33,7 +33,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Stage:
-    """The SQL of one stratum. `results` selects each predicate's facts, once `rounds` add no more to what `seeds` made."""
+    """The SQL of one stratum. `results` selects each predicate's facts, once `rounds` add nothing to the `seeds`."""
 
     results: dict[str, str]
     seeds: list[str] = field(default_factory=list)

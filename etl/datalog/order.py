@@ -105,7 +105,7 @@ class Orderer:
         return Membership(at, args[-1], call) if name in GENERATORS else Comparison(at, "=", args[-1], call)
 
     def _rank(self, literal: Literal, bound: Bound, shared: Set[str]) -> int | None:
-        """Lower goes first; None must wait. Filters go early, and nothing makes a cross product while a join is left."""
+        """Lower goes first; None must wait. Filters go early, and joins before cross products."""
         free = names([literal]) - bound.keys()
         match literal:
             case Call() if literal.name in self.signatures:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from lark import Lark, Token, Transformer, Tree, UnexpectedCharacters, UnexpectedToken, v_args
 from lark.exceptions import VisitError
@@ -110,7 +110,7 @@ def _unexpected(error: UnexpectedToken, source: Source) -> syntax.DatalogError:
     if isinstance(last, Token) and last.type == "VARIABLE" and (error.token == "(" or last == "SELECT"):
         advice = 'for SQL, use "etl sql"' if last == "SELECT" else f'did you mean "{last.lower()}"?'
         return source.error(last.start_pos or 0, f"a predicate's name starts in lower case; {advice}")
-    accepted = error.interactive_parser.accepts()
+    accepted = error.accepts
     wanted = [shown for name, shown in _EXPECTED.items() if name in accepted]
     if "VARIABLE" in accepted:
         wanted = ["an atom, a variable or a value"]
@@ -135,19 +135,21 @@ class _Builder(Transformer[Token, Any]):
 
     def clause(self, _: Meta, head: Call, body: Body) -> Clause:
         # p(K, count(X)) :- body.  is short for  p(K, N) :- N = count X { body }.
-        folds: list[syntax.Literal] = []
+        folds = [term for term in syntax.children(head) if _is_fold(term)]
+        if not folds:
+            return Clause(head, body, self.source)
 
-        def lift(term: Term) -> Term:
-            if not (isinstance(term, Call) and term.name in AGGREGATES and len(term.args) <= 1 and not term.named):
-                return term
-            result = Var(term.at, f"{term.name}#{term.at}")
-            value = next((arg for arg in term.args if not (isinstance(arg, Var) and arg.name == "_")), None)
-            folds.append(syntax.Aggregate(term.at, result, term.name, value, None, body))
-            return result
+        def lifted(term: Term) -> Term:
+            return Var(term.at, f"{term.name}#{term.at}") if isinstance(term, Call) else term
 
-        named = tuple(replace(named, value=lift(named.value)) for named in head.named)
-        head = replace(head, args=tuple(lift(term) for term in head.args), named=named)
-        return Clause(head, tuple(folds) or body, self.source)
+        keys = [term for term in syntax.children(head) if isinstance(term, Call) and not _is_fold(term)]
+        body += tuple(syntax.Comparison(key.at, "=", lifted(key), key) for key in keys)
+        aggregates = []
+        for fold in folds:
+            value = next((arg for arg in fold.args if not (isinstance(arg, Var) and arg.name == "_")), None)
+            aggregates.append(syntax.Aggregate(fold.at, lifted(fold), fold.name, value, None, body))
+        named = tuple(replace(named, value=lifted(named.value)) for named in head.named)
+        return Clause(replace(head, args=tuple(map(lifted, head.args)), named=named), tuple(aggregates), self.source)
 
     def goal(self, meta: Meta, body: Body) -> _Goal:
         return _Goal(meta.start_pos, body, True)
@@ -225,6 +227,10 @@ class _Builder(Transformer[Token, Any]):
         if named and args and args[-1].at > named[0].at:
             raise self.source.error(args[-1].at, "positional arguments come before named ones; name this one too")
         return Call(_at(name), str(name), args, named)
+
+
+def _is_fold(term: Term | syntax.Literal) -> TypeGuard[Call]:
+    return isinstance(term, Call) and term.name in AGGREGATES and len(term.args) <= 1 and not term.named
 
 
 def _at(token: Token) -> int:

@@ -37,7 +37,7 @@ def literal(value: str | int | float | bool | datetime) -> str:
 
 @dataclass
 class Premise:
-    """An atom or aggregate that a match rests on, with SQL for its confidence, session_id, ts and row, as it has them."""
+    """An atom or aggregate that a match rests on, with SQL for any confidence, session_id, ts and row."""
 
     step: Scan | plan.Fold
     columns: dict[str, str]

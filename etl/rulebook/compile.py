@@ -12,7 +12,7 @@ from etl.datalog.compile import Compiler
 from etl.datalog.parse import parse_clauses
 from etl.datalog.plan import PROVENANCE, Signature, Stratum, relations_read
 from etl.datalog.syntax import Clause, DatalogError
-from etl.declarations import NAME, Declaration, builtin_declarations
+from etl.declarations import FACT_COLUMNS, NAME, Declaration, builtin_declarations
 from etl.errors import EtlError
 from etl.resources import data_folder
 from etl.rulebook.locality import why_not_local
@@ -38,10 +38,13 @@ def compile_rules(folders: Sequence[Path] = ()) -> Program:
 
 
 def read_rulebook(folders: Sequence[Path] = ()) -> Rulebook:
-    modules = read_modules(folders)
+    return rulebook_of(read_modules(folders), builtin_declarations())
+
+
+def rulebook_of(modules: Sequence[Module], builtin: Mapping[str, Declaration]) -> Rulebook:
     written = [rule for module in modules for rule in module.rules]
     taken = _taken_names()
-    declared = _declarations(modules, taken)
+    declared = _declarations(modules, builtin, taken)
     clauses = _parsed(written, declared, taken)
     known = {name: Signature.of(declaration) for name, declaration in declared.items()}
     strata = check((clause for own in clauses.values() for clause in own), known, PROVENANCE)
@@ -62,8 +65,10 @@ def _taken_names() -> dict[str, str]:
     return dict.fromkeys(ATOM_NAMES, "a built-in") | dict.fromkeys([*views, *_STORE_VIEWS], "a view of the store")
 
 
-def _declarations(modules: Sequence[Module], taken: Mapping[str, str]) -> dict[str, Declaration]:
-    declared = dict(builtin_declarations())
+def _declarations(
+    modules: Sequence[Module], builtin: Mapping[str, Declaration], taken: Mapping[str, str]
+) -> dict[str, Declaration]:
+    declared = dict(builtin)
     for module in modules:
         for predicate in module.predicates:
             if owner := taken.get(predicate.name) or ("declared" if predicate.name in declared else None):
@@ -88,11 +93,11 @@ def _parsed(
         head = clause.head
         if owner := relations.get(head.name) or taken.get(head.name):
             faults.append(clause.source.describe(head.at, f'"{head.name}" is {owner}; give the head another name'))
-        for part in (head, *head.named):
-            if not NAME.match(part.name):
-                faults.append(
-                    clause.source.describe(part.at, f'write stored names in lower case: "{part.name.lower()}"')
-                )
+        for at, name in ((head.at, head.name), *((named.at, named.name) for named in head.named)):
+            if not NAME.match(name):
+                faults.append(clause.source.describe(at, f'write stored names in lower case: "{name.lower()}"'))
+        for named in (named for named in head.named if named.name in FACT_COLUMNS):
+            faults.append(clause.source.describe(named.at, f'every fact has a "{named.name}"; choose another name'))
     if faults:
         raise DatalogError("\n".join(faults))
     return clauses

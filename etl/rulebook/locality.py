@@ -15,7 +15,8 @@ def why_not_local(plan: Plan, signature: Signature) -> str:
     ids = {value.name for value, kind in zip(plan.head, signature.args.values(), strict=True) if kind in ID_TYPES}
     if not ids:
         return f'"{signature.name}" has no argument of type session, action, message or task'
-    anchored, stray = _spread(plan.steps, {min(ids)})
+    proofs = (_spread(plan.steps, {start}) for start in sorted(ids))
+    anchored, stray = max(proofs, key=lambda proof: (proof[1] is None, ids <= proof[0]))
     if stray:
         return f'its atom "{stray.signature.name}" is not joined to the head on a session, action, message or task'
     if not ids <= anchored or not _has_premise(plan.steps):
