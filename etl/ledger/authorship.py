@@ -1,0 +1,168 @@
+"""Which session wrote a file or a line, found by matching the recorded edits against the file as it is now."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import BaseModel
+
+from etl.errors import EtlError
+from etl.files import read_text
+from etl.ledger.reading import current_store
+from etl.projects import plain_path, repository, select_project
+from etl.read.redact import redact
+from etl.store.paths import PathLike
+from etl.store.reading import rows
+
+_DISTINCT_LENGTH = 12  # A shorter line, such as `return None`, could have come from anywhere.
+_EDITS = """
+select * from file_edits
+where full_path in ($given, $real)
+    or (project = $project or $project is null) and (path = $relative or $is_loose and ends_with(path, '/' || $relative))
+order by ts desc, seq desc
+"""
+
+
+class Source(BaseModel):
+    """The edits that one request led to. `action_id` and `ts` are those of the last."""
+
+    ts: datetime | None
+    session_id: str
+    action_id: str
+    prompt: str | None
+    entry_id: str
+    entry_title: str | None
+    project: str | None
+    path: str
+    edits: int
+
+
+class Blame(BaseModel):
+    """`sources` are newest first, and a line has at most one. When there is none, `reason` says why."""
+
+    path: str
+    line: int | None
+    text: str | None
+    is_known: bool
+    reason: str | None
+    sources: list[Source]
+
+
+def blame(
+    file: PathLike,
+    line: int | None = None,
+    *,
+    db: PathLike | None = None,
+    project: PathLike | None = None,
+    all_projects: bool = False,
+) -> Blame:
+    """`file` may end in `:LINE`. It need not exist, unless a line is asked for."""
+    name = os.fspath(file)
+    if line is None and not os.path.exists(name) and (numbered := re.fullmatch(r"(.+):(\d{1,9})", name)):
+        name, line = numbered[1], int(numbered[2])
+    path = Path(plain_path(name))
+    if project is not None and not path.exists():
+        path = Path(project, path)
+    if path.is_dir():
+        raise EtlError(f"{name} is a folder; give a file")
+    given, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
+    home = repository(real)
+    is_loose = not path.exists()
+    relative = real.relative_to(home.worktree).as_posix() if home else Path(plain_path(name)).as_posix()
+    with current_store(db) as con:
+        chosen = select_project(con, str(project or home.worktree) if home else project and str(project), all_projects)
+        names = {"given": given.as_posix(), "real": real.as_posix(), "relative": relative, "is_loose": is_loose}
+        edits = rows(con, _EDITS, {"project": chosen, **names})
+        text, reason = None, None if edits else "no recorded edit changed this file"
+        if line is not None and is_loose:
+            reason, edits = reason or "the file is not on this disk, so its lines cannot be matched", []
+        elif line is not None:
+            lines = _lines_of(path, line)
+            text, edits = lines[line - 1], _authors(edits, lines, line - 1)
+            reason = reason or (None if edits else "no recorded edit wrote this line as it stands")
+        titles = con.execute("select project, id, title from ledger").fetchall() if edits else []
+    sources: dict[tuple[Any, ...], Source] = {}
+    title_of = {row[:2]: row[2] for row in titles}
+    for edit in edits:
+        source = Source(**edit, entry_title=title_of.get((edit["project"], edit["entry_id"])), edits=0)
+        sources.setdefault((edit["session_id"], edit["task_id"], edit["entry_id"], edit["path"]), source).edits += 1
+    return Blame(path=name, line=line, text=text, is_known=bool(edits), reason=reason, sources=list(sources.values()))
+
+
+def _lines_of(path: Path, line: int) -> list[str]:
+    lines = read_text(path).removesuffix("\n").split("\n")
+    if not 1 <= line <= len(lines):
+        raise EtlError(f"{path} has lines 1 to {len(lines)}, not {line}")
+    # The archive is redacted, so the file must be too if the two are to match.
+    return [redact(one) for one in lines]
+
+
+def _authors(edits: list[dict[str, Any]], lines: list[str], at: int) -> list[dict[str, Any]]:
+    """The newest edit that wrote the line. Writing a whole file repeats old lines, so it yields to an older match."""
+    found = []
+    for edit in edits:
+        if any(wrote(old, new, lines, at) for old, new in _changes(edit["input"])):
+            found = [edit]
+            if edit["kind"] != "write" or edit["is_created"]:
+                break
+    return found
+
+
+def _changes(recorded: str | None) -> Iterator[tuple[str, str]]:
+    given = orjson.loads(recorded or "{}")
+    parts = given.get("edits") or [given] if isinstance(given, dict) else []
+    for part in parts if isinstance(parts, list) else []:
+        if isinstance(part, dict):
+            old, new = part.get("old_string", ""), part.get("new_string", part.get("content"))
+            if isinstance(old, str) and isinstance(new, str):
+                yield old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+
+
+def wrote(old: str, new: str, lines: list[str], at: int) -> bool:
+    """Whether replacing `old` with `new` gave line `at`. Lines that an edit only quotes as context do not count."""
+    line = _plain(lines[at])
+    before, after = ([_plain(one) for one in text.split("\n")] for text in (old, new))
+    if not line or not any(one and one in line for one in after):
+        return False
+    fresh = {
+        index
+        for tag, _, _, start, end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        if tag != "equal"
+        for index in range(start, end)
+    }
+    current = [_plain(one) for one in lines]
+    for index in fresh:
+        if not after[index] or after[index] not in line:
+            continue
+        fitting = [step for step in (-2, -1, 1, 2) if _fits(after, index + step, current, at + step)]
+        if after[index] == line:
+            is_distinct = len(line) >= _DISTINCT_LENGTH and current.count(line) == 1
+            neighbours = [step for step in (-2, -1, 1, 2) if 0 <= index + step < len(after) and after[index + step]]
+            if is_distinct or (fitting == neighbours and (neighbours or current.count(line) == 1)):
+                return True
+        elif _fits(after, index, current, at):
+            # An edit may begin or end within a line; then its text must be found nowhere else.
+            is_single = sum(after[index] in one for one in current) == 1 and len(after[index]) >= _DISTINCT_LENGTH // 2
+            if (is_single and old) or (old and fitting):
+                return True
+    return False
+
+
+def _fits(after: list[str], index: int, current: list[str], at: int) -> bool:
+    if not (0 <= index < len(after) and 0 <= at < len(current) and after[index]):
+        return False
+    if len(after) == 1:
+        return after[0] in current[at]
+    if index in (0, len(after) - 1):
+        return current[at].startswith(after[index]) if index else current[at].endswith(after[index])
+    return current[at] == after[index]
+
+
+def _plain(line: str) -> str:
+    """Formatters change spacing and quotes after an edit."""
+    return "".join(line.split()).replace("'", '"')

@@ -1,0 +1,260 @@
+"""Reading the ledger: entries, their totals, and the commits that belong to none."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import UTC, datetime
+from math import fsum
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+from pydantic import BaseModel
+
+from etl.errors import EtlError, did_you_mean
+from etl.ledger.periods import Moment, bounds, zone_named
+from etl.ledger.reading import current_store
+from etl.projects import select_project
+from etl.store.paths import PathLike
+from etl.store.reading import rows
+
+_CHOSEN = """
+from ledger
+where ($project is null or project = $project)
+    and ($since is null or coalesce(completed_at, last_active_at) >= $since)
+    and ($until is null or coalesce(completed_at, last_active_at) < $until)
+    and ($epic is null or $epic in (id, epic_id) or starts_with(id, $epic || '.'))
+"""
+_ORDER = "order by coalesce(completed_at, last_active_at) desc, project, id"
+_COUNTED = """
+select id, title, epic_id, is_epic, project, status, verification, coalesce(completed_at, last_active_at) as ts,
+    tokens_total, cost_usd, unpriced_responses, active_seconds, len(commits) as commits
+"""
+_NAMED = """
+select *, id = $id as is_exact from ledger
+where id = $id or (kind = 'session' and starts_with(id, $id)) or list_contains(branches, $id) and kind <> 'bead'
+    or len(list_filter(pull_requests, lambda url: url = $id or ends_with(url, '/' || $number))) > 0
+order by project, id
+"""
+_SEARCHED = (
+    *("id", "title", "epic_id", "original_description", "acceptance_criteria", "spec_path", "approach_taken"),
+    *("key_decisions", "lessons_learned", "files_changed", "branches", "pull_requests"),
+)
+
+
+class Commit(BaseModel):
+    hash: str
+    message: str
+    timestamp: datetime | None
+    files: list[str]
+
+
+class Orphan(Commit):
+    project: str
+
+
+class Entry(BaseModel):
+    """A row of the `ledger` view. Times are UTC."""
+
+    id: str
+    kind: str
+    title: str
+    epic_id: str | None
+    is_epic: bool
+    project: str | None
+    status: str
+    started_at: datetime | None
+    completed_at: datetime | None
+    last_active_at: datetime | None
+    duration_seconds: int
+    active_seconds: int
+    responses: int
+    unpriced_responses: int
+    input_tokens: int
+    output_tokens: int
+    cache_write_tokens: int
+    cache_read_tokens: int
+    tokens_total: int
+    cost_usd: float | None
+    booked_under: str | None
+    iterations: int
+    files_changed: list[str]
+    files_created: list[str]
+    commits: list[Commit]
+    branches: list[str]
+    pull_requests: list[str]
+    original_description: str | None
+    acceptance_criteria: str | None
+    spec_path: str | None
+    approach_taken: str | None
+    evaluation: str | None
+    key_decisions: list[str]
+    lessons_learned: list[str]
+    sessions: list[str]
+    harness: str | None
+    model: str | None
+    models: list[str]
+    verification: str
+    has_unbacked_test_claim: bool
+
+
+class Totals(BaseModel):
+    entries: int
+    done: int
+    verified: int
+    commits: int
+    active_seconds: int
+    tokens_total: int
+    cost_usd: float | None
+    unpriced_responses: int
+
+
+class EpicTotals(Totals):
+    epic_id: str
+    title: str | None
+    project: str | None
+
+
+class MonthTotals(Totals):
+    month: str | None
+
+
+class Stats(BaseModel):
+    totals: Totals
+    by_epic: list[EpicTotals]
+    by_month: list[MonthTotals]
+
+
+def ledger_entries(
+    *,
+    since: Moment = None,
+    until: Moment = None,
+    epic: str | None = None,
+    search: str | None = None,
+    limit: int | None = None,
+    db: PathLike | None = None,
+    project: PathLike | None = None,
+    all_projects: bool = False,
+) -> list[Entry]:
+    """Entries, newest first. `search` keeps those that hold all of its words, in any case."""
+    with current_store(db) as con:
+        choice = _choice(con, since, until, epic, project, all_projects)
+        found = rows(con, f"select * {_CHOSEN} {_ORDER}", choice)
+    if search is not None:
+        words = search.casefold().split()
+        found = [row for row in found if (text := _searchable(row)) and all(word in text for word in words)]
+    return [Entry.model_validate(row) for row in found[:limit]]
+
+
+def ledger_entry(
+    id: str, *, db: PathLike | None = None, project: PathLike | None = None, all_projects: bool = False
+) -> Entry:
+    """The entry of a bead, a branch, a pull request (`#12` or its address) or a session (any unique start of its id).
+
+    It is looked for in every project. If several have it, `project` or the working directory decides.
+    """
+    with current_store(db) as con:
+        number = id.removeprefix("#").removeprefix("pr-")
+        found = rows(con, _NAMED, {"id": id, "number": number}) if id else []
+        found = [row for row in found if row["is_exact"]] or found
+        if not found:
+            raise EtlError(_no_entry(con, id))
+        if len(found) > 1 and (chosen := select_project(con, project and str(project), all_projects)):
+            found = [row for row in found if row["project"] == chosen] or found
+    if len(found) > 1:
+        places = ", ".join(f"{row['id']} in {row['project']}" for row in found[:5])
+        raise EtlError(f'"{id}" fits {len(found)} entries ({places}); give the whole id, or --project')
+    return Entry.model_validate(found[0])
+
+
+def ledger_stats(
+    *,
+    since: Moment = None,
+    until: Moment = None,
+    epic: str | None = None,
+    db: PathLike | None = None,
+    project: PathLike | None = None,
+    all_projects: bool = False,
+) -> Stats:
+    """Totals of the chosen entries. An entry counts whole, in the month in which it ended; an epic counts itself too."""
+    with current_store(db) as con:
+        found = rows(con, f"{_COUNTED} {_CHOSEN}", _choice(con, since, until, epic, project, all_projects))
+        epic_ids = {row["epic_id"] for row in found}
+        epics = _grouped(found, lambda row: (row["project"], row["epic_id"] or row["id"]))
+        epics = {key: group for key, group in epics.items() if key[1] in epic_ids or group[0]["is_epic"]}
+        titles = {(row["project"], row["id"]): row["title"] for row in found}
+        if not epics.keys() <= titles.keys():
+            titles = {
+                row[:2]: row[2] for row in con.execute("select project, id, title from beads").fetchall()
+            } | titles
+    zone = zone_named(None)
+    months = _grouped(found, lambda row: row["ts"] and f"{row['ts'].replace(tzinfo=UTC).astimezone(zone):%Y-%m}")
+    by_epic = [
+        EpicTotals(project=key[0], epic_id=key[1], title=titles.get(key), **_totals(group))
+        for key, group in epics.items()
+    ]
+    return Stats(
+        totals=Totals(**_totals(found)),
+        by_epic=sorted(by_epic, key=lambda one: (-(one.cost_usd or 0), one.epic_id, one.project or "")),
+        by_month=[MonthTotals(month=month, **_totals(months[month])) for month in sorted(months, key=str)],
+    )
+
+
+def orphan_commits(
+    *,
+    since: Moment = None,
+    until: Moment = None,
+    db: PathLike | None = None,
+    project: PathLike | None = None,
+    all_projects: bool = False,
+) -> list[Orphan]:
+    """Commits that the git hook recorded outside any session and without a Task-Id trailer, newest first."""
+    with current_store(db) as con:
+        found = rows(
+            con,
+            "select project, hash, message, ts as timestamp, files from commits where entry_id is null"
+            " and ($project is null or project = $project) and ($since is null or ts >= $since)"
+            " and ($until is null or ts < $until) order by ts desc, hash",
+            {"project": select_project(con, project and str(project), all_projects)}
+            | bounds(since, until, zone_named(None)),
+        )
+    return [Orphan.model_validate(row) for row in found]
+
+
+def _choice(
+    con: DuckDBPyConnection, since: Moment, until: Moment, epic: str | None, project: PathLike | None, everywhere: bool
+) -> dict[str, Any]:
+    # A look-up by id is not held to the working directory's project.
+    chosen = select_project(con, project and str(project), everywhere or (epic is not None and project is None))
+    return {"project": chosen, "epic": epic, **bounds(since, until, zone_named(None))}
+
+
+def _searchable(row: dict[str, Any]) -> str:
+    parts = [row[name] or "" for name in _SEARCHED] + [f"{one['hash']} {one['message']}" for one in row["commits"]]
+    return "\n".join(part if isinstance(part, str) else "\n".join(part) for part in parts).casefold()
+
+
+def _no_entry(con: DuckDBPyConnection, id: str) -> str:
+    known = con.execute("select id, list_contains(sessions, ?) from ledger order by id", [id]).fetchall()
+    if holding := [name for name, has_session in known if has_session]:
+        return f"the work of session {id} is in {', '.join(holding)}; show one of those"
+    return f'no ledger entry "{id}" (list them with: etl ledger list){did_you_mean(id, [name for name, _ in known])}'
+
+
+def _grouped(found: list[dict[str, Any]], key: Callable[[dict[str, Any]], Any]) -> dict[Any, list[dict[str, Any]]]:
+    groups = defaultdict(list)
+    for row in found:
+        groups[key(row)].append(row)
+    return groups
+
+
+def _totals(found: list[dict[str, Any]]) -> dict[str, Any]:
+    sums = {
+        name: sum(row[name] for row in found)
+        for name in ("commits", "active_seconds", "tokens_total", "unpriced_responses")
+    }
+    dollars = round(fsum(row["cost_usd"] or 0 for row in found), 6)
+    return sums | {
+        "entries": len(found),
+        "done": sum(row["status"] == "done" for row in found),
+        "verified": sum(row["verification"] == "pass" for row in found),
+        "cost_usd": None if sums["unpriced_responses"] and not dollars else dollars,
+    }

@@ -1,0 +1,105 @@
+"""The post-commit hook. It only queues a small file, so that a commit never waits for the store."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import sys
+import time
+from pathlib import Path
+
+from etl.errors import EtlError
+from etl.files import write_atomic
+from etl.ledger.gitlog import commits_named, git
+from etl.projects import project_of
+from etl.store.paths import StorePaths, locate
+
+_BEGIN, _END = "# >>> transcript-facts: records this commit in the ledger", "# <<< transcript-facts"
+_BLOCK = re.compile(f"{re.escape(_BEGIN)}\n.*?{re.escape(_END)}\n".encode(), re.DOTALL)
+_SHELL = re.compile(rb"#![^\n\r]*\b(?:ba|da|k|z)?sh\b[^\n\r]*\n")
+_SHEBANG = b"#!/bin/sh\n"
+_KEPT = "post-commit.before-etl"
+
+
+def install(repository: Path, db: Path | None = None) -> str:
+    """Add the hook, or bring it up to date, and say what was done."""
+    hook = _hook_path(repository)
+    kept = hook.with_name(_KEPT)
+    # Without -P, a repository's own `etl` folder would be imported in place of this package.
+    command = shlex.join([Path(sys.executable).as_posix(), "-P", "-m", __spec__.name, locate(db).db.as_posix()])
+    lines = [f"{command} </dev/null >/dev/null 2>&1 || true"]
+    script = _SHEBANG
+    if os.path.lexists(hook):
+        is_editable = not hook.is_symlink() and os.access(hook, os.X_OK)
+        script = hook.read_bytes() if is_editable else b""
+        if not _SHELL.match(script):
+            if os.path.lexists(kept):
+                raise EtlError(f"{kept} is in the way of keeping {hook}; remove or rename one of them")
+            hook.rename(kept)
+            script = _SHEBANG
+    if os.path.lexists(kept):
+        lines.append(f'if [ -x "$(dirname "$0")/{_KEPT}" ]; then "$(dirname "$0")/{_KEPT}" "$@"; fi')
+    # The block goes first, since the rest of a script may end in `exit` or `exec`.
+    shebang, _, rest = _BLOCK.sub(b"", script).partition(b"\n")
+    write_atomic(hook, b"\n".join([shebang, *map(os.fsencode, (_BEGIN, *lines, _END)), rest]))
+    mode = hook.stat().st_mode
+    hook.chmod(mode if mode & 0o100 else mode | (mode & 0o444) >> 2)
+    also = " Your own hook still runs." if rest.strip() or len(lines) > 1 else ""
+    return f"Commits are now recorded by {hook}.{also}"
+
+
+def remove(repository: Path) -> str | None:
+    """Put the hook back as it was and say so; None if ours was not there."""
+    try:
+        hook = _hook_path(repository)
+    except EtlError:
+        return None
+    if not hook.is_file() or not _BLOCK.search(script := hook.read_bytes()):
+        return None
+    rest, kept = _BLOCK.sub(b"", script), hook.with_name(_KEPT)
+    if rest != _SHEBANG:
+        write_atomic(hook, rest)
+        if os.path.lexists(kept):
+            return f"Removed our lines from {hook}. It has been edited, so your earlier hook stays in {kept}."
+    elif os.path.lexists(kept):
+        os.replace(kept, hook)
+    else:
+        hook.unlink()
+    return f"Commits are no longer recorded by {hook}."
+
+
+def _hook_path(repository: Path) -> Path:
+    """Git itself knows about core.hooksPath and worktrees."""
+    try:
+        top = Path(git(repository, "rev-parse", "--show-toplevel").rstrip("\n"))
+    except EtlError as error:
+        raise EtlError(f"{error}\nThe git hook needs a repository: run this in one, or give --project DIR") from error
+    folder = top / git(top, "rev-parse", "--git-path", "hooks").rstrip("\n")
+    if folder.exists() and not folder.is_dir():
+        raise EtlError(f"core.hooksPath is {folder}, which turns hooks off; set it to a folder or unset it")
+    return folder / "post-commit"
+
+
+def queued(paths: StorePaths) -> list[Path]:
+    return sorted((paths.queue / "commits").glob("*.json"))
+
+
+def record(db: Path | None = None) -> None:
+    """Queue the working directory's newest commit, redacted."""
+    here = Path.cwd()
+    project = project_of(here)
+    # A rebase replays commits that are known already, under hashes that no session would own.
+    rebasing = git(here, "rev-parse", "--git-path", "rebase-merge", seconds=2).rstrip("\n")
+    if project is None or (here / rebasing).exists():
+        return
+    paths = locate(db)
+    paths.make_side()
+    for commit in commits_named(here, ["HEAD"], seconds=2):
+        ticket = {"project": project, "recorded_at": time.time(), "commit": commit._asdict()}
+        write_atomic(paths.queue / "commits" / f"{commit.hash}.json", json.dumps(ticket), private=True)
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(EtlError, OSError):
+        record(Path(sys.argv[1]))

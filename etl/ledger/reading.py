@@ -1,0 +1,28 @@
+"""Opening the store for a report, with the current prices and the commits that the git hook has queued."""
+
+import os
+
+from duckdb import DuckDBPyConnection
+
+from etl.config import load_config
+from etl.ledger.githook import queued
+from etl.ledger.prices import PriceSettings
+from etl.ledger.refresh import has_version
+from etl.store.paths import PathLike, locate
+from etl.store.reading import connect
+
+
+def current_store(db: PathLike | None) -> DuckDBPyConnection:
+    paths = locate(db)
+    if not queued(paths):
+        con = connect(paths.db)
+        if has_version(con, "prices", load_config().section("prices", PriceSettings).version()):
+            return con
+        con.close()
+    # Someone else's store, or a backup, is reported on as it stands.
+    if os.access(paths.db, os.W_OK) or not paths.db.exists():
+        from etl.pipeline import updating
+
+        with updating(paths.db):
+            pass
+    return connect(paths.db)

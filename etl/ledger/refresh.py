@@ -1,0 +1,176 @@
+"""Brings in what the ledger needs beside transcripts: prices, commits from git and its hook, and the beads file."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import orjson
+from duckdb import DuckDBPyConnection
+from pydantic import BaseModel, ValidationError
+
+from etl.derive.change import Change, file_stamp
+from etl.errors import EtlError
+from etl.files import read_text
+from etl.ledger.githook import queued
+from etl.ledger.gitlog import GitCommit, commits_named, subjects_between
+from etl.ledger.prices import PriceSettings, rate_cards
+from etl.parse.beads.records import details_of, text
+from etl.projects import repository
+from etl.read.redact import redact
+
+_QUIET_SECONDS = 600
+_UNASKED = """
+select action, session_id, hash, subject, epoch(ts)
+from commit_seen
+where session_id in (select session_id from sessions where project = $project and root = $root)
+    and action not in (select source from archived.ledger_sources where project = $project)
+order by all
+"""
+
+
+class _Ticket(BaseModel, defer_build=True):
+    project: str
+    recorded_at: float
+    commit: GitCommit
+
+
+def prepare(change: Change) -> None:
+    _load_prices(change)
+    if change.paths is None:
+        return
+    _take_queued_commits(change, queued(change.paths))
+    roots = change.con.execute(
+        "select distinct project, root from sessions where $all or list_contains($projects, project) order by all",
+        {"all": change.is_rebuild, "projects": sorted(change.projects)},
+    ).fetchall()
+    for project, root in roots:
+        if root and Path(root).is_absolute() and file_stamp(root) != "absent":
+            _read_beads_file(change, project, Path(root, ".beads", "issues.jsonl"))
+            _look_up_commits(change.con, project, root)
+
+
+def has_version(con: DuckDBPyConnection, source: str, version: str) -> bool:
+    found = con.execute("select 1 from archived.ledger_sources where source = ? and version = ?", [source, version])
+    return found.fetchone() is not None
+
+
+def _set_version(con: DuckDBPyConnection, project: str | None, source: str, version: str) -> None:
+    con.execute("delete from archived.ledger_sources where source = ?", [source])
+    con.execute("insert into archived.ledger_sources values (?, ?, ?)", [project, source, version])
+
+
+def _insert(con: DuckDBPyConnection, table: str, rows: Sequence[Sequence[Any]]) -> None:
+    import pyarrow
+
+    if rows:
+        columns = [pyarrow.array(column) for column in zip(*rows, strict=True)]
+        con.from_arrow(pyarrow.table(columns, names=list(map(str, range(len(columns)))))).insert_into(table)
+
+
+def _load_prices(change: Change) -> None:
+    settings = change.config.section("prices", PriceSettings)
+    if not has_version(change.con, "prices", settings.version()):
+        change.con.execute("delete from archived.prices")
+        _insert(change.con, "archived.prices", rate_cards(settings))
+        _set_version(change.con, None, "prices", settings.version())
+    package = find_spec("genai_prices")
+    if package and package.origin:
+        change.watch(Path(package.origin).with_name("data.py"), None)
+
+
+def _moment(seconds: float) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None) if 0 <= seconds < 2**35 else None
+
+
+def _commit_row(project: str, session_id: str | None, commit: GitCommit, recorded_at: float) -> tuple[Any, ...]:
+    times = map(_moment, (commit.authored_at, commit.committed_at, recorded_at))
+    return project, session_id, commit.hash, commit.parents, *times, *commit[4:]
+
+
+def _take_queued_commits(change: Change, files: list[Path]) -> None:
+    rows = []
+    for file in files:
+        try:
+            ticket = _Ticket.model_validate_json(file.read_bytes())
+        except FileNotFoundError:
+            continue  # The run before this one has just ticked it off.
+        except ValidationError:
+            assert change.paths is not None
+            file.replace(change.paths.side / f"damaged-commit-{file.name}")
+            continue
+        rows.append(_commit_row(ticket.project, None, ticket.commit, ticket.recorded_at))
+        change.afterwards.append(partial(file.unlink, missing_ok=True))
+    _insert(change.con, "archived.commits", rows)
+
+
+def _look_up_commits(con: DuckDBPyConnection, project: str, root: str) -> None:
+    """Git knows the files of the commits that sessions made, and the hashes of the quiet ones."""
+    found = repository(root)
+    unasked = con.execute(_UNASKED, {"project": project, "root": root}).fetchall() if found else []
+    if found is None or not unasked:
+        return
+    sessions = {hash_: session_id for _, session_id, hash_, _, _ in unasked if hash_}
+    quiet = defaultdict(list)
+    for _, session_id, hash_, subject, at in unasked:
+        if hash_ is None and at is not None:
+            quiet[subject].append((at, session_id))
+    try:
+        if times := [at for calls in quiet.values() for at, _ in calls]:
+            for hash_, made_at, subject in subjects_between(
+                found.worktree, min(times) - 2, max(times) + _QUIET_SECONDS
+            ):
+                for at, session_id in quiet.get(subject, ()):
+                    if -2 <= made_at - at <= _QUIET_SECONDS:
+                        sessions[hash_] = session_id
+        commits = commits_named(found.worktree, list(sessions))
+    except EtlError:
+        return  # The transcript's own account of the commits stands, and the next change asks again.
+    owners = {hash_[:7]: session_id for hash_, session_id in sessions.items()}
+    rows = [_commit_row(project, owners[one.hash[:7]], one, time.time()) for one in commits if one.hash[:7] in owners]
+    _insert(con, "archived.commits", rows)
+    _insert(con, "archived.ledger_sources", [(project, action, "asked") for action in {row[0] for row in unasked}])
+
+
+def _read_beads_file(change: Change, project: str, file: Path) -> None:
+    change.watch(file, project)
+    stamp = file_stamp(file)
+    if not file.is_file() or has_version(change.con, str(file), stamp):
+        return
+    try:
+        content = read_text(file, limit=512 << 20)
+    except EtlError:
+        return  # Titles and parents then come from the transcripts alone.
+    beads = {row[0]: (project, *row) for row in _beads_in(content)}
+    change.con.execute(
+        "delete from archived.beads where project = ? and bead in (select unnest(?))", [project, [*beads]]
+    )
+    _insert(change.con, "archived.beads", list(beads.values()))
+    _set_version(change.con, project, str(file), stamp)
+
+
+def _beads_in(content: str) -> Iterator[tuple[Any, ...]]:
+    for line in content.split("\n"):
+        try:
+            issue = orjson.loads(line)
+        except ValueError:
+            continue  # Git leaves conflict markers in this file at times.
+        if not isinstance(issue, dict):
+            continue
+        issue = {key: redact(value) if isinstance(value, str) else value for key, value in issue.items()}
+        if details := details_of(issue):
+            is_closed = issue.get("status") == "closed"
+            reason = text(issue.get("close_reason")) if is_closed and issue.get("close_reason") != "Closed" else None
+            yield *details, _closing_time(issue) if is_closed else None, reason
+
+
+def _closing_time(issue: dict[str, Any]) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(issue.get("closed_at") or issue["updated_at"])
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None

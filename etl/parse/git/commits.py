@@ -1,0 +1,160 @@
+"""Which commits a shell call made. Asking for one proves nothing: hooks refuse them, and pipes hide the failure."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import orjson
+
+from etl.ledger.trailers import task_of
+from etl.parse.git.calls import Call, git_subcommand, read_arguments
+
+_VALUED = {"-m", "--message", "-F", "--file", "-C", "-c", "-t", "--author", "--date", "--trailer", "--fixup"}
+_REPLAYING = {"cherry-pick", "revert", "rebase", "merge", "am", "ci", "cm"}
+_PRINTED = re.compile(
+    r"^(?:<bash-stdout>)?\[(?P<branch>[^\s\]]+|detached HEAD)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,40})\] (?P<subject>.*)"
+    r"(?P<summary>(?:\n .*)*)",
+    re.MULTILINE,
+)
+_FILE_COUNT = re.compile(r"^ (\d{1,9}) files? changed", re.MULTILINE)
+_MODE = re.compile(r"^ (?:create|delete) mode \d+ (.+)", re.MULTILINE)
+_LOGGED = re.compile(r"^[*| ]{0,8}([0-9a-f]{7,40}) (?:\((?:HEAD|origin/|tag: )[^)\n]*\) )?(.+)", re.MULTILINE)
+_REFUSED = re.compile(
+    r"^(?:fatal|error): |nothing (?:added )?to commit|no changes added to commit|Aborting commit|^Timed out"
+    r"|(?i:(?:pre-commit|commit-msg|hook)\b.{0,40}\bfailed)|\.{5}Failed",
+    re.MULTILINE,
+)
+
+
+class Asked(NamedTuple):
+    position: int
+    message: str
+    files: list[str]
+
+    @property
+    def subject(self) -> str:
+        """As git prints it: the first paragraph on one line."""
+        return " ".join(self.message.split("\n\n")[0].split())
+
+
+class Commit(NamedTuple):
+    action: str
+    session_id: str
+    hash: str | None
+    subject: str
+    branch: str | None
+    task: str | None
+    files: list[str]
+    file_count: int | None
+    proof: str
+
+
+def messages(call: Call) -> list[Asked]:
+    """Each `git commit` of the call, with its message and the files staged by name before it."""
+    asked: list[Asked] = []
+    staged: list[str] = []
+    for command in call.commands:
+        name, args = git_subcommand(command)
+        if name in ("add", "rm"):
+            staged += [path for path in args if re.fullmatch(r"\w[\w./@-]*\.\w+", path)]
+        elif name == "commit":
+            given = read_arguments(args, _VALUED)
+            if given.has("--dry-run", "--help", "-h"):
+                continue
+            parts = given.values("-m", "--message")
+            if given.value("-F", "--file") in ("-", "/dev/stdin"):
+                parts.append(command.stdin or "")
+            parts += [re.sub(r"^([\w-]+)=", r"\1: ", trailer) for trailer in given.values("--trailer")]
+            asked.append(Asked(command.position, "\n\n".join(part.strip() for part in parts).strip(), staged))
+            staged = []
+    return asked
+
+
+def commits(calls: list[Call]) -> list[Commit]:
+    found: list[Commit] = []
+    for _, group in groupby(calls, lambda call: call.session_id):
+        made: list[Commit] = []
+        for call in group:
+            made += _made_by(call)
+            if any(commit.hash is None for commit in made):
+                made = _named_by_log(made, call)
+        found += [commit for commit in made if commit.proof != "none"]
+    return found
+
+
+def unasked_commits(outputs: Iterable[tuple[str, str, str]], known: set[str]) -> Iterator[Commit]:
+    """Commits made by a script, an alias or the person's own `!` line: git's whole summary must be there."""
+    for action, session_id, output in outputs:
+        if action not in known:
+            for match in _PRINTED.finditer(output):
+                commit = _printed(action, session_id, match, None)
+                if commit.file_count is not None:
+                    yield commit._replace(proof="summary")
+
+
+def _made_by(call: Call) -> list[Commit]:
+    asked = messages(call)
+    if not asked and not any(git_subcommand(command)[0] in _REPLAYING for command in call.commands):
+        return []
+    made = []
+    for match in _PRINTED.finditer(call.output):
+        subject = " ".join(match["subject"].split())
+        request = next((one for one in asked if one.subject == subject), None)
+        request = request or next((one for one in asked if not one.message or "$" in one.subject), None)
+        if request is None and len(asked) == 1:
+            request = asked[0]  # A commit-msg hook may have reworded it.
+        if request:
+            asked.remove(request)
+        made.append(_printed(call.action, call.session_id, match, request))
+    reported = _reported_hash(call)
+    if reported and any(reported[:7] == (commit.hash or "")[:7] for commit in made):
+        reported = None
+    went_well = call.outcome == "ok" and not _REFUSED.search(call.output)
+    for one in asked:
+        hash_ = reported if one is asked[-1] else None
+        proof = "printed" if hash_ else "quiet" if went_well else "none"
+        if (hash_ or one.message) and call.outcome != "pending":
+            subject = one.message.split("\n")[0]
+            task = task_of(one.message)
+            made.append(Commit(call.action, call.session_id, hash_, subject, None, task, one.files, None, proof))
+    return made
+
+
+def _printed(action: str, session_id: str, match: re.Match[str], request: Asked | None) -> Commit:
+    count = _FILE_COUNT.search(match["summary"])
+    subject = match["subject"].strip()
+    if request and request.subject == " ".join(subject.split()):
+        subject = request.message.split("\n")[0]
+    # Staged paths are relative to a folder that is not known here, so git's own names come first.
+    files = [name.strip() for name in _MODE.findall(match["summary"])]
+    staged = request.files if request else []
+    files += [path for path in staged if not any(name.endswith(path) for name in files)]
+    branch = None if match["branch"] == "detached HEAD" else match["branch"]
+    task = task_of(request.message) if request else None
+    file_count = int(count[1]) if count else None
+    return Commit(action, session_id, match["hash"], subject, branch, task, files, file_count, "printed")
+
+
+def _reported_hash(call: Call) -> str | None:
+    try:
+        sha = orjson.loads(call.git_operation or "{}")["commit"]["sha"]
+    except (ValueError, KeyError, TypeError):
+        return None
+    return sha if isinstance(sha, str) and re.fullmatch("[0-9a-f]{7,40}", sha) else None
+
+
+def _named_by_log(made: list[Commit], call: Call) -> list[Commit]:
+    """A quiet commit gets its hash from a `git log --oneline` that lists its subject, in this call or a later one."""
+    if not any(git_subcommand(command)[0] in ("log", "show", "reflog") for command in call.commands):
+        return made
+    taken = {commit.hash[:7] for commit in made if commit.hash}
+    logged = {
+        subject.strip(): hash_ for hash_, subject in reversed(_LOGGED.findall(call.output)) if hash_[:7] not in taken
+    }
+    named = []
+    for commit in reversed(made):
+        is_open = commit.hash is None and (commit.proof == "quiet" or commit.action == call.action)
+        hash_ = logged.pop(commit.subject, None) if is_open else None
+        named.append(commit._replace(hash=hash_, proof="logged") if hash_ else commit)
+    return named[::-1]
