@@ -123,10 +123,9 @@ def epic(id: str, format: str, **choice: Any) -> None:
         raise click.ClickException(f"no entry belongs to the epic {id!r}; list the epics with: etl ledger stats")
     _print_entries(entries, format)
     if format == "table":
+        tokens = sum(entry.tokens_total for entry in entries)
         done, spent = sum(entry.status == "done" for entry in entries), sum(entry.cost_usd or 0 for entry in entries)
-        say(
-            f"\n{done} of {len(entries)} done, {sum(entry.tokens_total for entry in entries):,} tokens, {dollars(spent)}"
-        )
+        say(f"\n{done} of {len(entries)} done, {tokens:,} tokens, {dollars(spent)}")
 
 
 @ledger.command()

@@ -23,7 +23,8 @@ _DISTINCT_LENGTH = 12  # A shorter line, such as `return None`, could have come 
 _EDITS = """
 select * from file_edits
 where full_path in ($given, $real)
-    or (project = $project or $project is null) and (path = $relative or $is_loose and ends_with(path, '/' || $relative))
+    or (project = $project or $project is null)
+        and (path = $relative or $is_loose and ends_with(path, '/' || $relative))
 order by ts desc, seq desc
 """
 
@@ -58,7 +59,7 @@ def blame(
     line: int | None = None,
     *,
     db: PathLike | None = None,
-    project: PathLike | None = None,
+    project: str | Path | None = None,
     all_projects: bool = False,
 ) -> Blame:
     """`file` may end in `:LINE`. It need not exist, unless a line is asked for."""
@@ -75,7 +76,7 @@ def blame(
     is_loose = not path.exists()
     relative = real.relative_to(home.worktree).as_posix() if home else Path(plain_path(name)).as_posix()
     with current_store(db) as con:
-        chosen = select_project(con, str(project or home.worktree) if home else project and str(project), all_projects)
+        chosen = select_project(con, project or (home.worktree if home else None), all_projects)
         names = {"given": given.as_posix(), "real": real.as_posix(), "relative": relative, "is_loose": is_loose}
         edits = rows(con, _EDITS, {"project": chosen, **names})
         text, reason = None, None if edits else "no recorded edit changed this file"

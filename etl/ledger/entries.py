@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
 from math import fsum
+from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -131,7 +132,7 @@ def ledger_entries(
     search: str | None = None,
     limit: int | None = None,
     db: PathLike | None = None,
-    project: PathLike | None = None,
+    project: str | Path | None = None,
     all_projects: bool = False,
 ) -> list[Entry]:
     """Entries, newest first. `search` keeps those that hold all of its words, in any case."""
@@ -145,7 +146,7 @@ def ledger_entries(
 
 
 def ledger_entry(
-    id: str, *, db: PathLike | None = None, project: PathLike | None = None, all_projects: bool = False
+    id: str, *, db: PathLike | None = None, project: str | Path | None = None, all_projects: bool = False
 ) -> Entry:
     """The entry of a bead, a branch, a pull request (`#12` or its address) or a session (any unique start of its id).
 
@@ -157,7 +158,7 @@ def ledger_entry(
         found = [row for row in found if row["is_exact"]] or found
         if not found:
             raise EtlError(_no_entry(con, id))
-        if len(found) > 1 and (chosen := select_project(con, project and str(project), all_projects)):
+        if len(found) > 1 and (chosen := select_project(con, project, all_projects)):
             found = [row for row in found if row["project"] == chosen] or found
     if len(found) > 1:
         places = ", ".join(f"{row['id']} in {row['project']}" for row in found[:5])
@@ -171,10 +172,10 @@ def ledger_stats(
     until: Moment = None,
     epic: str | None = None,
     db: PathLike | None = None,
-    project: PathLike | None = None,
+    project: str | Path | None = None,
     all_projects: bool = False,
 ) -> Stats:
-    """Totals of the chosen entries. An entry counts whole, in the month in which it ended; an epic counts itself too."""
+    """Totals of the chosen entries. An entry counts whole, in the month of its end; an epic counts itself too."""
     with current_store(db) as con:
         found = rows(con, f"{_COUNTED} {_CHOSEN}", _choice(con, since, until, epic, project, all_projects))
         epic_ids = {row["epic_id"] for row in found}
@@ -203,7 +204,7 @@ def orphan_commits(
     since: Moment = None,
     until: Moment = None,
     db: PathLike | None = None,
-    project: PathLike | None = None,
+    project: str | Path | None = None,
     all_projects: bool = False,
 ) -> list[Orphan]:
     """Commits that the git hook recorded outside any session and without a Task-Id trailer, newest first."""
@@ -213,17 +214,21 @@ def orphan_commits(
             "select project, hash, message, ts as timestamp, files from commits where entry_id is null"
             " and ($project is null or project = $project) and ($since is null or ts >= $since)"
             " and ($until is null or ts < $until) order by ts desc, hash",
-            {"project": select_project(con, project and str(project), all_projects)}
-            | bounds(since, until, zone_named(None)),
+            {"project": select_project(con, project, all_projects)} | bounds(since, until, zone_named(None)),
         )
     return [Orphan.model_validate(row) for row in found]
 
 
 def _choice(
-    con: DuckDBPyConnection, since: Moment, until: Moment, epic: str | None, project: PathLike | None, everywhere: bool
+    con: DuckDBPyConnection,
+    since: Moment,
+    until: Moment,
+    epic: str | None,
+    project: str | Path | None,
+    everywhere: bool,
 ) -> dict[str, Any]:
     # A look-up by id is not held to the working directory's project.
-    chosen = select_project(con, project and str(project), everywhere or (epic is not None and project is None))
+    chosen = select_project(con, project, everywhere or (epic is not None and project is None))
     return {"project": chosen, "epic": epic, **bounds(since, until, zone_named(None))}
 
 

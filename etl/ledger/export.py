@@ -48,12 +48,12 @@ def export_ledger(
     *,
     with_cost: bool = True,
     db: PathLike | None = None,
-    project: PathLike | None = None,
+    project: str | Path | None = None,
     all_projects: bool = False,
 ) -> LedgerExport:
     """Write to `out`, else to `.etl/ledger` in each chosen project. The same ledger always gives the same bytes."""
     with current_store(db) as con:
-        chosen = select_project(con, project and str(project), all_projects)
+        chosen = select_project(con, project, all_projects)
         wanted = {"project": chosen}
         found = rows(con, "from ledger where $project is null or project = $project order by id, project", wanted)
         titles = {row[:2]: row[2] for row in con.execute("select project, id, title from beads").fetchall()}

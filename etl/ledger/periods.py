@@ -26,7 +26,7 @@ def zone_named(name: str | None) -> ZoneInfo:
 
 
 def bounds(since: Moment, until: Moment, zone: ZoneInfo) -> dict[str, datetime | None]:
-    """`since` and `until` in UTC, the first included and the second not. A day or month given as `until` counts whole."""
+    """`since` and `until` in UTC, the first included and the second not. A day or month counts whole."""
     first = None if since is None else _period(since, zone)[0]
     end = None if until is None else _period(until, zone)[1]
     if first and end and first >= end:

@@ -1,5 +1,7 @@
 """Tokens and estimated dollars, added up by period, project, model, session or agent."""
 
+from pathlib import Path
+
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
@@ -72,7 +74,7 @@ def cost(
     until: Moment = None,
     timezone: str | None = None,
     db: PathLike | None = None,
-    project: PathLike | None = None,
+    project: str | Path | None = None,
     all_projects: bool = False,
 ) -> CostReport:
     """An estimate at list prices. A week is named by its Monday; `timezone` defaults to this machine's."""
@@ -82,7 +84,7 @@ def cost(
     period = bounds(since, until, zone)
     query = _SPENDING.format(key=GROUPS[by], order="key" if by in PERIODS else "sum(dollars) desc")
     with current_store(db) as con:
-        chosen = select_project(con, project and str(project), all_projects)
+        chosen = select_project(con, project, all_projects)
         found = rows(con, query, {"project": chosen, **period, **({"zone": zone.key} if by in PERIODS else {})})
         *groups, total = map(Spending.model_validate, found)
         unpriced = warnings(con, chosen) if total.unpriced_responses else []

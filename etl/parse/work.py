@@ -40,7 +40,8 @@ with marks as (
 )
 select session_id, seq, thread, event, name from marks join actions on action_id = action
 union all
-select subagents.session_id, seq, subagents.thread, 'launch', actions.thread from subagents join actions using (action_id)
+select subagents.session_id, seq, subagents.thread, 'launch', actions.thread
+from subagents join actions using (action_id)
 order by all
 """
 

@@ -13,8 +13,8 @@ from etl.parse.git.calls import Call, git_subcommand, read_arguments
 _VALUED = {"-m", "--message", "-F", "--file", "-C", "-c", "-t", "--author", "--date", "--trailer", "--fixup"}
 _REPLAYING = {"cherry-pick", "revert", "rebase", "merge", "am", "ci", "cm"}
 _PRINTED = re.compile(
-    r"^(?:<bash-stdout>)?\[(?P<branch>[^\s\]]+|detached HEAD)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,40})\] (?P<subject>.*)"
-    r"(?P<summary>(?:\n .*)*)",
+    r"^(?:<bash-stdout>)?\[(?P<branch>[^\s\]]+|detached HEAD)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,40})\] "
+    r"(?P<subject>.*)(?P<summary>(?:\n .*)*)",
     re.MULTILINE,
 )
 _FILE_COUNT = re.compile(r"^ (\d{1,9}) files? changed", re.MULTILINE)
