@@ -65,7 +65,11 @@ def cart_totals() -> Session:
     )
     s.refused("pip install pytest", "Don't use pip in this repo, use uv add instead.")
     s.bash("uv add --dev pytest", "Installed 1 package in 12ms\n + pytest==8.4.1")
-    failure = "E   AssertionError: assert 1998 == 1999\nFAILED tests/test_cart.py::test_cart_total\n1 failed, 5 passed in 0.31s"
+    failure = """
+        E   AssertionError: assert 1998 == 1999
+        FAILED tests/test_cart.py::test_cart_total
+        1 failed, 5 passed in 0.31s
+    """
     s.bash(PYTEST, failure, code=1)
     s.say("The root cause is that `int(item.price * 100)` truncates, because 19.99 has no exact binary representation.")
     s.edit("shop/cart.py", "int(item.price * 100)", "round(item.price * 100)")

@@ -30,10 +30,13 @@ _WEAK = re.compile(
     r"password|passwd|secret|token\b|credential|(?:api|access|private|app|client) ?key|\b(?:pass|pwd|auth|key|pat)$"
 )
 _ABOUT_A_SECRET = re.compile(
-    r"\b(?:ids?|url|uri|file|path|dir|name|names|type|kind|hash|digest|sha|count|len|length|size|limit|env|var|header|"
-    r"field|label|prefix|pattern|regex|ref|arn|at|time|expiry|endpoint|address|model|version|algorithm|error|message)$"
-    r"|\b(?:public|publishable|site|cache|primary|foreign|sort|partition|storage|idempotency|object|gpg|page) (?:key|token)$"
-    r"|^(?:old )?pwd$|^(?:is|has|use|max|min|num|show|no|first|second|last|render|[a-z]+ly) (?:pass|password|token|secret)$"
+    r"\b(?:ids?|url|uri|file|path|dir|name|names|type|kind|hash|digest|sha|count|len|length|size|limit|"
+    r"env|var|header|field|label|prefix|pattern|regex|ref|arn|at|time|expiry|"
+    r"endpoint|address|model|version|algorithm|error|message)$"
+    r"|\b(?:public|publishable|site|cache|primary|foreign|sort|partition|storage|idempotency|object|gpg|page)"
+    r" (?:key|token)$"
+    r"|^(?:old )?pwd$"
+    r"|^(?:is|has|use|max|min|num|show|no|first|second|last|render|[a-z]+ly) (?:pass|password|token|secret)$"
 )
 _REFERENCE = re.compile(
     r"\$[{(]|\{\{|#\{|^\$[A-Za-z_][A-Za-z_:]*\d?$|^\$[A-Z_][A-Z0-9_]*(?:$|[^a-z])|^\$[\d@*]$|^\$$|^%\w+%$|%[sv]$|^%\(|"
@@ -42,7 +45,8 @@ _REFERENCE = re.compile(
 _PLACEHOLDER = re.compile(
     r"(?i)x{4}|^x+$|\*{3}|\.\.\.|…|•|^\W*$|(?:^|[^a-z])(?:your|example|placeholder|redacted|dummy|fake|sample|masked)|"
     r"[_ -]here$|^change[_ -]?(?:me|this)|^replace[_ -]|^(?:todo|tbd|n/a|pass|pwd|pw|key|value)$|"
-    r"^(?:my|the|a|some|test|mock|new|old|user|api|access|auth)?[_ -]?(?:password|passwd|secret|token|(?:api[_-]?)?key)$"
+    r"^(?:my|the|a|some|test|mock|new|old|user|api|access|auth)?[_ -]?"
+    r"(?:password|passwd|secret|token|(?:api[_-]?)?key)$"
 )
 _KEYWORD = re.compile(
     r"(?i)(?:true|false|null|none|nil|undefined|yes|no|on|off|str|string|text|bytes|bool|boolean|number|any|object|unknown|"
