@@ -64,7 +64,7 @@ def is_source(path: str) -> bool:
 
 
 def definitions(path: str, text: str) -> list[Definition]:
-    """Top-level functions and types with their methods, in the order of the file. Syntax errors lose only their part."""
+    """Top-level functions and types with their methods, in file order. A syntax error loses only its part."""
     extension = splitext(path)[1]
     source = text.encode()
     root = _parser(*GRAMMARS[extension]).parse(source).root_node

@@ -31,7 +31,10 @@ ACTIVITY = """
     select path, sum(read_count), sum(change_count), sum(session_count) from file_activity
     where $project is null or project = $project group by path
 """
-ROOTS = "select root from sessions where project = $project and root is not null group by root order by max(ended_at) desc, root"
+ROOTS = """
+    select root from sessions where project = $project and root is not null
+    group by root order by max(ended_at) desc, root
+"""
 
 
 class Activity(NamedTuple):

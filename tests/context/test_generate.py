@@ -7,7 +7,7 @@ import etl
 from tests.secrets import SECRETS
 from tests.transcripts import Transcript
 
-README = "# Shop\n\n[![build](b.svg)](ci)\n\nA shop that sells [books](b) by `post`.\n\n## Install\n\nRun the installer now.\n"
+README = "# Shop\n\n[![build](b.svg)](ci)\n\nA shop that sells [books](b) by `post`.\n\n## Use\n\nRun it now.\n"
 BOILERPLATE = "# CLAUDE.md\n\nThis file provides guidance to the agent.\n\n"
 
 
