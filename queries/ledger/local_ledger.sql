@@ -107,12 +107,19 @@ pull_request_titles as (
     select url, arg_max(title, (ts, seq)) as title from pull_request_seen group by all
 ),
 
-proposed as (
-    select project, id, list(url order by ts, url) as urls, arg_min(titles.title, (ts, url)) as title
+-- A pull request belongs to the work that opened it, or else to the branch from which it was first edited.
+pull_request_owners as (
+    select project, id, url, ts
     from pull_request_seen
-    join pull_request_titles as titles using (url)
     join spans using (session_id)
-    where event = 'created' and seq between from_seq and to_seq
+    where seq between from_seq and to_seq and (event = 'created' or event in ('edited', 'ready') and kind = 'branch')
+    qualify row_number() over (partition by url order by event <> 'created', ts, session_id, seq) = 1
+),
+
+proposed as (
+    select project, id, list(url order by ts, url) as urls, arg_min(title, (ts, url)) as title
+    from pull_request_owners
+    join pull_request_titles using (url)
     group by all
 ),
 

@@ -53,7 +53,8 @@ def test_json_output_gives_ids():
 
 
 def test_the_older_form_of_show():
-    shown = "a-1: Trim\nStatus: open\nType: bug\n\nDescription:\nSpaces stay.\n## Done when\nNone do.\n\nBlocks (1):\n  ← a-2"
+    shown = "a-1: Trim\nStatus: open\nType: bug\n\nDescription:\nSpaces stay."
+    shown += "\n## Done when\nNone do.\n\nBlocks (1):\n  ← a-2"
     (details,) = read_call(call("bd show a-1", output=shown))[1]
     assert (details.title, details.type, details.acceptance_criteria) == ("Trim", "bug", "None do.")
 
@@ -107,7 +108,8 @@ def test_spans_cover_a_session_without_overlap(story):
     assert all(sum(first <= step.seq <= last for first, last, _, _ in spans) == 1 for step in steps)
 
 
-WORDS = "commit push close create update show comments add pr merge -m -F - -- -C --json --claim --id a-1 a-1.2 $X HEAD :x 7"
+WORDS = "commit push close create update show comments add pr merge -m -F - -- -C --json --claim --id"
+WORDS += " a-1 a-1.2 $X HEAD :x 7"
 LINES = ["[main 1234567] x", " 1 file changed", "1234567 x", "✓ Closed a-1", "✓ Created issue: a-2", "{", "[", "To x"]
 LINES += [
     '{"id": "a-1", "title": "\\ud800", "dependencies": [1]}',

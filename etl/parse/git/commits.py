@@ -63,8 +63,8 @@ def messages(call: Call) -> list[Asked]:
             if given.has("--dry-run", "--help", "-h"):
                 continue
             parts = given.values("-m", "--message")
-            if given.value("-F", "--file") in ("-", "/dev/stdin"):
-                parts.append(command.stdin or "")
+            if given.has("-F", "--file") and command.stdin:
+                parts.append(command.stdin)
             parts += [re.sub(r"^([\w-]+)=", r"\1: ", trailer) for trailer in given.values("--trailer")]
             asked.append(Asked(command.position, "\n\n".join(part.strip() for part in parts).strip(), staged))
             staged = []

@@ -10,7 +10,7 @@ _PUSHED = re.compile(
     r"^ *(?:\+? *[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}|\* \[new branch\]) +\S+ +-> (\S+)|^(From|To) \S+\r?$", re.MULTILINE
 )
 _NOT_PUSHED = re.compile(
-    r"^(?:fatal|error): |\[(?:remote )?rejected\]|Everything up-to-date|^Timed out|script failed", re.MULTILINE
+    r"^(?:fatal|error|hint): |\[(?:remote )?rejected\]|Everything up-to-date|^Timed out|script failed", re.MULTILINE
 )
 _URL = re.compile(r"https?://[\w.:-]+/[\w./-]{1,200}?/(?:pull|merge_requests)/(\d+)")
 _NAMED = re.compile(r"[Pp]ull request ([\w.-]+/[\w.-]+)#(\d+)")
