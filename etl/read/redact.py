@@ -195,7 +195,7 @@ def _named(shape: Shape, name: str, link: str, data: bytes, start: int, end: int
     if not is_quoted:
         if data[end : end + 1] == b"(" or data[end - 1] == ord("("):
             return None
-        if link == "=" and (rest := _compiled(_REST_OF_WORD).match(data, end)):
+        if shape.check == "named" and (rest := _compiled(_REST_OF_WORD).match(data, end)):
             end += len(rest.group().rstrip(b" \t\r\n\"'"))
         end = start + len(data[start:end].rstrip(b",.:?}]*" if shape.check == "prose" else b",.:}]"))
     value = _text(data[start:end])

@@ -40,14 +40,17 @@ _ABOUT_A_SECRET = re.compile(
 )
 _REFERENCE = re.compile(
     r"\$[{(]|\{\{|#\{|^\$[A-Za-z_][A-Za-z_:]*\d?$|^\$[A-Z_][A-Z0-9_]*(?:$|[^a-z])|^\$[\d@*]$|^\$$|^%\w+%$|%[sv]$|^%\(|"
-    r"\{[\w.\[\]'\"()]*\}|^[<{]|^\[.*\]$|^\[$|\[redacted:|^(?:op|vault|https?|file)://|^(?:env|arn|urn):|^env\(|^ENC\["
+    r"\{\}|\{\w{3}[\w.\[\]'\"()]*\}|^[<{]|^\[.*\]$|^\[$|\[redacted:|"
+    r"^(?:op|vault|https?|file)://|^(?:env|arn|urn):|^env\(|^ENC\["
 )
 _PLACEHOLDER = re.compile(
-    r"(?i)x{4}|^x+$|\*{3}|\.\.\.|…|•|^\W*$|(?:^|[^a-z])(?:your|example|placeholder|redacted|dummy|fake|sample|masked)|"
+    r"(?i)(?-i:x{6}|X{6})|(?:^|[_-])x+$|\*{3}|\.\.\.|…|•|^\W*$|"
     r"[_ -]here$|^change[_ -]?(?:me|this)|^replace[_ -]|^(?:todo|tbd|n/a|pass|pwd|pw|key|value)$|"
     r"^(?:my|the|a|some|test|mock|new|old|user|api|access|auth)?[_ -]?"
     r"(?:password|passwd|secret|token|(?:api[_-]?)?key)$"
 )
+_INSTRUCTION = re.compile(r"(?i)(?:^|[^a-z])(?:your|example|placeholder|redacted|dummy|fake|sample|masked)")
+_TYPE_NAME = re.compile(r"^Password|(?:Str|String|Type|Hash|Field|Input|Config|Schema|Key|Props|Options|Password)$")
 _KEYWORD = re.compile(
     r"(?i)(?:true|false|null|none|nil|undefined|yes|no|on|off|str|string|text|bytes|bool|boolean|number|any|object|unknown|"
     r"[uif]\d+|u?int\d*|(?:uint|int|float)\d+array|base64\w{0,8}|varchar|required|optional|include|omit|same-origin|"
@@ -83,13 +86,9 @@ def secrecy(name: str) -> Secrecy:
 def is_placeholder(value: str) -> bool:
     """Whether the value only stands for a secret: a variable, a template or words such as `your-key-here`."""
     value = value[:_JUDGED]
-    if _REFERENCE.search(value):
+    if _REFERENCE.search(value) or _PLACEHOLDER.search(value):
         return True
-    found = _PLACEHOLDER.search(value)
-    # A long generated key holds a run such as `xXxx` by chance now and then.
-    return found is not None and not (
-        len(_CASE_CHANGE.findall(value)) > 3 and found.group().isalnum() and len(set(value)) > 20
-    )
+    return _INSTRUCTION.search(value) is not None and not looks_generated(value)
 
 
 def looks_generated(value: str) -> bool:
@@ -120,9 +119,12 @@ def is_secret_word(level: Secrecy, value: str, *, ends_line: bool) -> bool:
     value = value[:_JUDGED]
     if not is_secret_literal(level, value) or _SUBSCRIPT.match(value) or value[0] in "=-":
         return False
-    if _NAME_IN_CODE.fullmatch(value) or _MEMBER.fullmatch(value) or _VARIABLE.fullmatch(value):
+    is_member = _MEMBER.fullmatch(value) and len(_DIGIT.findall(value)) <= 4
+    if is_member or _NAME_IN_CODE.fullmatch(value) or _VARIABLE.fullmatch(value):
         if len(_CASE_CHANGE.findall(value)) * 6 > len(value) >= 16 and "." not in value:
             return True
         is_plain = value.isalpha() and value.islower() and not (len(value) < 12 and _VARIABLE.fullmatch(value))
+        if level is Secrecy.PASSWORD and value.isalpha() and value[0].isupper() and not value.isupper():
+            is_plain = not _TYPE_NAME.search(value)
         return ends_line and is_plain and len(value) >= (6 if level is Secrecy.PASSWORD else 12)
     return ends_line or not _SLUG.fullmatch(value) or _DIGIT.search(value) is not None

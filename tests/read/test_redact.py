@@ -16,6 +16,7 @@ token = get_token()
 max_tokens=100
 "input_tokens": 123456789
 password: str
+password: SecretStr
 password: string;
 password: Optional[str] = None
 secret: Uint8Array,
@@ -91,18 +92,16 @@ def test_ordinary_text_stays(text):
         ("DB_PASSWORD=@@&x9 make", "DB_PASSWORD=# make"),
         ("(cd db && PGPASSWORD=@@ psql)", "(cd db && PGPASSWORD=# psql)"),
         ('ssh nas "mysql -p@@"', 'ssh nas "mysql -p#"'),
-        ("https://app:@@@@@@example.com/a", "https://app:#@example.com/a"),
+        ("https://app:@@x@y@example.com/a", "https://app:#@example.com/a"),
         ('password = "@@ and \\"more\\"" # é', 'password = "#" # é'),
         ('auth: "user=a password=@@"', 'auth: "user=a password=#"'),
         ("db:\n  password: @@\r\n", "db:\n  password: #\r\n"),
         ("\ud83d the password is @@.", "\ud83d the password is #."),
     ],
 )
-@pytest.mark.parametrize("password", ["sunflower", "tr0ub4dor"])
+@pytest.mark.parametrize("password", ["sunflower", "tr0ub4dor", "CorrectHorse", "fake_s3cr3t"])
 def test_only_the_secret_goes(text, expected, password):
-    assert redact(text.replace("@@@@@@", "@@@\0").replace("@@", password).replace("\0", "x@")) == expected.replace(
-        "#", "[redacted:password]", 1
-    )
+    assert redact(text.replace("@@", password)) == expected.replace("#", "[redacted:password]", 1)
 
 
 def test_redacted_shell_still_parses():
