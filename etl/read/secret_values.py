@@ -88,7 +88,7 @@ def is_placeholder(value: str) -> bool:
     value = value[:_JUDGED]
     if _REFERENCE.search(value) or _PLACEHOLDER.search(value):
         return True
-    return _INSTRUCTION.search(value) is not None and not looks_generated(value)
+    return _INSTRUCTION.search(value) is not None and not _DIGIT.search(value)
 
 
 def looks_generated(value: str) -> bool:
