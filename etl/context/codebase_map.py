@@ -19,7 +19,7 @@ MOST_DEFINITIONS = 14
 # The search for one more file that still fits ends after this many that do not.
 MOST_MISSES = 20
 SECONDARY = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|spec|testdata|fixtures|examples?|vendor|third_party|dist|migrations)/"
+    r"(?:^|/)(?:tests?|__tests__|spec|testdata|fixtures|examples?|benchmarks?|vendor|third_party|dist|migrations)/"
     r"|(?:^|/)(?:test_|conftest)[^/]*$|[._](?:test|spec|min|pb|d)\.\w+$"
 )
 
@@ -82,12 +82,15 @@ def _outline(root: Path, path: str, used: Activity | None) -> str:
     found = definitions(path, text_of(root / path))
     if not found:
         return ""
-    main = sorted(found, key=lambda item: (not item.is_public, item.is_member))[:MOST_DEFINITIONS]
-    chosen, has_owner = set(main), False
+    # Scripts export nothing, and a Rust trait's methods are public without saying so.
+    main = [item for item in found if item.is_public or (item.is_member and path.endswith(".rs"))]
+    main = main if any(not item.is_member for item in main) else found
+    chosen = set(sorted(main, key=lambda item: item.is_member)[:MOST_DEFINITIONS])
+    has_owner = False
     lines = [_plain(path) + (f"  (read {used.reads}, changed {used.changes})" if used else "")]
     for item in found:
         has_owner = has_owner if item.is_member else item in chosen
-        if has_owner and item in chosen and (item.is_public or not item.is_member or path.endswith(".rs")):
+        if has_owner and item in chosen:
             lines.append(f"{item.line:>6}  {'  ' * item.is_member}{_plain(item.signature)}")
     left_out = len(found) - len(lines) + 1
     return "\n".join(lines + [f"{'':8}… {left_out} more"] * (left_out > 0))

@@ -98,3 +98,15 @@ def test_other_languages_and_unreadable_sources_are_still_in_the_tree(tmp_path):
     checkout(tmp_path, {"lib/cart.ex": "defmodule Cart", "```\n# odd.txt": ""})
     (tmp_path / "binary.py").write_bytes(b"\x80\x81")
     assert "```text\n''' # odd.txt\nbinary.py\nlib/  (1 file)\n  cart.ex\n```" in map_of(tmp_path)
+
+
+def test_private_definitions_give_way_to_public_ones(tmp_path):
+    checkout(tmp_path, {"a.py": "def _hidden(): ...\nclass Cart:\n  def add(self): ...", "b.js": "function local() {}"})
+    assert map_of(tmp_path).split("```")[-2].splitlines()[1:] == [
+        "a.py",
+        "     2  class Cart",
+        "     3    def add(self)",
+        "        … 1 more",
+        "b.js",
+        "     1  function local()",
+    ]
