@@ -56,3 +56,12 @@ def write_atomic(path: Path, content: str | bytes, *, private: bool = False) -> 
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise EtlError(f"cannot write {path}: {error.strerror}") from error
+
+
+def file_stamp(path: str | Path) -> str:
+    """Changes when the file does, and when it appears or goes."""
+    try:
+        stat = os.stat(path)
+    except (OSError, ValueError):
+        return "absent"
+    return f"{stat.st_size}:{stat.st_mtime_ns}"

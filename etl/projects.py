@@ -79,11 +79,12 @@ def plain_path(path: str) -> str:
     return path
 
 
-def guessed_root(cwd: str) -> str:
+def guessed_layout(cwd: str) -> tuple[str, str]:
+    """The root and the worktree of a folder that is not on this disk."""
     for layout in WORKTREE_LAYOUTS:
         if found := layout.match(cwd):
-            return found[1]
-    return cwd.rstrip("/") or cwd
+            return found[1], found[0]
+    return cwd.rstrip("/") or cwd, cwd.rstrip("/") or cwd
 
 
 def mapped_project(cwd: str, mapping: Mapping[str, str]) -> str | None:
@@ -122,7 +123,7 @@ def select_project(con: "DuckDBPyConnection", project: str | Path | None, all_pr
     if own in names:
         return own
     found = repository(folder) if on_disk else None
-    places = {absolute, guessed_root(absolute), *([found.root.as_posix()] if found else [])}
+    places = {absolute, guessed_layout(absolute)[0], *([found.root.as_posix()] if found else [])}
     for name, root, cwd in known:
         if name == str(project) or root in places or cwd in places:
             return name

@@ -1,21 +1,14 @@
 """What the steps of a refresh are told, and what they can ask for."""
 
-import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from etl.config import Config
+from etl.files import file_stamp
 from etl.store.paths import StorePaths
-
-
-def file_stamp(path: str | Path) -> str:
-    try:
-        stat = os.stat(path)
-    except (OSError, ValueError):
-        return "absent"
-    return f"{stat.st_size}:{stat.st_mtime_ns}"
 
 
 @dataclass
@@ -28,6 +21,7 @@ class Change:
     projects: set[str] = field(default_factory=set)
     is_rebuild: bool = False
     watched: dict[tuple[str, str | None], str] = field(default_factory=dict)
+    afterwards: list[Callable[[], None]] = field(default_factory=list)  # called once the write is safe on disk
 
     def touch(self, project: str | None) -> None:
         """Have a project's tables refreshed; None stands for what belongs to every project."""

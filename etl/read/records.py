@@ -141,6 +141,13 @@ def _system(sink: Sink, record: Record) -> None:
         read_typed(sink, [text], {})
 
 
+def _summary(sink: Sink, record: Record) -> None:
+    """A summary may describe another session: the one that holds its last record."""
+    if leaf := text_of(record.get("leafUuid")):
+        sink.occurrence(leaf)
+        sink.event("summary", {"summary": record.get("summary"), "leafUuid": leaf})
+
+
 def _event(kind: str, *names: str) -> Callable[[Sink, Record], None]:
     return lambda sink, record: sink.event(kind, {name: record[name] for name in names if name in record})
 
@@ -154,7 +161,7 @@ READERS: dict[str, Callable[[Sink, Record], None]] = {
     "system": _system,
     "ai-title": _event("title", "aiTitle"),
     "custom-title": _event("title", "customTitle"),
-    "summary": _event("summary", "summary", "leafUuid"),
+    "summary": _summary,
     "pr-link": _event("pr-link", "prNumber", "prUrl", "prRepository"),
     "cost-state": _event("cost-state", "totalCostUSD"),
 }

@@ -46,7 +46,7 @@ REFUSAL = re.compile(
     r"(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|User rejected|User refused|Tool use was rejected"
     r"|Claude requested permissions|Permission (?:for this|to use) |This command requires approval|Blocked: "
     r"|This Bash command contains multiple operations|PreToolUse:\S+ hook|\S+ operation blocked by hook"
-    r"|Hook PreToolUse|.{0,200} was blocked\. For security)"
+    r"|Hook PreToolUse|.{0,200} following parts? requires? approval|.{0,200} was blocked\. For security)"
 )
 FEEDBACK = re.compile(r"(?:the user said|reason for the rejection):\s*")
 CLIENTS_OWN_FEEDBACK = "The user wants to clarify these questions"

@@ -27,6 +27,16 @@ class StorePaths:
     def wal(self) -> Path:
         return self.db.with_name(self.db.name + ".wal")
 
+    @property
+    def draft(self) -> Path:
+        """A copy of the store that is being written."""
+        return self.side / "draft.duckdb"
+
+    @property
+    def successor(self) -> Path:
+        """A finished copy, about to take the store's place."""
+        return self.side / "successor.duckdb"
+
     def make_side(self) -> Path:
         """Create the side folder, private to the user, and return it."""
         try:

@@ -98,7 +98,7 @@ create table archived.issues (
 );
 
 -- The repository of a working directory, kept because a worktree may be gone by the next run.
-create table archived.folders (cwd varchar not null, root varchar not null, remote varchar, is_seen boolean not null);
+create table archived.folders (cwd varchar not null, root varchar not null, worktree varchar not null, remote varchar);
 
 -- Work that a killed run leaves for the next.
 create table archived.stale_sessions (session_id varchar not null, is_resolved boolean not null);

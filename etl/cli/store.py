@@ -1,0 +1,82 @@
+"""Commands about the store as a whole."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from etl.cli.options import db_option, formats
+from etl.cli.output import print_json, say, warn
+
+NEXT_STEPS = """
+Try next:
+  etl cost --by project    what it cost
+  etl ledger list          each piece of work
+  etl recall --recent 10   what was learned
+  etl ask                  ready-made questions"""
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--rules", multiple=True, type=click.Path(path_type=Path), metavar="DIR", help="A folder of your rules.")
+@click.option("--workers", type=click.IntRange(1, 64), help="Processes to use. Default: one a core, up to 8.")
+@click.option("--queued", is_flag=True, help="Read only the transcripts that hooks have queued.")
+@db_option
+@formats("text", "json")
+def run(
+    paths: tuple[Path, ...], rules: tuple[Path, ...], workers: int | None, queued: bool, db: Path | None, format: str
+) -> None:
+    """Read new transcripts into the store, and derive what follows.
+
+    PATHS are folders, or .jsonl, .jsonl.record and .gz files. Without any: the config file's roots, else the projects
+    folders of CLAUDE_CONFIG_DIR, ~/.claude and ~/.config/claude.
+    """
+    import etl.pipeline
+
+    with _progress() as progress:
+        summary = etl.pipeline.run(paths, db, rules=rules, workers=workers, queued_only=queued, progress=progress)
+    if summary.issues:
+        warn(f"{counted(summary.issues, 'piece')} of the transcripts could not be read whole; see: etl status")
+    for warning in summary.warnings:
+        warn(warning)
+    if format == "json":
+        return print_json(summary)
+    where = f" in {', '.join(summary.roots)}" if summary.roots else ""
+    if summary.files_read:
+        read = f"{summary.files_read:,} of {counted(summary.files_found, 'file')}"
+        say(f"Read {size(summary.bytes_read)} from {read}{where} ({summary.seconds:.1f} s).")
+    else:
+        say(f"Nothing new among {counted(summary.files_found, 'file')}{where}.")
+    say(f"{summary.db} holds {holdings(summary.totals)}.")
+    say(NEXT_STEPS)
+    return None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def holdings(totals: dict[str, int]) -> str:
+    return ", ".join(counted(count, name.removesuffix("s")) for name, count in totals.items())
+
+
+def size(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:,.0f} kB"
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+
+    def show(stage: str, done: int, total: int) -> None:
+        filled = 30 * done // max(total, 1)
+        click.echo(f"\r{stage:9}{'█' * filled:░<30} {done / max(total, 1):4.0%}", err=True, nl=False)
+
+    try:
+        yield show
+    finally:
+        click.echo(f"\r{'':45}\r", err=True, nl=False)

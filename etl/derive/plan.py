@@ -1,0 +1,149 @@
+"""What is derived and when, compiled once and kept in the store; and the tables and views that it calls for."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import duckdb
+import orjson
+from duckdb import DuckDBPyConnection
+
+from etl.config import Config
+from etl.declarations import Declaration, builtin_declarations
+from etl.derive.fingerprint import builtin_fingerprint, fingerprint
+from etl.derive.queries import Query, load_queries
+from etl.errors import EtlError
+from etl.resources import data_folder
+from etl.rulebook.program import Program
+from etl.store.migrations import set_setting, setting
+from etl.store.opening import in_memory, literal
+
+BASE = ("sessions", "messages", "actions", "tasks", "responses", "subagents", "session_events")
+
+
+@dataclass
+class Plan:
+    program: Program
+    queries: list[Query]
+    relations: dict[str, Declaration]
+    rule_folders: list[str]
+
+    @property
+    def parsed(self) -> list[str]:
+        """The relations that Python parsers make."""
+        defined = {query.name for query in self.queries}
+        return [name for name in self.relations if name not in defined and name not in BASE]
+
+    @property
+    def session_tables(self) -> list[str]:
+        return [*self.parsed, *self.program.session_predicates, *(query.name for query in self.kept("session"))]
+
+    def kept(self, how: str) -> list[Query]:
+        return [query for query in self.queries if query.kept == how]
+
+    def to_json(self) -> str:
+        relations = [asdict(relation) for relation in self.relations.values()]
+        return orjson.dumps([self.program.to_json(), self.queries, relations, self.rule_folders]).decode()
+
+    @classmethod
+    def from_json(cls, text: str) -> "Plan":
+        program, queries, relations, folders = orjson.loads(text)
+        declared = {fields["name"]: Declaration(**fields) for fields in relations}
+        return cls(Program.from_json(program), [Query(**fields) for fields in queries], declared, folders)
+
+
+_compiled: dict[str, str] = {}
+
+
+def stored_program(con: DuckDBPyConnection) -> Program:
+    """The rules that the store's facts came from."""
+    return Plan.from_json(setting(con, "plan") or "").program
+
+
+def stored_rule_folders(con: DuckDBPyConnection) -> list[Path]:
+    return [Path(name) for name in orjson.loads(setting(con, "rule_folders") or "[]")]
+
+
+def current_plan(con: DuckDBPyConnection, config: Config, rule_folders: Sequence[Path]) -> Plan:
+    """The plan for these rules. If the store was derived by another, its derived part is emptied and marked stale."""
+    mark = fingerprint(config, rule_folders)
+    if setting(con, "fingerprint") == mark:
+        return Plan.from_json(setting(con, "plan") or "")
+    if mark not in _compiled:
+        _compiled[mark] = _compile(rule_folders).to_json()
+    plan = Plan.from_json(_compiled[mark])
+    con.begin()
+    _lay_out(con, plan)
+    con.execute(
+        "insert into archived.stale_sessions select distinct session_id, false from archived.occurrences"
+        " union select distinct session_id, false from archived.messages"
+    )
+    con.execute("insert into archived.stale_projects values (null)")
+    settings = {"fingerprint": mark, "builtin": builtin_fingerprint(), "plan": _compiled[mark]}
+    for name, value in (settings | {"rule_folders": orjson.dumps(plan.rule_folders).decode()}).items():
+        set_setting(con, name, value)
+    con.commit()
+    return plan
+
+
+def _compile(rule_folders: Sequence[Path]) -> Plan:
+    from etl.rulebook.compile import compile_rules
+
+    program = compile_rules(rule_folders)
+    with in_memory() as con:
+        queries = load_queries(con)
+    relations = {name: declared for name, declared in builtin_declarations().items() if declared.kind == "relation"}
+    plan = Plan(program, queries, relations, [str(folder) for folder in rule_folders])
+    local = {*BASE, *plan.parsed, *program.session_predicates}
+    for query in queries:
+        if query.kept in ("view", "session") and local.issuperset(query.needs):
+            local.add(query.name)
+        elif query.kept == "session":
+            query.kept = "whole"
+    return plan
+
+
+def table_columns(declared: Declaration) -> str:
+    return ", ".join(f'"{name}" {kind}' for name, kind in declared.sql_columns().items())
+
+
+def _lay_out(con: DuckDBPyConnection, plan: Plan) -> None:
+    # Only what an earlier plan made is dropped: people may keep views of their own beside it.
+    for name in orjson.loads(setting(con, "views") or "[]"):
+        con.execute(f'drop view if exists main."{name}"')
+    con.execute("drop schema if exists derived cascade; create schema derived")
+    con.execute("delete from archived.settings where name = 'derived_rows'")
+    con.execute((data_folder("queries") / "resolve" / "tables.sql").read_text("utf-8"))
+
+    views = {name: f'from derived."{name}"' for name in plan.parsed}
+    for name, declared in ({name: plan.relations[name] for name in plan.parsed} | plan.program.predicates).items():
+        con.execute(f'create table derived."{name}" ({table_columns(declared)})')
+    for name in plan.program.predicates:
+        views[name] = f"select * exclude (round) replace (printf('%016x', fact_id) as fact_id) from derived.\"{name}\""
+    views["local_facts"] = "\nunion all\n".join(map(_as_facts, plan.program.predicates.values()))
+    for name, sql in views.items():
+        con.execute(f'create or replace view main."{name}" as {sql}')
+    for query in plan.queries:
+        try:
+            if query.kept == "macro":
+                con.execute(query.sql.replace("create macro", "create or replace macro"))
+                continue
+            views[query.name] = query.sql
+            if query.kept != "view":
+                con.execute(f'create table derived."{query.name}" as from ({query.sql}) with no data')
+                views[query.name] = f'from derived."{query.name}"'
+            con.execute(f'create or replace view main."{query.name}" as {views[query.name]}')
+        except (duckdb.ProgrammingError, duckdb.NotSupportedError) as error:
+            raise EtlError(f"queries/**/{query.name}.sql: {error}") from error
+    set_setting(con, "views", orjson.dumps(list(views)).decode())
+
+
+def _as_facts(predicate: Declaration) -> str:
+    """A predicate's rows in the shape of `facts`: the first argument is the subject, the second the object."""
+    arguments = [f'"{name}"::varchar' for name in predicate.columns]
+    subject, object = [*arguments, "null::varchar"][:2]
+    return (
+        f"select printf('%016x', fact_id) as fact_id, {literal(predicate.name)} as predicate, {subject} as subject,"
+        f" {object} as object, confidence, rule, session_id, ts, [{', '.join(arguments)}] as arguments"
+        f' from derived."{predicate.name}"'
+    )

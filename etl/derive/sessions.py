@@ -1,0 +1,85 @@
+"""The session stage: parsers, rules and queries over a batch of whole sessions, in a database of their own."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from etl.declarations import Declaration
+from etl.derive.plan import BASE, Plan, table_columns
+from etl.errors import EtlError
+from etl.store.opening import in_memory
+
+PARSERS = ("shell", "output", "git", "beads", "work", "prose", "plans")
+ARROW_TYPES = {
+    "texts": pa.list_(pa.string()),
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "bool": pa.bool_(),
+    "time": pa.timestamp("us"),
+}
+
+
+@dataclass
+class SessionBatch:
+    plan: Plan
+    settings: Mapping[str, Any]
+    sessions: list[str]
+    tables: dict[str, pa.Table]
+
+
+def derive_sessions(batch: SessionBatch) -> Iterator[tuple[list[str], dict[str, pa.Table]]]:
+    """Yields the batch's sessions with the rows of every session table."""
+    plan = batch.plan
+    with in_memory(threads="1", temp_directory="") as con:
+        for name in (*BASE, *plan.parsed):
+            con.execute(f'create table "{name}" ({table_columns(plan.relations[name])})')
+        while batch.tables:
+            _insert(con, *batch.tables.popitem())
+        for query in plan.kept("macro"):
+            con.execute(query.sql)
+        for parser in PARSERS:
+            if not find_spec(f"etl.parse.{parser}"):  # UNTIL-LANDED
+                continue
+            for name, rows in import_module(f"etl.parse.{parser}").parse(con, batch.settings).items():
+                if rows:
+                    _insert(con, name, _arrow(plan.relations[name], rows))
+
+        ready = {*BASE, *plan.parsed}
+        _run_queries(con, plan, ready)
+        plan.program.run_session(con)
+        ready.update(plan.program.session_predicates)
+        _run_queries(con, plan, ready)
+        derived = {name: con.execute(f'from "{name}"').to_arrow_table() for name in plan.session_tables}
+    yield batch.sessions, {name: table for name, table in derived.items() if table.num_rows}
+
+
+def _run_queries(con: DuckDBPyConnection, plan: Plan, ready: set[str]) -> None:
+    """Make the session queries, and the views on the way to them, whose needs are ready."""
+    wanted = {query.name for query in plan.kept("session")}
+    for query in reversed(plan.queries):
+        if query.name in wanted and query.name not in BASE:
+            wanted.update(query.needs)
+    for query in plan.queries:
+        if query.name in wanted and query.name not in ready and ready.issuperset(query.needs):
+            try:
+                con.execute(f'create {"view" if query.kept == "view" else "table"} "{query.name}" as {query.sql}')
+            except duckdb.Error as error:
+                raise EtlError(f"queries/**/{query.name}.sql: {error}") from error
+            ready.add(query.name)
+
+
+def _arrow(relation: Declaration, rows: list[tuple[Any, ...]]) -> pa.Table:
+    columns = zip(relation.columns.items(), zip(*rows, strict=True), strict=True)
+    return pa.table({name: pa.array(values, ARROW_TYPES.get(kind, pa.string())) for (name, kind), values in columns})
+
+
+def _insert(con: DuckDBPyConnection, name: str, rows: pa.Table) -> None:
+    con.register("new_rows", rows)
+    con.execute(f'insert into "{name}" by name from new_rows')
+    con.unregister("new_rows")

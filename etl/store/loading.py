@@ -1,0 +1,95 @@
+"""Putting what the reader found into the archive."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import astuple, fields
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from etl.read.sources import READER_VERSION, Source, stored_name
+
+if TYPE_CHECKING:
+    from etl.read.files import Batch
+
+# What tells a row from its like when a file is read again from the start. Rows that are not met again stay.
+IDENTITY = {
+    "messages": "message_id",
+    "calls": "action_id",
+    "results": "action_id",
+    "usage": "response_key",
+    "events": "kind, value::varchar",
+    "occurrences": "thing",
+}
+NUMBERED = ("messages", "calls", "results")
+HASHED = "replace (md5_number_lower(thing) as thing, md5_number_lower(parent) as parent)"
+FIELDS = [field.name for field in fields(Source)]
+
+
+def plan_reading(con: DuckDBPyConnection, found: Mapping[str, str]) -> list[tuple[str, str, Source]]:
+    """The path, stamp and source of each file that has changed or is new."""
+    stamps = con.execute("select path, stamp, source_id, reader_version = ? and not is_missing from archived.sources", [READER_VERSION]).fetchall()
+    ids = {path: source_id for path, _, source_id, _ in stamps}
+    current = {path: stamp for path, stamp, _, is_current in stamps if is_current}
+    changed = sorted(path for path, stamp in found.items() if current.get(stored_name(path)) != stamp)
+    unknown = {_file_name(path): path for path in changed if stored_name(path) not in ids}
+    # A transcript moves with its session to another folder, or is packed: it is then the same source.
+    for path, source_id in list(ids.items()):
+        if path not in found and _file_name(path) in unknown and not os.path.exists(path):
+            ids[stored_name(unknown.pop(_file_name(path)))] = source_id
+
+    wanted = pa.table({"source_id": pa.array([ids.get(stored_name(path)) for path in changed], pa.int64())})
+    con.register("wanted", wanted)
+    query = f"select {', '.join(FIELDS)} from archived.sources semi join wanted using (source_id)"
+    known = {row[0]: Source(*row) for row in con.execute(query).fetchall()}
+    con.unregister("wanted")
+    next_id = max(ids.values(), default=0) + 1
+    jobs = []
+    for number, path in enumerate(changed):
+        source = known.get(ids.get(stored_name(path), 0)) or Source(next_id + number, "")
+        source.path = stored_name(path)
+        jobs.append((path, found[path], source))
+    return jobs
+
+
+def _file_name(path: str) -> str:
+    name = os.path.basename(path).removesuffix(".gz")
+    return path if name.endswith(".record") else name
+
+
+def mark_missing(con: DuckDBPyConnection, paths: list[str]) -> None:
+    if paths:
+        con.execute("update archived.sources set is_missing = true where path in (select unnest(?))", [paths])
+
+
+def load(con: DuckDBPyConnection, batch: "Batch") -> None:
+    """Add a batch, and note its sessions as stale. The caller holds the transaction."""
+    sources = {source.source_id: astuple(source) for source in batch.sources}
+    con.register("new_sources", pa.table(dict(zip(FIELDS, zip(*sources.values(), strict=True), strict=True))))
+    con.execute("delete from archived.sources where source_id in (select source_id from new_sources)")
+    con.execute("insert into archived.sources by name from new_sources")
+    con.execute(
+        "delete from archived.issues as old using new_sources as new where old.source_id = new.source_id"
+        " and (old.generation < new.generation or old.kind = 'unreadable_file')"
+    )
+    con.unregister("new_sources")
+
+    is_reread = any(source.generation for source in batch.sources)
+    sessions: set[str] = set()
+    for table, rows in batch.tables.items():
+        con.register("new_rows", rows)
+        new_rows = f"select * {HASHED if table == 'occurrences' else ''} from new_rows"
+        if is_reread and table in IDENTITY:
+            same = " and ".join(f"old.{key} = new.{key}" for key in IDENTITY[table].split(", "))
+            con.execute(
+                f"delete from archived.{table} as old using ({new_rows}) as new where old.source_id = new.source_id"
+                f" and old.generation < new.generation and old.session_id = new.session_id and {same}"
+            )
+        number = ", nextval('archived.row_ids') as row_id" if table in NUMBERED else ""
+        con.execute(f"insert into archived.{table} by name select *{number} from ({new_rows})")
+        con.unregister("new_rows")
+        if table != "issues":
+            sessions.update(rows["session_id"].to_pylist())
+    if sessions:
+        con.execute("insert into archived.stale_sessions select unnest(?), false", [sorted(sessions)])

@@ -1,0 +1,60 @@
+"""Taking out of an existing archive what a newer redaction finds, and seeing that no bytes of it remain."""
+
+import orjson
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from etl.read import redact
+from etl.store.migrations import set_setting, setting
+
+PAGE = 5000
+TEXT_COLUMNS = """
+select schema_name, table_name, column_name, data_type = 'JSON'
+from duckdb_columns() semi join duckdb_tables() using (table_oid)
+where database_name = current_database() and schema_name in ('archived', 'added', 'teammates')
+    and data_type in ('VARCHAR', 'JSON') and table_name <> 'settings'
+    and not regexp_matches(column_name, '(^|_)(id|key|stamp)$') and (table_name, column_name) <> ('sources', 'path')
+"""
+
+
+def scrub(con: DuckDBPyConnection) -> None:
+    """Redact the durable tables again, if they were written under an earlier version of the patterns."""
+    version = setting(con, "redaction")
+    if version is not None and int(version) >= redact.VERSION:
+        return
+    con.begin()
+    if version is not None:
+        for schema, table, column, is_json in con.execute(TEXT_COLUMNS).fetchall():
+            _scrub_column(con, f'{schema}."{table}"', f'"{column}"', is_json)
+        con.execute("delete from archived.settings where name = 'fingerprint'")
+        note_remains(con)
+    set_setting(con, "redaction", str(redact.VERSION))
+    con.commit()
+
+
+def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: bool) -> None:
+    last = con.execute(f"select coalesce(max(rowid), -1) from {table}").fetchall()[0][0]
+    for start in range(0, last + 1, PAGE):
+        page = f"select rowid, {column} from {table} where rowid between ? and ? and {column} is not null"
+        changed = []
+        for place, text in con.execute(page, [start, start + PAGE - 1]).fetchall():
+            new = redact.redact_json(orjson.loads(text)) if is_json else redact.redact(text)
+            if new != text:
+                changed.append({"place": place, "scrubbed": new})
+        if changed:
+            con.register("changed", pa.Table.from_pylist(changed))
+            con.execute(f"update {table} as old set {column} = scrubbed from changed where old.rowid = changed.place")
+            con.unregister("changed")
+
+
+def note_remains(con: DuckDBPyConnection) -> None:
+    """Deleted rows stay in the file's bytes. This has the file written anew when it closes, or after a kill."""
+    set_setting(con, "remains", "some")
+
+
+def has_remains(con: DuckDBPyConnection) -> bool:
+    return setting(con, "remains") is not None
+
+
+def clear_remains(con: DuckDBPyConnection) -> None:
+    con.execute("delete from archived.settings where name = 'remains'")

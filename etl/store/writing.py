@@ -1,0 +1,154 @@
+"""One writer at a time: in place, or on a copy that is swapped in when a reader holds the file."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+from filelock import FileLock, Timeout
+
+from etl.errors import EtlError
+from etl.store.migrations import format_of, migrate
+from etl.store.opening import Held, attach, exists, explained, in_memory
+from etl.store.paths import StorePaths
+
+RUN_WAIT_SECONDS = 1800.0
+HOLDER_WAIT_SECONDS = 20.0
+MEMORY_LIMIT = "500MB"
+
+
+@contextmanager
+def locked(paths: StorePaths, wait: float | None = None) -> Iterator[None]:
+    """The writers' lock. Every file made under it is private to the user."""
+    lock = FileLock(paths.make_side() / "lock", mode=0o600)
+    try:
+        lock.acquire(timeout=RUN_WAIT_SECONDS if wait is None else wait)
+    except Timeout as error:
+        raise Held(f"another etl command is still writing {paths.db}; try again when it has ended") from error
+    except OSError as error:
+        raise EtlError(f"cannot write in {paths.side}: {error.strerror}; choose another store with --db") from error
+    mask = os.umask(0o077)
+    try:
+        _finish_swap(paths)
+        yield
+    finally:
+        os.umask(mask)
+        lock.release()
+
+
+@contextmanager
+def writing(paths: StorePaths) -> Iterator[DuckDBPyConnection]:
+    """The store, migrated, for a holder of the lock. What was not committed when the block ends is dropped."""
+    con = _connection(paths)
+    try:
+        if not exists(paths.db):
+            attach(con, _fresh_draft(paths), read_only=False)
+            con.execute("detach store")
+            _swap_in(paths)
+        is_copy = not _attach_in_place(con, paths)
+        if is_copy:
+            shutil.copyfile(paths.db, _fresh_draft(paths))
+            if paths.wal.exists():
+                shutil.copyfile(paths.wal, f"{paths.draft}.wal")
+            # Keeps other programs from writing what the swap would then discard.
+            attach(con, paths.db, read_only=True, name="original")
+            attach(con, paths.draft, read_only=False)
+        con.execute("use store")
+        migrate(con, paths.db)
+        yield con
+        con.execute("use memory")
+        con.execute("checkpoint store")
+        con.close()
+        if is_copy:
+            _swap_in(paths)
+    except (duckdb.Error, OSError) as error:
+        raise explained(error, paths.db) from error
+    finally:
+        con.close()
+        _fresh_draft(paths)
+
+
+def copy_store(paths: StorePaths, target: Path) -> None:
+    """Copy the rows into a new file, for a holder of the lock. Deleted rows leave no bytes in it."""
+    with _connection(paths) as con:
+        try:
+            _wait_to_read(con, paths)
+            con.execute("use store")
+            format_of(con, paths.db)
+            attach(con, target, read_only=False, name="duplicate")
+            con.execute("copy from database store to duplicate")
+            con.execute("checkpoint duplicate")
+        except duckdb.Error as error:
+            raise explained(error, paths.db) from error
+
+
+def rewrite(paths: StorePaths) -> None:
+    """Replace the store with a copy of its rows, for a holder of the lock who has closed it."""
+    try:
+        copy_store(paths, _fresh_draft(paths))
+        _swap_in(paths)
+    finally:
+        _fresh_draft(paths)
+
+
+def _connection(paths: StorePaths) -> DuckDBPyConnection:
+    return in_memory(
+        memory_limit=MEMORY_LIMIT,
+        temp_directory=str(paths.side / "spill"),
+        checkpoint_threshold="128MB",
+        zstd_min_string_length="64",
+    )
+
+
+def _attach_in_place(con: DuckDBPyConnection, paths: StorePaths) -> bool:
+    """False when only readers hold the file."""
+    try:
+        attach(con, paths.db, read_only=False)
+    except Held:
+        _wait_to_read(con, paths)
+        con.execute("detach store")
+        try:
+            attach(con, paths.db, read_only=False)
+        except Held:
+            return False
+    return True
+
+
+def _wait_to_read(con: DuckDBPyConnection, paths: StorePaths) -> None:
+    deadline = time.monotonic() + HOLDER_WAIT_SECONDS
+    while True:
+        try:
+            return attach(con, paths.db, read_only=True)
+        except Held as error:
+            if time.monotonic() > deadline:
+                raise Held(f"{error}, for writing. Close it there, or open it with etl.connect()") from error
+            time.sleep(0.1)
+
+
+def _fresh_draft(paths: StorePaths) -> Path:
+    for leftover in paths.side.glob(f"{paths.draft.name}*"):
+        with suppress(OSError):
+            leftover.unlink()
+    return paths.draft
+
+
+def _swap_in(paths: StorePaths) -> None:
+    with open(paths.draft, "r+b") as file:
+        os.fsync(file.fileno())
+    os.replace(paths.draft, paths.successor)
+    _finish_swap(paths)
+
+
+def _finish_swap(paths: StorePaths) -> None:
+    """The old log must not meet the new file, so it goes first. After a kill, the successor's name says to go on."""
+    shutil.rmtree(paths.side / "spill", ignore_errors=True)
+    if paths.successor.exists():
+        try:
+            paths.wal.unlink(missing_ok=True)
+            os.replace(paths.successor, paths.db)
+        except OSError as error:
+            raise EtlError(f"cannot replace {paths.db}: {error.strerror}. Close it elsewhere and run again") from error

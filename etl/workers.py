@@ -1,0 +1,132 @@
+"""Worker processes for reading and deriving.
+
+They are started as plain subprocesses. Forking is unsafe beside DuckDB's threads, and multiprocessing's spawn would
+run a caller's script again. A worker ends when its input closes, so none outlives a killed run.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+from etl.errors import EtlError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MOST_WORKERS = 8  # The one writer keeps up with no more.
+START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from etl.workers import serve; serve()"
+
+
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_WORKERS)
+
+
+class Workers:
+    """With a count of 0, tasks run in this process."""
+
+    def __init__(self, count: int) -> None:
+        self.processes: list[subprocess.Popen[bytes]] = []
+        self.answers: queue.Queue[tuple[subprocess.Popen[bytes], str, Any]] = queue.Queue(max(count, 1) * 2)
+        self.grow(count)
+
+    def grow(self, count: int) -> None:
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        while len(self.processes) < count:
+            command = [sys.executable, "-P", "-c", START]
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+            self.processes.append(process)
+            self._send(process, sys.path)
+            threading.Thread(target=self._listen, args=[process], daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self.processes:
+            process.kill()
+        for process in self.processes:
+            process.wait()
+            with suppress(OSError):
+                process.stdin.close()  # type: ignore[union-attr]
+        with suppress(queue.Empty):
+            while True:
+                self.answers.get_nowait()
+
+    def start(self, function: Callable[[Task], Iterable[Result]], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Hand out the first tasks now, and return all that the function yields, in the order of its arrival."""
+        waiting = iter(tasks)
+        if not self.processes:
+            return (result for task in waiting for result in function(task))
+        busy = 0
+        for process, task in zip(self.processes, waiting, strict=False):
+            self._send(process, (function, task))
+            busy += 1
+        return self._collect(function, waiting, busy)
+
+    def _collect(self, function: Callable[[Task], Iterable[Result]], waiting: Iterator[Task], busy: int) -> Iterator[Result]:
+        while busy:
+            process, kind, value = self.answers.get()
+            if kind == "failed":
+                raise value
+            if kind == "last":
+                # The worker gets its next task before its result is stored, so that both cores stay busy.
+                if (task := next(waiting, None)) is None:
+                    busy -= 1
+                else:
+                    self._send(process, (function, task))
+            yield from value
+
+    def _send(self, process: subprocess.Popen[bytes], message: object) -> None:
+        assert process.stdin
+        with suppress(BrokenPipeError):  # Its listener reports a worker that has died.
+            pickle.dump(message, process.stdin, pickle.HIGHEST_PROTOCOL)
+            process.stdin.flush()
+
+    def _listen(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout
+        with process.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                self.answers.put((process, *pickle.load(process.stdout)))
+        died = EtlError("a worker process ended early, perhaps for lack of memory; run again with --workers 1")
+        with suppress(queue.Full):
+            self.answers.put((process, "failed", died), timeout=600)
+
+
+def serve() -> None:
+    import gc
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000)  # Rows and parsed JSON hold no cycles.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def answer(kind: str, value: object) -> None:
+        pickle.dump((kind, value), answers, pickle.HIGHEST_PROTOCOL)
+        answers.flush()
+
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            function, task = pickle.load(sys.stdin.buffer)
+            try:
+                held: list[object] = []
+                for result in function(task):
+                    if held:
+                        answer("more", held)
+                    held = [result]
+                answer("last", held)
+            except EtlError as error:
+                answer("failed", EtlError(str(error)))
+            except MemoryError:
+                answer("failed", EtlError("a worker process ran out of memory"))
+            except Exception:
+                answer("failed", RuntimeError(f"in a worker process:\n{traceback.format_exc()}"))
+    os._exit(0)

@@ -1,0 +1,2 @@
+-- One row per API response read on this machine, without a price.
+select * from derived.responses

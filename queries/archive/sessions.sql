@@ -1,0 +1,2 @@
+-- One row per session.
+select * from local_sessions

@@ -1,0 +1,2 @@
+-- One row per subagent's thread.
+select * from derived.subagents

@@ -1,0 +1,105 @@
+-- Chooses one observation of each message, call, result and response, for the sessions in `touched`.
+-- `touched` holds every session that shares anything with one of them, so no other session can change.
+
+-- A shared thing belongs to the session with the earliest record of its own; having none wins; then the lowest id.
+create or replace temp table owners as
+with records as (
+    select min(session_id) as session_id, min(ts) as ts
+    from archived.occurrences semi join touched using (session_id)
+    where ts is not null
+    group by thing
+    having min(session_id) = max(session_id)
+)
+select session_id, row_number() over (order by min(ts) nulls first, session_id) as claim
+from touched left join records using (session_id)
+group by session_id;
+
+create or replace temp table chosen_messages as
+with observed as (
+    select
+        row_id, message_id, session_id, thread, is_nested, ts, clock, cwd, branch, version, entrypoint, line, block,
+        author, kind, claim, sources.path as file
+    from archived.messages join owners using (session_id) join archived.sources using (source_id)
+    qualify row_number() over (partition by session_id, likeness order by is_nested, file, line, row_id) = 1
+)
+from observed
+qualify row_number() over (partition by message_id order by claim, thread <> 'main', is_nested, file, line, row_id) = 1;
+
+-- Text that left the queue counts only where the client logged it nowhere else.
+delete from chosen_messages
+where row_id in (
+    select row_id
+    from archived.messages semi join (from chosen_messages where kind = 'unqueued') using (session_id)
+    where author = 'human'
+    qualify kind = 'unqueued' and bool_or(kind <> 'unqueued') over (partition by session_id, text)
+);
+
+create or replace temp table chosen_calls as
+with calls as (
+    select
+        row_id, action_id, session_id, thread, is_nested, ts, clock, cwd, branch, version, entrypoint, line, block,
+        kind, response_key, sources.path as file
+    from archived.calls join owners using (session_id) join archived.sources using (source_id)
+    qualify row_number() over (partition by action_id order by claim, thread <> 'main', is_nested, file, line, row_id) = 1
+),
+results as (
+    select action_id, row_id as result_row_id, searches
+    from archived.results join owners using (session_id) join archived.sources using (source_id)
+    qualify row_number() over (partition by action_id order by standing, claim, is_nested, path, line, row_id) = 1
+)
+from calls left join results using (action_id);
+
+create or replace temp table chosen_responses as
+with observed as (
+    select usage.* exclude (raw), claim, sources.path as file
+    from archived.usage join owners using (session_id) join archived.sources using (source_id)
+    -- A side question replays its parent's responses under new request ids.
+    qualify not (
+        thread <> 'main' and has_request_id
+        and bool_or(thread = 'main' and has_request_id) over (partition by session_id, api_id)
+    )
+),
+-- Lines without a request id join a response that has one, the file's copy of a nested line, or what they replay.
+identified as (
+    select *, case when has_request_id then response_key else coalesce(
+        min(case when has_request_id then response_key end) over (partition by api_id, inputs),
+        case when is_nested then first_value(response_key) over (
+            partition by session_id, thread, api_id, inputs order by is_nested, response_key
+        ) end,
+        first_value(response_key) over (partition by session_id, thread, api_id, inputs, replayed_at order by file, line)
+    ) end as identity
+    from (
+        select
+            *,
+            concat_ws(' ', input_tokens, cache_write_tokens, cache_read_tokens) as inputs,
+            coalesce(min(ts) over (partition by session_id, response_key)::varchar, response_key) as replayed_at
+        from observed
+    )
+),
+searches as (
+    select identity, sum(searches) as searches
+    from chosen_calls join (select distinct response_key, identity from identified) using (response_key)
+    group by identity
+),
+merged as (
+    select
+        identity,
+        min({
+            claim: claim, is_side: thread <> 'main', is_nested: is_nested, file: file, line: line, session_id: session_id,
+            thread: thread, ts: ts, clock: clock, cwd: cwd, branch: branch, version: version, entrypoint: entrypoint
+        }) as first_line,
+        max({
+            output_tokens: output_tokens, input_tokens: input_tokens, cache_write_tokens: cache_write_tokens,
+            cache_write_1h_tokens: cache_write_1h_tokens, cache_read_tokens: cache_read_tokens
+        }) as largest,
+        max(api_id) as api_id, max(kind) as kind, max(model) as model, max(web_searches) as counted_searches,
+        min(speed) as speed, max(geo) as geo, max(service_tier) as service_tier, max(stop_reason) as stop_reason,
+        max(reported_cost_usd) as reported_cost_usd
+    from identified
+    group by identity
+)
+select
+    case when count(*) over (partition by api_id) = 1 then api_id else replace(identity, ' ', ':') end as response_id,
+    unnest(first_line), unnest(largest), kind, model, speed, geo, service_tier, stop_reason, reported_cost_usd,
+    coalesce(nullif(counted_searches, 0), searches, 0) as web_searches
+from merged left join searches using (identity);

@@ -1,0 +1,176 @@
+-- Puts what choose.sql chose in order, gives it to tasks, and replaces the rows of the `touched` sessions.
+
+create or replace temp table steps as
+with things as (
+    select
+        'message' as step, row_id, message_id as id, session_id, thread, is_nested, ts, clock, cwd, branch, version,
+        entrypoint, file, line, block,
+        thread = 'main' and kind in ('prompt', 'queued', 'unqueued', 'plan', 'command') as may_request,
+        kind = 'command' as is_command, author = 'agent' as is_work
+    from chosen_messages
+    union all by name
+    select
+        'call' as step, row_id, result_row_id, session_id, thread, is_nested, ts, clock, cwd, branch, version,
+        entrypoint, file, line, block, true as is_work
+    from chosen_calls
+    union all by name
+    select
+        'response' as step, response_id as id, session_id, thread, is_nested, ts, clock, cwd, branch, version,
+        entrypoint, file, line, 0 as block, kind = 'message' as is_work
+    from chosen_responses
+),
+ordered as (
+    select *, dense_rank() over (
+        partition by session_id order by clock nulls first, thread <> 'main', thread, is_nested, file, line, block
+    ) as seq
+    from things
+),
+-- A slash command such as /clear is no request: the agent does nothing about it.
+requests as (
+    select *, coalesce(may_request and (not is_command or first_value(
+        case when may_request then false when is_work then true end ignore nulls
+    ) over (partition by session_id order by seq rows between 1 following and unbounded following)), false) as is_request
+    from ordered
+),
+followed as (
+    select *, last_value(case when is_request then id end ignore nulls) over (
+        partition by session_id order by seq
+    ) as latest_request
+    from requests
+)
+-- A subagent works for the task in which it started, whatever is asked meanwhile.
+select
+    * exclude (latest_request, clock, block, may_request, is_command, is_work),
+    case
+        when thread = 'main' then latest_request
+        else first_value(latest_request) over (partition by session_id, thread order by seq)
+    end as task_id
+from followed;
+
+insert into archived.stale_projects select distinct project from derived.sessions semi join touched using (session_id);
+
+delete from derived.sessions where session_id in (from touched);
+delete from derived.message_places where session_id in (from touched);
+delete from derived.action_places where session_id in (from touched);
+delete from derived.responses where session_id in (from touched);
+delete from derived.subagents where session_id in (from touched);
+delete from derived.session_events where session_id in (from touched);
+
+insert into derived.message_places
+select session_id, row_id, seq, task_id, is_request, file from steps where step = 'message' order by row_id;
+
+insert into derived.action_places
+select session_id, row_id, result_row_id, seq, task_id, file from steps where step = 'call' order by row_id;
+
+insert into derived.responses by name
+select
+    chosen.* exclude (claim, is_side, is_nested, clock, cwd, version, entrypoint),
+    seq, task_id, stop_reason is not null as is_final
+from chosen_responses as chosen join steps on step = 'response' and id = response_id
+order by chosen.session_id, seq;
+
+create or replace temp table chosen_events as
+select session_id, kind, value, ts, path as file, line::bigint as line, row_number() over (
+    partition by session_id order by path, generation, line
+) as turn
+from archived.events semi join touched using (session_id) join archived.sources using (source_id);
+
+insert into derived.session_events
+select * exclude (turn)
+from chosen_events
+where kind not in ('title', 'summary', 'agent')
+-- The running cost is only of use as its last value.
+qualify row_number() over (
+    partition by session_id, kind, if(kind = 'cost-state', '', value::varchar), if(kind in ('compaction', 'briefed'), ts, null)
+    order by if(kind = 'cost-state', -turn, turn)
+) = 1;
+
+insert into derived.subagents
+with launches as (
+    select session_id, action_id, input ->> 'prompt' as prompt, input ->> 'subagent_type' as agent_type,
+        input ->> 'description' as description
+    from archived.calls
+    where kind = 'agent' and row_id in (select row_id from chosen_calls where kind = 'agent')
+),
+told as (
+    select
+        session_id, value ->> 'thread' as thread, arg_min(value ->> 'action_id', turn) as action_id,
+        max(value ->> 'agent_type') as agent_type, max(value ->> 'description') as description
+    from chosen_events
+    where kind = 'agent'
+    group by all
+),
+-- The oldest layout links a subagent to its call by nothing but the prompt.
+matched as (
+    select messages.session_id, thread, min(launches.action_id) as action_id
+    from archived.messages join launches on launches.session_id = messages.session_id and trim(prompt) = text
+    where kind = 'delegation' and row_id in (select row_id from chosen_messages where kind = 'delegation')
+    group by all
+),
+threads as (
+    select session_id, thread from steps where thread not in ('main', 'model-calls')
+    union
+    select session_id, thread from told semi join launches using (session_id, action_id)
+)
+select
+    threads.session_id, thread, coalesce(told.action_id, matched.action_id),
+    coalesce(launches.agent_type, told.agent_type), coalesce(launches.description, told.description)
+from threads
+left join told using (session_id, thread)
+left join matched using (session_id, thread)
+left join launches on launches.action_id = coalesce(told.action_id, matched.action_id);
+
+insert into derived.sessions by name
+with own as (
+    select
+        session_id, min(ts) as started_at, max(ts) as ended_at, count(*) as steps,
+        coalesce(arg_min(cwd, seq) filter (thread = 'main'), arg_min(cwd, seq)) as cwd,
+        coalesce(arg_max(branch, seq) filter (thread = 'main'), arg_max(branch, seq)) as branch,
+        arg_max(version, seq) as version, arg_min(entrypoint, seq) as entrypoint, min(file) as file,
+        arg_min(row_id, seq) filter (is_request) as first_request
+    from steps
+    group by session_id
+),
+-- A fork that has added nothing yet is a session all the same.
+copies as (
+    select session_id, min(ts) as started_at, max(ts) as ended_at, 0 as steps, min(cwd) as cwd, min(path) as file
+    from archived.messages semi join (from touched anti join own using (session_id)) using (session_id)
+    join archived.sources using (source_id)
+    group by session_id
+),
+titles as (
+    select session_id, coalesce(arg_max(value ->> 'customTitle', turn), arg_max(value ->> 'aiTitle', turn)) as title
+    from chosen_events
+    where kind = 'title'
+    group by session_id
+),
+summaries as (
+    select occurrences.session_id, max((occurrences.ts, value ->> 'summary'))[2] as summary
+    from chosen_events join archived.occurrences on thing = md5_number_lower(value ->> 'leafUuid')
+    where kind = 'summary' and occurrences.ts is not null
+    group by all
+),
+prompts as (
+    select row_id as first_request, left(regexp_replace(
+        regexp_replace(left(text, 400), '^Implement the following plan:\s*#*\s*([^\n]*)(?s:.*)', '\1'), '\s+', ' ', 'g'
+    ), 100) as prompt
+    from archived.messages
+    where row_id in (select first_request from own)
+)
+select
+    session_id, cwd, branch, coalesce(title, summary, prompt) as title, started_at, ended_at, version, entrypoint, steps,
+    coalesce(cwd, parse_filename(parse_dirpath(file, 'both_slash'), 'both_slash')) as folder
+from (from own union all by name from copies)
+left join titles using (session_id)
+left join summaries using (session_id)
+left join prompts using (first_request);
+
+delete from archived.stale_sessions where session_id in (from touched);
+insert into archived.stale_sessions select session_id, true from touched;
+
+drop table owners;
+drop table chosen_messages;
+drop table chosen_calls;
+drop table chosen_responses;
+drop table chosen_events;
+drop table steps;
