@@ -134,4 +134,6 @@ def select_project(con: "DuckDBPyConnection", project: str | Path | None, all_pr
         return endings[0]
     if endings:
         raise EtlError(f'"{project}" could be {" or ".join(endings)}; give one of them')
-    raise EtlError(f"no folder or project \"{project}\"; list them with: etl sql 'select distinct project from sessions'")
+    raise EtlError(
+        f"no folder or project \"{project}\"; list them with: etl sql 'select distinct project from sessions'"
+    )

@@ -71,7 +71,9 @@ class Workers:
             busy += 1
         return self._collect(function, waiting, busy)
 
-    def _collect(self, function: Callable[[Task], Iterable[Result]], waiting: Iterator[Task], busy: int) -> Iterator[Result]:
+    def _collect(
+        self, function: Callable[[Task], Iterable[Result]], waiting: Iterator[Task], busy: int
+    ) -> Iterator[Result]:
         while busy:
             process, kind, value = self.answers.get()
             if kind == "failed":

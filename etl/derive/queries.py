@@ -38,7 +38,9 @@ def load_queries(con: DuckDBPyConnection) -> list[Query]:
         if MACRO.search(sql):
             queries[file.stem] = Query(file.stem, sql, "macro", [])
             continue
-        tree = orjson.loads(con.execute("select json_serialize_sql(?, skip_null := true, skip_empty := true)", [sql]).fetchall()[0][0])
+        tree = orjson.loads(
+            con.execute("select json_serialize_sql(?, skip_null := true, skip_empty := true)", [sql]).fetchall()[0][0]
+        )
         if tree.get("error"):
             raise EtlError(f"{file}: {tree.get('error_message')}")
         kept = KEPT.search(sql)

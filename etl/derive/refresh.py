@@ -54,7 +54,9 @@ def refresh_sessions(
             groups[passed * count // total].append(session)
             passed += steps
         for sessions in filter(None, groups):
-            yield SessionBatch(plan, config.sections, sessions, {name: _base_rows(con, plan, name, sessions) for name in BASE})
+            yield SessionBatch(
+                plan, config.sections, sessions, {name: _base_rows(con, plan, name, sessions) for name in BASE}
+            )
 
     done = 0
     for sessions, tables in workers.start(derive_sessions, batches()):
@@ -83,7 +85,7 @@ def _among(sessions: list[str]) -> str:
 def _base_rows(con: DuckDBPyConnection, plan: Plan, name: str, sessions: list[str]) -> object:
     columns = ", ".join(f'"{column}"' for column in plan.relations[name].columns)
     source = "local_sessions" if name == "sessions" else name
-    return con.execute(f"select {columns} from {source} where {_among(sessions)}").to_arrow_table()
+    return con.sql(f"select {columns} from {source} where {_among(sessions)}").to_arrow_table()
 
 
 def refresh_projects(change: Change, plan: Plan) -> None:
@@ -141,7 +143,8 @@ def _list_projects(change: Change) -> bool:
     if change.is_rebuild:
         change.projects |= known
     change.con.execute(
-        "create or replace temp table changed_projects as select unnest(?::text[]) as project", [sorted(change.projects)]
+        "create or replace temp table changed_projects as select unnest(?::text[]) as project",
+        [sorted(change.projects)],
     )
     return change.is_rebuild
 

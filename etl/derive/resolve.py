@@ -78,4 +78,8 @@ def _on_disk(cwd: str, *, is_known: bool) -> list[str | None] | None:
     found = repository(root if is_gone_worktree else cwd)
     if not found:
         return None
-    return [found.root.as_posix(), worktree if is_gone_worktree else found.worktree.as_posix(), found.remote and redact(found.remote)]
+    return [
+        found.root.as_posix(),
+        worktree if is_gone_worktree else found.worktree.as_posix(),
+        found.remote and redact(found.remote),
+    ]

@@ -55,7 +55,7 @@ def derive_sessions(batch: SessionBatch) -> Iterator[tuple[list[str], dict[str, 
         plan.program.run_session(con)
         ready.update(plan.program.session_predicates)
         _run_queries(con, plan, ready)
-        derived = {name: con.execute(f'from "{name}"').to_arrow_table() for name in plan.session_tables}
+        derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in plan.session_tables}
     yield batch.sessions, {name: table for name, table in derived.items() if table.num_rows}
 
 

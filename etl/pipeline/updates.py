@@ -137,7 +137,9 @@ def updating(db: PathLike | None = None) -> Iterator[Change]:
     with _opened(locate(db), load_config(), None) as session, Workers(0) as pool:
         change, con = session.change, session.change.con
         plan = current_plan(con, change.config, session.folders)
-        if con.execute("select 1 from archived.stale_sessions union all select 1 from archived.stale_projects").fetchone():
+        if con.execute(
+            "select 1 from archived.stale_sessions union all select 1 from archived.stale_projects"
+        ).fetchone():
             _derive(Change(con, change.config, change.paths, afterwards=change.afterwards), plan, pool, core_count())
         con.begin()
         yield change

@@ -52,7 +52,9 @@ def read_assistant(sink: Sink, record: dict[str, Any]) -> None:
             sink.unknown(f"block/{kind}")
 
 
-def read_usage(sink: Sink, message: dict[str, Any], usage: dict[str, Any], request_id: Any, kind: str = "message") -> str:
+def read_usage(
+    sink: Sink, message: dict[str, Any], usage: dict[str, Any], request_id: Any, kind: str = "message"
+) -> str:
     """Emit one observation of a response's usage, and return the response's key."""
     try:
         counts = counts_of(usage)
@@ -85,7 +87,9 @@ def read_usage(sink: Sink, message: dict[str, Any], usage: dict[str, Any], reque
         sink.occurrence(api_id)
     for number, side, iteration in side_iterations(usage) if usage.get("iterations") else ():
         if side:
-            emit(f"#{number}", side, text_of(iteration.get("model")) or model, readable_counts(iteration), 0, None, None)
+            emit(
+                f"#{number}", side, text_of(iteration.get("model")) or model, readable_counts(iteration), 0, None, None
+            )
         else:
             sink.unknown(f"iteration/{iteration.get('type')}")
     return key

@@ -109,7 +109,9 @@ def _attachment(sink: Sink, record: Record) -> None:
             message = {"model": came.get("model") or sink.state.side_model, "stop_reason": came.get("stop_reason")}
             purpose = "compaction" if attachment.get("source") == "compact" else "message"
             read_usage(sink, message, usage, came.get("requestId"), purpose)
-    elif kind.startswith("hook_") and APP.encode() in orjson.dumps([attachment.get("content"), attachment.get("stdout")]):
+    elif kind.startswith("hook_") and APP.encode() in orjson.dumps(
+        [attachment.get("content"), attachment.get("stdout")]
+    ):
         sink.event("briefed", {})
 
 

@@ -31,7 +31,9 @@ def salvage(line: bytes) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
         try:
             value, position = DECODER.raw_decode(text, start)
             # Inside a torn record, only a session id tells a record from a content block.
-            is_record = "type" in value and ("sessionId" in value or (not failures and not text[taken:start].strip(BLANK)))
+            is_record = "type" in value and (
+                "sessionId" in value or (not failures and not text[taken:start].strip(BLANK))
+            )
             if is_record:
                 records.append(orjson.loads(SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))))
                 lost += len(text[taken:start].strip(BLANK))

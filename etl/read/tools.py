@@ -63,7 +63,9 @@ def kind_of(tool: str) -> str:
 
 def output_text(content: Any) -> str:
     if type(content) is list:
-        content = "\n".join(text for block in content if (text := text_of(block) or text_of(object_of(block).get("text"))))
+        content = "\n".join(
+            text for block in content if (text := text_of(block) or text_of(object_of(block).get("text")))
+        )
     if type(content) is not str:
         return ""
     return without_wrappers(content).rstrip() if "<system-reminder>" in content else content

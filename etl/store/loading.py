@@ -29,7 +29,9 @@ FIELDS = [field.name for field in fields(Source)]
 
 def plan_reading(con: DuckDBPyConnection, found: Mapping[str, str]) -> list[tuple[str, str, Source]]:
     """The path, stamp and source of each file that has changed or is new."""
-    stamps = con.execute("select path, stamp, source_id, reader_version = ? and not is_missing from archived.sources", [READER_VERSION]).fetchall()
+    stamps = con.execute(
+        "select path, stamp, source_id, reader_version = ? and not is_missing from archived.sources", [READER_VERSION]
+    ).fetchall()
     ids = {path: source_id for path, _, source_id, _ in stamps}
     current = {path: stamp for path, stamp, _, is_current in stamps if is_current}
     changed = sorted(path for path, stamp in found.items() if current.get(stored_name(path)) != stamp)

@@ -71,7 +71,7 @@ order by chosen.session_id, seq;
 
 create or replace temp table chosen_events as
 select session_id, kind, value, ts, path as file, line::bigint as line, row_number() over (
-    partition by session_id order by path, generation, line
+    partition by session_id order by path, events.generation, line
 ) as turn
 from archived.events semi join touched using (session_id) join archived.sources using (source_id);
 
