@@ -1,0 +1,276 @@
+"""Commands that add, review, look up and exchange knowledge."""
+
+import sys
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+import click
+
+from etl.cli.options import db_option, format_options, project_options
+from etl.cli.output import note, print_rows, say, warn
+from etl.knowledge.vocabulary import KINDS, TYPES
+
+if TYPE_CHECKING:
+    from etl.knowledge.entries import Entry
+
+_ENTRY_COLUMNS = ("key", "status", "type", "confidence", "content")
+_MOST_SKIPPED_SHOWN = 20
+_LONGEST_INPUT = 64 << 20
+
+
+def _text_or_stdin(text: str | None, what: str) -> str:
+    if text not in (None, "-"):
+        return text
+    if text is None and sys.stdin.isatty():
+        raise click.UsageError(f"give {what} as an argument, or pipe it in")
+    from etl.files import encoding_of
+
+    data = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
+    if len(data) > _LONGEST_INPUT:
+        raise click.ClickException(f"the input is over {_LONGEST_INPUT >> 20} MB; pass its end, as with tail")
+    return data.decode(encoding_of(data), "replace")
+
+
+def _print_entries(entries: "list[Entry]", format: str) -> None:
+    print_rows(entries, format, _ENTRY_COLUMNS if format == "table" else None)
+
+
+@click.command()
+@click.argument("text")
+@click.option(
+    "--type",
+    type=click.Choice(TYPES, case_sensitive=False),
+    default="learned",
+    show_default=True,
+    help="What sort of entry it is.",
+)
+@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Its weight in recall. Default: by type.")
+@click.option("--tag", "tags", multiple=True, help="A tag, besides those that its words give. Repeatable.")
+@click.option("--bead", default="", metavar="ID", help="The bead that it belongs to.")
+@project_options
+@format_options
+@db_option
+def remember(
+    text: str,
+    type: str,
+    kind: str | None,
+    tags: tuple[str, ...],
+    bead: str,
+    project: Path | None,
+    all_projects: bool,
+    format: str,
+    db: Path | None,
+) -> None:
+    """Add a knowledge entry by hand, and print its key.
+
+    TEXT is one to three sentences that stand alone, 600 characters at most; - reads it from standard input.
+    Outside a repository, or with --all-projects, the entry belongs to every project.
+    """
+    from etl.knowledge.notes import remember
+
+    content = _text_or_stdin(text, "the text")
+    entry = remember(content, type, kind, tags=tags, bead=bead, db=db, project=project, all_projects=all_projects)
+    if format == "table":
+        say(entry.key)
+        note(f"Remembered for {entry.project or 'every project'}.")
+    else:
+        _print_entries([entry], format)
+
+
+@click.command()
+@click.argument("keys", nargs=-1, metavar="[KEY]...")
+@click.option("--accept", is_flag=True, help="Make the entries active.")
+@click.option("--reject", is_flag=True, help="Keep the entries out of recall and exports, also when found again.")
+@click.option("--edit", "content", metavar="TEXT", help="Accept one entry, with this wording.")
+@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), help="Accept the entries, as this type.")
+@click.option("--list", "as_list", is_flag=True, help="Print the entries that would be offered, and ask nothing.")
+@click.option(
+    "--status",
+    type=click.Choice(("candidate", "active", "superseded", "rejected")),
+    default="candidate",
+    show_default=True,
+    help="Which entries to offer when no KEY is given.",
+)
+@project_options
+@format_options
+@db_option
+def review(
+    keys: tuple[str, ...],
+    accept: bool,
+    reject: bool,
+    content: str | None,
+    type: str | None,
+    as_list: bool,
+    status: str,
+    project: Path | None,
+    all_projects: bool,
+    format: str,
+    db: Path | None,
+) -> None:
+    """Accept, reject or edit knowledge entries, for good.
+
+    Alone, it offers the candidates one at a time, surest first. For scripts:
+
+    \b
+      etl review --list --json
+      etl review --accept KEY...
+      etl review --reject KEY...
+      etl review KEY --edit 'Better wording.'
+    """
+    from etl.knowledge import reviews
+
+    accept = accept or content is not None or type is not None
+    if accept + reject + as_list > 1:
+        raise click.UsageError("give only one of --accept (or --edit, --type), --reject and --list")
+    if (accept or reject) and not keys:
+        raise click.UsageError("name the entry by its KEY; `etl review --list` shows keys")
+    if content is not None and len(keys) > 1:
+        raise click.UsageError("--edit takes one KEY")
+    if accept or reject:
+        verdict: reviews.Verdict = "accepted" if accept else "rejected"
+        _print_entries(reviews.review(keys, verdict, content=content, type=type, db=db), format)
+        return
+    entries = reviews.to_review(keys, status, db=db, project=project, all_projects=all_projects)
+    if as_list or format != "table":
+        _print_entries(entries, format)
+    elif entries:
+        _ask_about(entries, db)
+    else:
+        note(f"No {status} entries to review.")
+
+
+def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
+    """Each answer is stored at once, and the store is not held while a person thinks."""
+    from etl.errors import EtlError
+    from etl.knowledge import reviews
+    from etl.knowledge.explain import explain_entry
+    from etl.knowledge.wording import entry_text
+    from etl.store.reading import connect
+
+    choices = click.Choice(("a", "r", "e", "s", "q"), case_sensitive=False)
+    done = 0
+    for number, entry in enumerate(entries, start=1):
+        with connect(db) as con:
+            say(f"\n[{number}/{len(entries)}] {explain_entry(con, entry.key)}\n")
+        try:
+            answer = click.prompt("[a]ccept, [r]eject, [e]dit, [s]kip, [q]uit", "s", type=choices, show_choices=False)
+            content = None
+            while answer == "e" and content is None:
+                try:
+                    content = entry_text(click.prompt("New wording", entry.content, show_default=False))
+                except EtlError as error:
+                    warn(str(error))
+        except click.Abort:
+            break
+        if answer == "q":
+            break
+        if answer != "s":
+            reviews.review(entry.key, "rejected" if answer == "r" else "accepted", content=content, db=db)
+            done += 1
+    note(f"\nReviewed {done} of {len(entries)}. `etl export knowledge` brings knowledge.jsonl up to date.")
+
+
+@click.command()
+@click.argument("error", required=False)
+@click.option("--limit", type=click.IntRange(min=1), default=5, show_default=True, help="How many fixes to show.")
+@project_options
+@format_options
+@db_option
+def fix(error: str | None, limit: int, project: Path | None, all_projects: bool, format: str, db: Path | None) -> None:
+    """Show how this error was fixed before.
+
+    ERROR is an error line or a command's whole output, and is read from standard input when left out. Its paths,
+    line numbers and addresses do not matter. A fix counts when the command that had failed passed after it.
+    """
+    from etl.knowledge.fixes import Fix, find_fixes
+
+    text = _text_or_stdin(error, "the error text")
+    fixes = find_fixes(text, limit=limit, db=db, project=project, all_projects=all_projects)
+    if format != "table":
+        print_rows(fixes, format, list(Fix.model_fields))
+        return
+    for found in fixes:
+        say(f"{f'{found.ts:%Y-%m-%d}' if found.ts else 'undated'}  {found.project}  session {found.session_id}")
+        say(f"  error:  {found.error}")
+        if found.files:
+            say(f"  files:  {', '.join(found.files)}")
+        say(f"  passed: {' '.join(found.command.split())}\n\n{indent(found.diff, '    ')}\n")
+    if not fixes:
+        elsewhere = not all_projects and find_fixes(text, limit=1, db=db, all_projects=True)
+        note("No proven fix of this error" + (" here, but --all-projects finds one." if elsewhere else "."))
+
+
+@click.command("knowledge")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    metavar="FILE",
+    help="Another file to keep up to date, or - to print the entries.",
+)
+@click.option("--bead-comments", is_flag=True, help="Print a `bd comments add` command for each entry with a bead.")
+@project_options
+@db_option
+def export_knowledge(
+    out: str | None, bead_comments: bool, project: Path | None, all_projects: bool, db: Path | None
+) -> None:
+    """Write a project's active entries to its knowledge.jsonl.
+
+    The file is .beads/memory/knowledge.jsonl, or in .lavra/memory/ where that folder exists. New entries are
+    appended, the lines of others stay as they are, and old lines move to knowledge.archive.jsonl. With
+    --all-projects and no --out, each project on this machine gets its own file.
+    """
+    from etl.knowledge import exporting
+    from etl.knowledge.lines import format_line
+
+    if bead_comments and out not in (None, "-"):
+        raise click.UsageError("--bead-comments prints commands and writes no file; leave out --out")
+    if bead_comments or out == "-":
+        entries = exporting.active_entries(db=db, project=project, all_projects=all_projects)
+        if bead_comments:
+            for entry in filter(lambda entry: entry.bead, entries):
+                say(exporting.bead_comment(entry))
+            if without := sum(not entry.bead for entry in entries):
+                note(f"Entries left out because they have no bead: {without}")
+        else:
+            click.echo(b"".join(format_line(entry) + b"\n" for entry in entries), nl=False)
+        return
+    results = exporting.export_knowledge(out, db=db, project=project, all_projects=all_projects)
+    for result in results:
+        counts = result.model_dump(include={"added", "updated", "removed", "archived"})
+        done = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+        idle = "up to date" if result.active else "no active entries to write; `etl review` offers the candidates"
+        note(f"{result.path}: {done or idle}")
+    if not results:
+        note("No project in the store has its repository on this machine. Write one file with --out FILE.")
+
+
+@click.command("knowledge")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+@project_options
+@format_options
+@db_option
+def import_knowledge(
+    files: tuple[Path, ...], project: Path | None, all_projects: bool, format: str, db: Path | None
+) -> None:
+    """Take knowledge.jsonl files and their archives into the store.
+
+    The entries keep their keys. They belong to --project, else to the repository whose memory folder holds the
+    file, else to that of the working directory, and else to every project.
+    """
+    from etl.knowledge.importing import import_knowledge
+
+    result = import_knowledge(files, db=db, project=project, all_projects=all_projects)
+    if format != "table":
+        print_rows([result], format)
+        return
+    for loss in result.skipped[:_MOST_SKIPPED_SHOWN]:
+        warn(f"skipped {loss.file}:{loss.line}: {loss.reason}")
+    if len(result.skipped) > _MOST_SKIPPED_SHOWN:
+        warn(f"skipped {len(result.skipped) - _MOST_SKIPPED_SHOWN} more lines; --json lists them all")
+    if result.shortened:
+        warn(f"entries over 600 characters, shown cut to whole sentences: {result.shortened}")
+    say(
+        f"{result.project or 'Every project'}: {result.added} imported, {result.updated} updated, "
+        f"{result.known} already known, {len(result.skipped)} skipped"
+    )

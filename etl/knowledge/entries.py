@@ -1,0 +1,65 @@
+"""Entries of the `knowledge` view, and finding one by its key."""
+
+from datetime import datetime
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from etl.errors import EtlError
+from etl.store.reading import rows
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+class Entry(BaseModel):
+    """One row of the `knowledge` view."""
+
+    key: str
+    type: str
+    content: str
+    source: str
+    tags: list[str]
+    ts: datetime | None
+    bead: str
+    project: str | None
+    confidence: float
+    status: str
+    basis: str
+    kind: str
+
+
+_COLUMNS = ", ".join(Entry.model_fields)
+
+
+def list_entries(con: "DuckDBPyConnection", project: str | None, status: str) -> list[Entry]:
+    """The entries of a project (None: of all) with this status, oldest first."""
+    found = rows(
+        con,
+        f"""select {_COLUMNS} from knowledge
+        where status = $status and ($project is null or project is null or project = $project)
+        order by ts, key""",
+        {"status": status, "project": project},
+    )
+    return [Entry(**row) for row in found]
+
+
+def look_up(con: "DuckDBPyConnection", key: str) -> Entry | None:
+    """The entry that has, or once had, this key."""
+    found = rows(
+        con,
+        f"""select {_COLUMNS} from knowledge
+        where key = coalesce((select min(key) from knowledge_aliases where alias = $key), $key)""",
+        {"key": key.encode(errors="replace").decode()},
+    )
+    return Entry(**found[0]) if found else None
+
+
+def find_entry(con: "DuckDBPyConnection", key: str) -> Entry:
+    """As `look_up`, but an unknown key is an error that suggests the nearest."""
+    if entry := look_up(con, key):
+        return entry
+    near = get_close_matches(key, [known for (known,) in con.execute("select key from knowledge").fetchall()], n=1)
+    advice = f"did you mean {near[0]}?" if near else "`etl recall --all WORDS` finds keys"
+    raise EtlError(f"no entry has the key {key!r}; {advice}")

@@ -1,0 +1,92 @@
+"""The knowledge step of a run: take up the configured tags, and give each new entry a key."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from etl.knowledge import bulk
+from etl.knowledge.keys import describes, free_key, new_key
+from etl.store.reading import rows
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from etl.derive.change import Change
+
+_Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=80)]
+
+
+class KnowledgeSettings(BaseModel):
+    """The `[knowledge]` section of the config file."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    tags: dict[_Word, list[_Word]] = {}
+
+
+def settle(change: "Change") -> None:
+    _store_tags(change.con, change.config.section("knowledge", KnowledgeSettings))
+    wanting = rows(change.con, "select * from unkeyed_claims order by file_key is null, ts, claim_id")
+    if wanting:
+        _issue_keys(change.con, _inherit_keys(change.con, wanting))
+
+
+def _store_tags(con: "DuckDBPyConnection", settings: KnowledgeSettings) -> None:
+    wanted = {(tag, word) for tag, words in settings.tags.items() for word in words}
+    if wanted != set(con.execute("select tag, word from added.tag_words").fetchall()):
+        con.execute("delete from added.tag_words")
+        bulk.insert(con, "added.tag_words", [{"tag": tag, "word": word} for tag, word in sorted(wanted)])
+
+
+def _inherit_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Where changed rules cut the same evidence differently, move its key over. Returns the claims still without."""
+    orphans = defaultdict(list)
+    for evidence_id, key in con.execute(
+        """select evidence_id, key from added.knowledge_keys
+        semi join (select unnest($evidence::text[]) as evidence_id) using (evidence_id)
+        anti join claims using (claim_id)
+        order by position""",
+        {"evidence": [claim["evidence_id"] for claim in wanting]},
+    ).fetchall():
+        orphans[evidence_id].append(key)
+
+    remaining, moves = [], {}
+    for claim in wanting:
+        fitting = (
+            key
+            for key in orphans.get(claim["evidence_id"], ())
+            if key not in moves
+            and describes(key, claim["content"])
+            and (not claim["is_declared"] or key.startswith(claim["type"]))
+        )
+        if key := next(fitting, None):
+            moves[key] = claim["claim_id"]
+        else:
+            remaining.append(claim)
+    if moves:
+        con.execute(
+            """update added.knowledge_keys as k set claim_id = moved.claim_id
+            from (select unnest($keys) as key, unnest($claims) as claim_id) as moved where k.key = moved.key""",
+            {"keys": list(moves), "claims": list(moves.values())},
+        )
+    return remaining
+
+
+def _issue_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> None:
+    wishes = [claim["file_key"] or new_key(claim["type"], claim["content"]) for claim in wanting]
+    # Only keys that start like a wish can clash with it, so a long history is never fetched whole.
+    stem = min((len(wish.rstrip("-")) for wish in wishes), default=0)
+    [(clashing, last)] = con.execute(
+        """select list(key) filter (left(key, $stem) in (select unnest($stems::text[]))), coalesce(max(position), 0)
+        from added.knowledge_keys""",
+        {"stem": stem, "stems": list({wish[:stem] for wish in wishes})},
+    ).fetchall()
+    taken = set(clashing or ())
+    issued = []
+    for position, (claim, wish) in enumerate(zip(wanting, wishes, strict=True), start=last + 1):
+        key = free_key(wish, claim["content"], taken)
+        taken.add(key)
+        anchor = {name: claim[name] for name in ("project", "type", "claim_id", "session_id", "evidence_id")}
+        issued.append({"key": key, "position": position, **anchor})
+    bulk.insert(con, "added.knowledge_keys", issued)

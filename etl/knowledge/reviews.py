@@ -1,0 +1,70 @@
+"""Accepting, rejecting and editing entries, for good."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from etl.errors import EtlError
+from etl.knowledge.entries import Entry, find_entry, list_entries
+from etl.knowledge.notes import now
+from etl.knowledge.vocabulary import TYPES
+from etl.knowledge.wording import check_choice, entry_text
+from etl.pipeline import updating
+from etl.projects import select_project
+from etl.store.reading import connect
+
+Verdict = Literal["accepted", "rejected"]
+
+_RECORD = """
+insert into added.knowledge_reviews by name
+select
+    c.claim_id, c.project, c.session_id, c.evidence_id, c.ts, c.type, c.kind, c.content, c.source, c.basis,
+    $verdict as verdict, $content as edited_content, $type as edited_type, $now as reviewed_at
+from entry_keys as k
+join entry_claims as m using (entry_id)
+join claims as c using (claim_id)
+where k.key = $key and c.edit_of is null
+"""
+
+
+def to_review(
+    keys: Iterable[str] = (),
+    status: str = "candidate",
+    *,
+    db: str | Path | None = None,
+    project: str | Path | None = None,
+    all_projects: bool = False,
+) -> list[Entry]:
+    """The entries with these keys, or without any, the project's entries with this status, surest first."""
+    with connect(db) as con:
+        if named := [find_entry(con, key) for key in keys]:
+            return named
+        entries = list_entries(con, select_project(con, project, all_projects), status)
+    return sorted(entries, key=lambda entry: -entry.confidence)
+
+
+def review(
+    keys: str | Iterable[str],
+    verdict: Verdict = "accepted",
+    *,
+    content: str | None = None,
+    type: str | None = None,
+    db: str | Path | None = None,
+) -> list[Entry]:
+    """Accept or reject the entries, with new `content` or a new `type` if given, and return them as they are now.
+
+    Nothing changes unless every key is known.
+    """
+    check_choice("verdict", verdict, ("accepted", "rejected"))
+    check_choice("type", type, TYPES)
+    edit = {"content": None if content is None else entry_text(content), "type": type}
+    with connect(db) as con:
+        entries = [find_entry(con, key) for key in ([keys] if isinstance(keys, str) else keys)]
+    with updating(db) as change:
+        for entry in entries:
+            values = {"key": entry.key, "verdict": verdict, "now": now(), **edit}
+            if change.con.execute(_RECORD, values).fetchall() == [(0,)]:
+                raise EtlError(f"{entry.key} was merged from a teammate, and only its author can review it")
+            change.touch(entry.project)
+    with connect(db) as con:
+        return [find_entry(con, entry.key) for entry in entries]

@@ -1,0 +1,105 @@
+-- One row per entry, before it has a key: its best claim, what reviews made of it, and its status.
+-- kept: project
+-- internal
+with counted as (
+    select
+        c.*,
+        m.entry_id,
+        -- Who may overrule whom: people and deliberate notes stand above what an agent said in passing.
+        if(c.is_declared or c.source = 'user', 2, 1) as standing
+    from entry_claims as m
+    join claims as c using (claim_id)
+    where not m.is_echo
+),
+
+merged as (
+    select
+        entry_id,
+        any_value(project) as project,
+        first(claim_id order by edit_of is not null, rule = 'remember' desc, is_declared desc, confidence desc, ts, claim_id) as claim_id,
+        min(ts) as ts,
+        max(ts) filter (edit_of is null) as last_ts,
+        max(ts) filter (rule = 'remember' and source = 'user') as remembered_at,
+        max(standing) as standing,
+        max(confidence) as best_confidence,
+        count(*) filter (rule != 'review') as evidence_count,
+        count(distinct session_id) as session_count,
+        bool_or(rule = 'recurring-error') as is_gap,
+        arg_min(bead, (ts, claim_id)) filter (bead != '') as bead
+    from counted
+    group by entry_id
+),
+
+verdicts as (
+    select
+        m.entry_id,
+        arg_max(r.verdict, r.reviewed_at) as verdict,
+        max(r.reviewed_at) as reviewed_at,
+        arg_max(r.edited_content, r.reviewed_at) as edited_content,
+        arg_max(r.edited_type, r.reviewed_at) as edited_type
+    from added.knowledge_reviews as r
+    join entry_claims as m using (claim_id)
+    group by m.entry_id
+),
+
+weighed as (
+    select
+        e.*,
+        v.edited_content,
+        v.edited_type,
+        -- Remembering by hand what one rejected before is a change of mind.
+        if(e.remembered_at > v.reviewed_at, 'accepted', v.verdict) as decided,
+        greatest(e.last_ts, if(decided = 'accepted', v.reviewed_at, null)) as confirmed_at,
+        case
+            when decided = 'accepted' then 1.0
+            when e.is_gap or e.best_confidence >= 0.95 then e.best_confidence
+            -- Each further session that finds the same adds 0.1, twice at most.
+            else least(0.95, round(e.best_confidence + 0.1 * least(greatest(e.session_count - 1, 0), 2), 4))
+        end as confidence
+    from merged as e
+    left join verdicts as v using (entry_id)
+),
+
+opposed as (
+    select unnest([n.entry_id, e.entry_id]) as entry_id, unnest([e.entry_id, n.entry_id]) as other_id, n.entry_id as later_id
+    from claim_links as l
+    join entry_claims as n using (claim_id)
+    join entry_claims as e on e.claim_id = l.earlier_id
+    where l.is_reversal and n.entry_id != e.entry_id
+),
+
+-- Of two opposed entries the one confirmed last stands, so going back to a first choice brings it back.
+reversed as (
+    select o.entry_id, arg_max(o.other_id, (winner.confirmed_at, o.other_id)) as superseded_by
+    from opposed as o
+    join weighed as loser using (entry_id)
+    join weighed as winner on winner.entry_id = o.other_id
+    where
+        (winner.confirmed_at > loser.confirmed_at or (winner.confirmed_at = loser.confirmed_at and o.other_id = o.later_id))
+        and winner.confidence >= 0.7
+        and winner.decided is distinct from 'rejected'
+        and (winner.decided = 'accepted' or winner.standing >= if(loser.decided = 'accepted', 2, loser.standing))
+    group by o.entry_id
+)
+
+select
+    w.project,
+    w.entry_id,
+    w.claim_id,
+    w.edited_content,
+    w.edited_type,
+    w.ts,
+    w.confirmed_at,
+    coalesce(w.bead, '') as bead,
+    w.confidence::double as confidence,
+    case
+        when w.decided = 'rejected' then 'rejected'
+        when r.superseded_by is not null then 'superseded'
+        when w.confidence >= 0.7 then 'active'
+        else 'candidate'
+    end as status,
+    r.superseded_by,
+    w.evidence_count,
+    w.session_count
+from weighed as w
+left join reversed as r using (entry_id)
