@@ -3,8 +3,8 @@ with touched as (
     select
         project, session_id, kind, ts,
         case
+            when starts_with(path, worktree || '/') then path[length(worktree) + 2:]
             when starts_with(path, root || '/') then path[length(root) + 2:]
-            when starts_with(path, sessions.cwd || '/') then path[length(sessions.cwd) + 2:]
         end as inside
     from actions
     join sessions using (session_id)

@@ -8,9 +8,9 @@ runs as (
     select
         project, action, operation, text, command.session_id, actions.ts,
         case
-            when command.cwd in (root, sessions.cwd) then ''
+            when command.cwd in (root, worktree) then ''
             when starts_with(command.cwd, root || '/') then command.cwd[length(root) + 2:]
-            when starts_with(command.cwd, sessions.cwd || '/') then command.cwd[length(sessions.cwd) + 2:]
+            when starts_with(command.cwd, worktree || '/') then command.cwd[length(worktree) + 2:]
         end as inside,
         left(text, strpos(text, program) - 1) || name as way
     from command
