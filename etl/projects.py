@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 WORKTREE_LAYOUTS = (
     re.compile(r"(.+?)/(?:\.claude/worktrees|\.worktrees|\.conductor|\.trees)/[^/]+"),
     re.compile(r"(.+?[^/])[-._]worktrees/[^/]+"),
-    re.compile(r"(.+/conductor/workspaces/[^/]+)/[^/]+"),
+    re.compile(r"(.+/(?:conductor/workspaces|\.[^/]+/worktrees)/[^/]+)/[^/]+"),
 )
 REMOTE = re.compile(r'^\s*\[remote\s+"([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+?)"?\s*$', re.MULTILINE)
 URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:\\]{2,}):(?!//))/*([^?#]+)", re.I)

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from etl.cli.options import db_option, formats
-from etl.cli.output import print_json, say, warn
+from etl.cli.output import print_json, print_rows, say, warn
 
 NEXT_STEPS = """
 Try next:
@@ -52,6 +52,56 @@ def run(
     say(f"{summary.db} holds {holdings(summary.totals)}.")
     say(NEXT_STEPS)
     return None
+
+
+@click.command()
+@db_option
+@formats("text", "json")
+def status(db: Path | None, format: str) -> None:
+    """Show what the store holds, the last run, losses and unknown record types."""
+    import etl.store.status
+
+    found = etl.store.status.status(db)
+    if format == "json":
+        return print_json(found)
+    say(f"Store: {found['db']} ({size(found['bytes'])}, format {found['format']})")
+    say(f"Holds: {holdings(found['totals'])}")
+    if found["first_at"]:
+        say(f"Covers: {found['first_at']:%Y-%m-%d} to {found['last_at']:%Y-%m-%d}")
+    say(
+        "Files: {read:,} read, {missing:,} since gone from disk, {waiting:,} ending in half a line".format(
+            **found["files"]
+        )
+    )
+    if last := found["last_run"]:
+        ending = f"FAILED: {last['error']}" if last.get("error") else f"read {counted(last['files_read'], 'file')}"
+        say(f"Last run: {last['started_at'].astimezone():%Y-%m-%d %H:%M}, {last['seconds']:.1f} s, {ending}")
+    for line in found["schedule"]:
+        say(line)
+    tables = {"losses": "Losses (each is a row of ingest_issues)", "unknown_records": "Unknown record types"}
+    for name, heading in tables.items():
+        say(f"\n{heading}:" if found[name] else f"{heading.partition(' (')[0]}: none")
+        if found[name]:
+            print_rows(found[name], "table")
+            say()
+    for warning in found["warnings"]:
+        say(f"Warning: {warning}")
+    return None
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@db_option
+def backup(file: Path, force: bool, db: Path | None) -> None:
+    """Write a consistent copy of the store to FILE.
+
+    The copy is itself a store: open it with --db, or put it in the store's place.
+    """
+    import etl.store.backup
+
+    written = etl.store.backup.backup(file, db, force=force)
+    say(f"Wrote {written} ({size(written.stat().st_size)}).")
 
 
 def counted(count: int, noun: str) -> str:

@@ -16,6 +16,7 @@ HARNESS_OPENINGS = {
     "<task-notification": "notification",
     "<bash-notification": "notification",
     "<agent-notification": "notification",
+    '{"task_id":': "notification",
     "<teammate-message": "teammate",
     "<local-command-std": "output",
     "<bash-std": "output",

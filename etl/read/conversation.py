@@ -170,6 +170,9 @@ def _read_result(sink: Sink, record: dict[str, Any], block: dict[str, Any]) -> N
     if not text and kind == "shell":
         text = "\n".join(filter(None, (text_of(details.get("stdout")), text_of(details.get("stderr")))))
     outcome = tools.outcome_of(block, text, record, details)
+    said = tools.feedback_in(text, record) if outcome == "denied" else None
+    if outcome == "error" and tools.is_spoken_refusal(text, kind, sink.state.version):
+        outcome, said = "denied", text
     exit_code = tools.exit_code_of(text) if outcome == "error" else None
     standing = PENDING if outcome == "pending" else OWN_RESULT
     fields = tools.small_fields(details, kind)
@@ -177,7 +180,7 @@ def _read_result(sink: Sink, record: dict[str, Any], block: dict[str, Any]) -> N
 
     if outcome == "pending":
         remember(sink.state.background, tools.background_id(text, details) or "", action_id)
-    elif outcome == "denied" and (said := tools.feedback_in(text, record)):
+    elif said:
         sink.message("human", "rejection", said, action_id)
     elif outcome == "ok" and (kind == "question" or "answers" in details):
         for question, answer in tools.answers_in(text, details):

@@ -43,12 +43,14 @@ SMALL_FIELD = 300
 
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,9})\b")
 REFUSAL = re.compile(
-    r"(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|User rejected|User refused|Tool use was rejected"
+    r"(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|User (?:rejected|refused|chose to stay)|Tool use was rejected"
     r"|Claude requested permissions|Permission (?:for this|to use) |This command requires approval|Blocked: "
     r"|This Bash command contains multiple operations|PreToolUse:\S+ hook|\S+ operation blocked by hook"
     r"|Hook PreToolUse|.{0,200} following parts? requires? approval|.{0,200} was blocked\. For security)"
 )
 FEEDBACK = re.compile(r"(?:the user said|reason for the rejection):\s*")
+# The editor extension gives what a person typed in refusal as the whole error, with no mark.
+SPOKEN = re.compile(r"\?$|(?:^|\s)(?:I|[Ww]e|[Ll]et's) [a-z]")
 CLIENTS_OWN_FEEDBACK = "The user wants to clarify these questions"
 LAUNCHED = re.compile(r"Command (?:running in|was manually backgrounded|did not complete).{0,200}?ID: (\w+)")
 
@@ -102,6 +104,13 @@ def outcome_of(block: dict[str, Any], text: str, envelope: dict[str, Any], detai
     if text.startswith("The user doesn't want to proceed"):
         return "denied"
     return "pending" if background_id(text, details) else "ok"
+
+
+def is_spoken_refusal(text: str, kind: str | None, version: str | None) -> bool:
+    """Clients from 2.0 on mark a command's own failure with its exit code, and a tool's with a tag."""
+    is_marked = text.startswith(("<", "Exit code", "Error")) or (version or "1.").startswith("1.")
+    is_plain = kind in ("shell", "edit", "write", "plan") and len(text) < 1000 and "\n" not in text
+    return is_plain and not is_marked and bool(SPOKEN.search(text))
 
 
 def background_id(text: str, details: dict[str, Any]) -> str | None:

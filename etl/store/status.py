@@ -1,6 +1,14 @@
-"""What a store holds."""
+"""What a store holds, what it lost, and whether its runs keep up."""
+
+from datetime import UTC, datetime
+from typing import Any
 
 from duckdb import DuckDBPyConnection
+
+from etl.store import runlog
+from etl.store.migrations import setting
+from etl.store.paths import PathLike, locate
+from etl.store.reading import connect, rows
 
 COUNTED = {
     "projects": "select count(distinct project) from sessions",
@@ -10,6 +18,8 @@ COUNTED = {
     "responses": "select count(*) from responses",
     "facts": "select count(*) from facts",
 }
+CLEAN_UP_DAYS = 30
+WARNING_DAYS = 20
 
 
 def totals(con: DuckDBPyConnection) -> dict[str, int]:
@@ -18,4 +28,49 @@ def totals(con: DuckDBPyConnection) -> dict[str, int]:
 
 
 def warnings(con: DuckDBPyConnection) -> list[str]:
-    return []
+    from etl.ledger import warnings as of_prices
+
+    unreadable = con.execute(
+        "select file, detail from ingest_issues where kind = 'unreadable_file' order by all limit 5"
+    )
+    return [*(f"cannot read {file}: {detail}" for file, detail in unreadable.fetchall()), *of_prices(con)]
+
+
+def status(db: PathLike | None = None) -> dict[str, Any]:
+    from etl.schedule import status_lines
+
+    paths = locate(db)
+    runs = runlog.recent(paths)
+    with connect(db) as con:
+        return {
+            "db": str(paths.db),
+            "bytes": paths.db.stat().st_size,
+            "format": int(setting(con, "format") or 0),
+            "totals": totals(con),
+            **rows(con, "select min(started_at) as first_at, max(ended_at) as last_at from sessions")[0],
+            "files": rows(
+                con,
+                "select count(*) as read, count(*) filter (is_missing) as missing,"
+                " count(*) filter (is_waiting) as waiting from sources",
+            )[0],
+            "last_run": runs[0] if runs else None,
+            "schedule": status_lines(paths),
+            "losses": rows(
+                con,
+                "select kind, count(*) as count, min(concat_ws(':', file, line)) as example"
+                " from ingest_issues group by kind order by count desc, kind",
+            ),
+            "unknown_records": rows(con, "select * from unknown_records order by records desc, version, type"),
+            "warnings": [*_lateness(runs), *warnings(con)],
+        }
+
+
+def _lateness(runs: list[dict[str, Any]]) -> list[str]:
+    """Runs started by hooks read single sessions, so they do not show that the rest was read."""
+    whole = [run for run in runs if not run.get("error") and not run.get("is_queued")]
+    days = (datetime.now(UTC) - whole[0]["started_at"]).days if whole else 0
+    if days < WARNING_DAYS:
+        return []
+    return [
+        f"the last whole run was {days} days ago, and Claude Code deletes transcripts after {CLEAN_UP_DAYS}; run: etl run"
+    ]
