@@ -1,0 +1,55 @@
+-- One row per project ('' for entries of every project), with all that hooks need of it as one JSON object.
+-- The caps bound a hook's time however long the history is.
+-- internal
+with entry_lists as (
+    select
+        coalesce(project, '') as scope,
+        max_by(
+            {
+                'key': key, 'content': content, 'keywords': array_to_string(paths, ' '), 'kind': kind,
+                'epoch': coalesce(epoch(ts), 0), 'confirmed_epoch': confirmed_epoch, 'session_count': session_count,
+                'is_recovery': is_recovery, 'is_quick_success': is_quick_success, 'helpful': helpful, 'harmful': harmful
+            },
+            (confirmed_epoch, key),
+            3000
+        ) as found
+    from knowledge_standing
+    where status = 'active'
+    group by scope
+),
+
+latest_fixes as (
+    select
+        project,
+        signature,
+        arg_max(
+            {'signature': signature, 'error': error, 'command': command, 'change': change, 'epoch': coalesce(epoch(ts), 0)},
+            (ts, change)
+        ) as fix
+    from fixes
+    group by all
+),
+
+fix_lists as (
+    select project as scope, max_by(fix, (fix.epoch, signature), 3000) as found from latest_fixes group by scope
+),
+
+bead_lists as (
+    select project as scope, max_by({'id': id, 'title': title}, (last_active_at, id), 20) as found
+    from ledger
+    where kind = 'bead' and status = 'open' and title is not null
+    group by scope
+),
+
+parts as (
+    select scope, 'entries' as name, to_json(found) as found from entry_lists
+    union all
+    select scope, 'fixes', to_json(found) from fix_lists
+    union all
+    select scope, 'beads', to_json(found) from bead_lists
+)
+
+select scope, '{' || string_agg('"' || name || '":' || found, ',' order by name) || '}' as known
+from parts
+where scope is not null
+group by scope
