@@ -1,0 +1,73 @@
+"""Prose as the relations `passage` and `phrase`: only the sentences that a rule or a query can use."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from etl.errors import EtlError
+from etl.parse.prose.corrections import corrections, retractions
+from etl.parse.prose.cues import Cue, prose_data, weight
+from etl.parse.prose.phrases import known_systems, stated_phrases
+from etl.parse.prose.sentences import Paragraph, lines, paragraphs
+from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, statements
+from etl.parse.prose.texts import Text, texts
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
+    added_systems = _added_systems(settings.get("prose", {}))
+    passage_rows: list[tuple[Any, ...]] = []
+    phrase_rows: list[tuple[Any, ...]] = []
+    for text in texts(con):
+        found = paragraphs(text.body)
+        for role, passage in _passages(text, found):
+            names = [cue.name for cue in sorted(passage.cues, key=lambda cue: (-cue.weight, cue.name))]
+            place = (text.source, text.session_id, passage.position, text.origin)
+            passage_rows.append((*place, role, passage.heading, passage.text, names, weight(passage.cues)))
+        phrases = _systems(found, added_systems) if text.origin == "human" else _phrases(found)
+        phrase_rows.extend((text.source, text.session_id, *phrase) for phrase in phrases)
+    return {"passage": passage_rows, "phrase": phrase_rows}
+
+
+def _added_systems(section: Any) -> tuple[str, ...]:
+    systems = section.get("systems", []) if isinstance(section, Mapping) and set(section) <= {"systems"} else None
+    if not isinstance(systems, list) or not all(isinstance(name, str) for name in systems):
+        raise EtlError('[prose] in the config file takes one key, a list of names: write systems = ["my-nas"].')
+    return tuple(systems)
+
+
+def _passages(text: Text, found: Sequence[Paragraph]) -> Iterator[tuple[str, Passage]]:
+    is_human = text.origin == "human"
+    corrected: list[Passage] = []
+    extra: set[Cue] = set()
+    if is_human and len(text.body) <= prose_data("corrections")["longest_message"]:
+        corrected = list(corrections(found, text.is_rejection))
+    elif is_human:
+        extra = {Cue("shape", "pasted document", prose_data("cues")["shape"]["pasted document"])}
+    for passage in corrected:
+        yield "correction", passage
+    for passage in statements(found, text.subject):
+        yield "statement", passage._replace(cues=passage.cues | extra)
+    if text.origin == "agent" or (is_human and not extra):
+        for passage in retractions(found, is_human):
+            yield "retraction", passage
+
+
+def _systems(found: Sequence[Paragraph], added: tuple[str, ...]) -> Iterator[tuple[int, str, str | None, str]]:
+    """Yield each system once, with the first sentence that names it."""
+    seen: set[str] = set()
+    for paragraph in found:
+        for position, sentence in enumerate(paragraph.sentences, paragraph.position):
+            for system in known_systems(added).find(sentence[:LONGEST_PASSAGE]):
+                if system not in seen:
+                    seen.add(system)
+                    yield position, "system", system, sentence[:LONGEST_PASSAGE]
+
+
+def _phrases(found: Sequence[Paragraph]) -> Iterator[tuple[int, str, str | None, str]]:
+    if not stated_phrases().may_occur(lines(found)):
+        return
+    for position, labels, claim in claims(found, stated_phrases().find):
+        for label in labels:
+            yield position, label, None, claim

@@ -1,0 +1,85 @@
+"""The weighted wording in rules/prose/, matched in one pass over a sentence."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import re2
+
+from etl.resources import data_folder
+
+# re2 builds its automaton as it goes, and starts again when this much is used up.
+AUTOMATON_BYTES = 64 << 20
+
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+
+
+class Cue(NamedTuple):
+    kind: str
+    name: str
+    weight: int = 0
+
+
+class Expressions:
+    """Regular expressions that are all tried in one pass."""
+
+    def __init__(self, expressions: Iterable[str]) -> None:
+        options = re2.Options()
+        options.max_mem = AUTOMATON_BYTES
+        self._set = re2.Set.SearchSet(options)
+        for expression in expressions:
+            self._set.Add(expression)
+        self._set.Compile()
+
+    def matching(self, text: str) -> Sequence[int]:
+        """Return the indexes of those that match."""
+        return self._set.Match(text.encode(errors="replace")) or ()
+
+
+class CueSet:
+    """Cues that are looked for together."""
+
+    def __init__(self, expressions: Mapping[Cue, str]) -> None:
+        self._cues = list(expressions)
+        self._expressions = Expressions(expressions.values())
+
+    def find(self, lines: str) -> list[Cue]:
+        """Return the cues in the writer's own words, each once. Each line is a sentence."""
+        return [self._cues[index] for index in self._expressions.matching(own_words(lines))]
+
+
+def own_words(sentence: str) -> str:
+    """Empty the code spans, so that no cue is found inside one, and straighten apostrophes."""
+    return (_CODE_SPAN.sub("``", sentence) if "`" in sentence else sentence).replace("’", "'")
+
+
+def weight(cues: Iterable[Cue]) -> int:
+    return sum(cue.weight for cue in cues)
+
+
+@cache
+def prose_data(file: str) -> dict[str, Any]:
+    """Return rules/prose/`file`.toml."""
+    return tomllib.loads((data_folder("rules") / "prose" / f"{file}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def cue_set(file: str, *kinds: str) -> CueSet:
+    """Return the tables of these kinds in rules/prose/`file`.toml, ready to match."""
+    return CueSet(
+        {
+            Cue(kind, table["name"], table.get("weight", 0)): _expression(table)
+            for kind in kinds
+            for table in prose_data(file)[kind]
+        }
+    )
+
+
+def _expression(table: Mapping[str, Any]) -> str:
+    parts = [f"(?:{pattern})" for pattern in table.get("patterns", ())]
+    for key, start in (("phrases", r"\b"), ("openers", "^")):
+        if key in table:
+            parts.append(rf"(?i:{start}(?:{'|'.join(table[key])})(?:\W|$))")
+    return "(?m)" + "|".join(parts)

@@ -1,0 +1,46 @@
+"""The texts that people and agents wrote themselves."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_MESSAGES = """
+select message_id, session_id, if(author = 'human', 'human', 'agent'), kind, text from messages
+where author = 'human' and kind in ('prompt', 'queued', 'rejection') or author in ('agent', 'subagent') and kind = 'text'
+"""
+_COMMITS = "select action, session_id, message from commit_message"
+_BEADS = "select action, session_id, summary from bead_seen where summary is not null"
+_PULL_REQUESTS = """
+select action, session_id, args, stdin from command where program = 'gh' and args[1] = 'pr' and args[2] in ('create', 'edit')
+"""
+
+
+class Text(NamedTuple):
+    source: str  # A message or an action.
+    session_id: str
+    origin: str  # human, agent, commit, pull request or bead
+    body: str
+    subject: str = ""
+    is_rejection: bool = False
+
+
+def texts(con: "DuckDBPyConnection") -> Iterator[Text]:
+    for source, session_id, origin, kind, text in con.execute(_MESSAGES).fetchall():
+        yield Text(source, session_id, origin, text or "", is_rejection=kind == "rejection")
+    for source, session_id, message in con.execute(_COMMITS).fetchall():
+        subject, _, body = (message or "").strip().partition("\n")
+        yield Text(source, session_id, "commit", body, subject.strip())
+    for source, session_id, summary in con.execute(_BEADS).fetchall():
+        yield Text(source, session_id, "bead", summary)
+    for source, session_id, args, stdin in con.execute(_PULL_REQUESTS).fetchall():
+        yield Text(source, session_id, "pull request", _body(args) or stdin or "")
+
+
+def _body(args: list[str]) -> str | None:
+    for index, arg in enumerate(args):
+        option, equals, value = arg.partition("=")
+        if option in ("--body", "-b"):
+            return value if equals else "".join(args[index + 1 : index + 2])
+    return None

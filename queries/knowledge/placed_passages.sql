@@ -1,0 +1,18 @@
+-- One row per passage, with who wrote it and where it stands in its session.
+-- internal
+with sources as (
+    select message_id as source, session_id, author, kind, action_id, thread, task_id, seq, ts
+    from messages
+    union all
+    select action_id, session_id, if(thread = 'main', 'agent', 'subagent'), kind, null, thread, task_id, seq, ts
+    from actions
+    where kind = 'shell'
+)
+
+select
+    left(md5(passage.source || chr(10) || passage.role || chr(10) || passage.text), 16) as finding_id,
+    passage.*,
+    sources.* exclude (source, session_id)
+from passage
+join sources using (source, session_id)
+qualify row_number() over (partition by passage.session_id, finding_id order by passage.position, passage.weight) = 1

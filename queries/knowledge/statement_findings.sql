@@ -1,0 +1,35 @@
+-- One row per passage of prose that may be worth keeping, weighed by its wording and by what happened around it.
+-- kept: session
+with weights as (
+    select map(list(reason), list(weight)) as of_reason from surrounding_weights where role = 'statement'
+),
+
+weighed as (
+    select
+        statement_surroundings.*,
+        weight + coalesce(list_sum(list_transform(surroundings, lambda reason: of_reason[reason])), 0) as total
+    from statement_surroundings, weights
+)
+
+select
+    finding_id,
+    session_id,
+    source as evidence_id,
+    seq,
+    ts,
+    case
+        when list_has_any(cues, ['chooses', 'names a fix']) then 'decision'
+        when list_has_any(cues, ['diagnoses', 'warns of a pitfall']) then 'learned'
+        when list_has_any(cues, ['gives a cause', 'draws a consequence']) then 'learned'
+        else 'fact'
+    end as type,
+    null::varchar as kind,
+    text as content,
+    if(author = 'human', 'user', author) as source,
+    'quoted' as basis,
+    -- A total of 8 makes an entry active.
+    (least(70 + 5 * (total - 8), 90) / 100)::double as confidence,
+    'statement' as rule,
+    cues || surroundings as reasons
+from weighed
+where total >= 5

@@ -1,0 +1,166 @@
+"""Statements and corrections, from transcripts to findings. Each case is a session of one shared rehearsal."""
+
+import pytest
+
+from etl.pipeline import rehearse
+from etl.store.reading import rows
+from tests.transcripts import Transcript
+
+INSIGHT = (
+    "`load_rates()` returns cents instead of euros when the cache is warm, so every total on the invoice is too high."
+)
+FIRST_GUESS = "The problem is that `retry()` only waits one second, so the upload fails when the link is slow."
+LAST_GUESS = "The root cause is that `sign()` uses local time, so the server rejects every token after midnight."
+ACTIVE = 0.7
+
+PREFERENCES = [
+    "Always run the linter before you commit.",
+    "Never push to main, it deploys straight to production.",
+    "From now on, write commit subjects in the imperative.",
+    "I prefer small functions with early returns.",
+    "No, we use pnpm here, not npm.",
+    "Don't mock the database because that hides broken migrations.",
+    "Don't edit the generated client. It is overwritten by every build.",
+]
+NOT_PREFERENCES = [
+    "No idea.",
+    "No",
+    "Never mind, carry on.",
+    "The export never finishes on my laptop.",
+    "Don't commit yet.",
+    "Don't worry about it, it is only a demo.",
+    "Is it always this slow?",
+    "Thanks, that looks great!",
+    "Fix the failing test and push.",
+    "Always use tabs. " + "This is a long pasted style guide. " * 80,
+]
+
+
+def build():
+    sessions, calls = {}, {}
+
+    def session(name, agent=None):
+        sessions[name] = Transcript(name, agent=agent)
+        sessions[name].prompt("Look into the invoices.")
+        return sessions[name]
+
+    session("plain").say(f"I see the issue! {INSIGHT} Let me fix it.")
+    session("subagent", agent="a1").say(INSIGHT)
+    session("chatter").say("I added `load_rates()` and updated the README. All 12 tests pass, so the work is done.")
+    session("fenced").say(f"```\n{INSIGHT}\n```")
+    session("injected").prompt(INSIGHT, isMeta=True)
+    calls["commit"] = session("commit").bash(f"git commit -m 'Convert rates\n\n{INSIGHT}'", "[main abc1234] Convert rates")
+    session("pull request").bash(f"gh pr create --title Rates --body '## Why\n{INSIGHT}'")
+
+    debugging = session("debugging")
+    debugging.say(FIRST_GUESS)
+    debugging.bash("pytest", "1 failed in 0.1s", error=True)
+    debugging.say(LAST_GUESS)
+    debugging.bash("pytest", "1 passed in 0.1s")
+
+    retracted = session("retracted")
+    retracted.say(LAST_GUESS)
+    retracted.say(INSIGHT)
+    retracted.say("I was wrong about that.")
+
+    disputed = session("disputed")
+    disputed.say(INSIGHT)
+    disputed.prompt("That's not true.")
+
+    repeated = session("repeated")
+    repeated.say(INSIGHT)
+    repeated.say(f"In short: {INSIGHT}")
+
+    calls["rejected"] = session("rejected").reject("Bash", {"command": "npm i"}, "Use pnpm instead of npm.")
+    session("rejected once").reject("Bash", {"command": "npm i"}, "try again in a minute")
+    corrected = session("corrected")
+    calls["corrected"] = corrected.edit("client.py", "a", "b")
+    corrected.prompt(PREFERENCES[-1])
+    corrected.prompt("Don't log tokens because the logs are public.")
+
+    for number, text in enumerate(PREFERENCES + NOT_PREFERENCES):
+        session(f"said {number}").prompt(text)
+    return [record for transcript in sessions.values() for record in transcript.records], calls
+
+
+RECORDS, CALLS = build()
+
+
+@pytest.fixture(scope="module")
+def found():
+    with rehearse(RECORDS) as con:
+        yield lambda name, kind="statement": rows(
+            con, f"select * from {kind}_findings where session_id = ? order by seq", [name]
+        )
+
+
+def test_an_insight_is_an_active_quoted_finding(found):
+    (finding,) = found("plain")
+    assert (finding["content"], finding["type"]) == (INSIGHT, "learned")
+    assert (finding["source"], finding["basis"]) == ("agent", "quoted")
+    assert finding["confidence"] >= ACTIVE
+    assert "draws a consequence" in finding["reasons"]
+
+
+@pytest.mark.parametrize("name", ["chatter", "fenced", "injected"])
+def test_reports_code_and_injected_text_are_not(found, name):
+    assert found(name) == []
+
+
+def test_commit_and_pull_request_bodies_are_read(found):
+    (finding,) = found("commit")
+    assert (finding["content"], finding["evidence_id"]) == (INSIGHT, CALLS["commit"])
+    assert finding["confidence"] > found("plain")[0]["confidence"]
+    assert [finding["content"] for finding in found("pull request")] == [INSIGHT]
+
+
+def test_a_subagent_counts_for_less(found):
+    (finding,) = found("subagent")
+    assert finding["source"] == "subagent"
+    assert finding["confidence"] < found("plain")[0]["confidence"]
+
+
+def test_the_last_diagnosis_before_the_tests_pass_is_trusted(found):
+    active = [finding for finding in found("debugging") if finding["confidence"] >= ACTIVE]
+    assert [finding["content"] for finding in active] == [LAST_GUESS]
+    assert "last diagnosis before the tests pass" in active[0]["reasons"]
+
+
+def test_a_retraction_takes_back_the_diagnosis_and_nothing_else(found):
+    assert [finding["content"] for finding in found("retracted")] == [INSIGHT]
+
+
+def test_a_person_disputes_what_was_just_said(found):
+    assert found("disputed") == []
+
+
+def test_saying_it_again_counts(found):
+    assert found("repeated")[0]["confidence"] > found("plain")[0]["confidence"]
+
+
+@pytest.mark.parametrize("text", PREFERENCES)
+def test_preferences_are_active(found, text):
+    (finding,) = found(f"said {PREFERENCES.index(text)}", "correction")
+    assert (finding["content"], finding["source"], finding["type"]) == (text, "user", "pattern")
+    assert finding["confidence"] >= ACTIVE
+
+
+@pytest.mark.parametrize("number", range(len(NOT_PREFERENCES)))
+def test_one_off_words_are_no_findings(found, number):
+    assert found(f"said {len(PREFERENCES) + number}", "correction") == []
+
+
+def test_a_preference_out_of_the_blue_is_a_commitment(found):
+    (finding,) = found("said 0", "correction")
+    assert (finding["kind"], finding["corrected_action_id"]) == ("commitment", None)
+
+
+def test_a_rejection_corrects_its_call(found):
+    (finding,) = found("rejected", "correction")
+    assert (finding["kind"], finding["corrected_action_id"]) == ("correction", CALLS["rejected"])
+    assert finding["confidence"] >= ACTIVE
+    assert found("rejected once", "correction") == []
+
+
+def test_pushback_corrects_only_a_call_since_the_person_last_spoke(found):
+    assert [finding["corrected_action_id"] for finding in found("corrected", "correction")] == [CALLS["corrected"], None]

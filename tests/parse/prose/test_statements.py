@@ -1,0 +1,57 @@
+from etl.parse.prose.sentences import paragraphs
+from etl.parse.prose.statements import statements
+
+INSIGHT = "`load_rates()` returns cents instead of euros when the cache is warm, so the totals are too high."
+
+
+def read(text, subject=""):
+    return list(statements(paragraphs(text), subject))
+
+
+def names(passage):
+    return {cue.name for cue in passage.cues}
+
+
+def test_narration_and_progress_around_an_insight_are_left_out():
+    (passage,) = read(f"Perfect! All the tests pass now. {INSIGHT} Let me fix that. Shall I go on?")
+    assert (passage.text, passage.position) == (INSIGHT, 3)
+
+
+def test_agreement_in_front_is_cut():
+    (passage,) = read("You're right — the importer only reads `utf-8`, so any other file is rejected.")
+    assert passage.text == "The importer only reads `utf-8`, so any other file is rejected."
+
+
+def test_a_pronoun_gets_the_sentence_before():
+    rest = "This means `sync` only sees files that exist before it starts, so late ones are lost."
+    assert read(f"The folder is listed once.\n\n{rest}")[0].text == f"The folder is listed once. {rest}"
+    assert read(rest, subject="List the folder once")[0].text == f"List the folder once. {rest}"
+
+
+def test_a_pronoun_with_nothing_to_join_is_marked():
+    (passage,) = read(f"Let me look at it. It means that {INSIGHT}")
+    assert "subject not named" in names(passage)
+
+
+def test_a_long_paragraph_is_cut_between_sentences():
+    parts = [INSIGHT.replace("rates", f"rates{n}") for n in range(9)]
+    found = read(" ".join(parts))
+    assert len(found) == 2
+    assert " ".join(passage.text for passage in found) == " ".join(parts)
+
+
+def test_error_text_is_kept_and_gives_no_cue():
+    text = "`pack` only accepts `tar` and fails with `E42: maybe **later**. Let me out`, so the upload stops."
+    (passage,) = read(text)
+    assert passage.text == text
+    assert not {"guesses", "plans"} & names(passage)
+
+
+def test_the_heading_counts():
+    assert "under a plan" in names(read(f"## Next steps\n{INSIGHT}")[0])
+    assert "under a diagnosis or decision" in names(read(f"**Root cause**\n{INSIGHT}")[0])
+
+
+def test_explicit_notes_and_other_languages_are_no_statements():
+    assert read(f"LEARNED: {INSIGHT}") == []
+    assert read("Der Zwischenspeicher liefert Cent statt Euro, daher sind die Summen zu hoch.") == []
