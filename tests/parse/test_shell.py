@@ -171,6 +171,7 @@ def test_limits():
     assert words("cat > a <<EOF\n" + "line\n" * MAX_CHARACTERS + "EOF\nmake") == [["cat"], ["make"]]
     assert words("echo " + "x" * MAX_CHARACTERS) == []
     assert words("( " * 2000 + "a" + " )" * 2000 + "; b") == [["b"]]
+    assert words("cat > a <<EOF\n" + "ssh $b " * 5000 + "\nEOF\nmake") == [["cat"], ["make"]]
     assert words("a|" * 40_000) == []
     assert words("ls; " + "a@" * 40_000)[0] == ["ls"]
     assert len(words("a && " * 5000 + "b")) == 5001

@@ -58,7 +58,7 @@ def simple_commands(script: str) -> list[Simple]:
         if _is_too_large(script):
             return []
     source, root = _parse(script)
-    if root.has_error and "<<" in script:
+    if (root.has_error or root.end_byte < len(source)) and "<<" in script:
         source, root = _parse(_without_heredocs(script, heredocs))
     walk = _Walk(source, _first_error(root), heredocs)
     return walk.sequence(root.children, 0)
