@@ -1,0 +1,32 @@
+"""The steps of the plans that people approved inside sessions, as requirement rows."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_HAND_OFF = "Implement the following plan:"
+_PLANS = """
+    select action_id, session_id, seq, ts, input ->> 'plan' from actions where kind = 'plan' and outcome = 'ok'
+    union all
+    select message_id, session_id, seq, ts, text from messages where kind = 'plan'
+    order by session_id, seq
+"""
+
+
+def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
+    steps: list[tuple[Any, ...]] = []
+    seen: set[tuple[str, tuple[str, ...]]] = set()
+    for plan_id, session_id, seq, ts, text in con.execute(_PLANS).fetchall():
+        if not text:
+            continue
+        from etl.parse.plans.requirements import find_requirements
+
+        found = find_requirements(text.removeprefix(_HAND_OFF).lstrip("\n"), is_plan=True)
+        # One plan can be approved and then handed over as well.
+        identity = (session_id, tuple(step.text for step in found))
+        if identity not in seen:
+            seen.add(identity)
+            steps += [(plan_id, session_id, seq, ts, s.line, s.text, s.lead, s.is_in_scope) for s in found]
+    return {"plan_step": steps}

@@ -1,0 +1,247 @@
+"""Find the requirements in a Markdown spec or plan."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from etl.parse.plans.sections import Section, is_marked_excluded, section_of
+
+MAX_TEXT = 2_000
+MAX_LEAD = 300
+
+_KEYWORD = re.compile(r"\b(?:MUST|SHALL|SHOULD|REQUIRED|RECOMMENDED|MAY)\b")
+_MODAL = re.compile(r"\b(?:must|shall|should|needs? to|ha(?:s|ve) to|(?:is|are) required to)\b", re.I)
+_BOILERPLATE = re.compile(r"\bRFC ?2119\b|\bkey ?words\b.*\bMUST\b")
+_NUMBERED = re.compile(r"\W{0,3}(?:[A-Z]{1,5}-?\d+(?:\.\d+)*[*\]]*[.:)]|[A-Z]{1,5}-\d+\b|\d+(?:\.\d+)+[.)]?)[*\]]*\s")
+_STEP = re.compile(r"(?:(?:step|task|requirement)\s+\d+|[A-Z]{1,5}-?\d+|\d+(?:\.\d+)*)[.:)]?\s", re.I)
+_IMPERATIVE = re.compile(
+    r"\W{0,3}(?:(?:also|then|first|finally|next),? )?(?:add|create|write|implement|update|change|replace|remove|delete"
+    r"|drop|rename|move|extract|refactor|fix|make|ensure|use|support|export|expose|introduce|define|convert|migrate"
+    r"|modify|extend|document|wire|pass|switch|rewrite|insert|register|enable|disable|bump|upgrade)\b[*_]*\s",
+    re.I,
+)
+_STORY = re.compile(r"\W{0,3}as an? .{1,120}\b(?:I|we) (?:want|need|can|would)\b", re.I)
+_SCENARIO = re.compile(r"\W{0,3}given\b.*\bthen\b", re.I)
+_RUNS = re.compile(r"(?:\W{0,3}run\b[^`]*)?`[^`]+ [^`]+`", re.I)
+_CHECKBOX = re.compile(r"\[[ xX~/-]?\]\s+")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
+_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)(?<=[.!?])\s+(?=[^a-z])|(?<=\d\.)\n")
+_FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(?:---|\.\.\.)\n", re.S)
+_STATUS_COLUMN = re.compile(r"status|state|priority|prio|moscow|scope|phase|release|milestone|done\??")
+_OTHER_COLUMN = re.compile(
+    r"|#|id|no\.?|ref|key|area|category|owner|assignee|size|effort|estimate|due|notes?|rationale|why|reason"
+)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    line: int
+    text: str
+    lead: str
+    """The heading and parent items above it, which often name the file that it is about."""
+    is_in_scope: bool
+
+
+@dataclass(frozen=True)
+class _Place:
+    section: Section = Section.PLAIN
+    lead: str = ""
+
+    def under(self, title: str, section: Section) -> "_Place":
+        # "Requirements" below "Future work" are still for later.
+        is_inherited = section is Section.PLAIN or self.section is Section.EXCLUDED
+        return _Place(self.section if is_inherited else section, f"{self.lead} > {title}".removeprefix(" > "))
+
+
+def find_requirements(markdown: str, *, is_plan: bool = False) -> list[Requirement]:
+    """At most one requirement a line, in the order of the text."""
+    markdown = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
+    markdown = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), markdown)
+    # Lists pasted from a word processor.
+    markdown = re.sub(r"(?m)^([ \t]*)[•◦▪‣–][ \t\xa0]+", r"\1- ", markdown)
+    blocks = SyntaxTreeNode(_markdown().parse(markdown)).children
+    by_line: dict[int, Requirement] = {}
+    for found in _Reader(is_plan).document(blocks):
+        earlier = by_line.get(found.line)
+        by_line[found.line] = replace(earlier, text=f"{earlier.text} {found.text}"[:MAX_TEXT]) if earlier else found
+    return [by_line[line] for line in sorted(by_line)]
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    # Inline markup stays as written: the matching needs the backticks.
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+
+
+class _Reader:
+    def __init__(self, is_plan: bool) -> None:
+        self.is_plan = is_plan
+
+    def document(self, blocks: Sequence[SyntaxTreeNode]) -> list[Requirement]:
+        starts = [index for index, block in enumerate(blocks) if block.type == "heading"]
+        preamble = list(blocks[: starts[0]] if starts else blocks)
+        found: list[Requirement] = []
+        above: list[tuple[str, _Place]] = []
+        for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(blocks)], strict=False)):
+            heading, body = blocks[start], blocks[start + 1 : end]
+            title = _text(heading)
+            section = section_of(title, is_plan=self.is_plan)
+            is_title = number == 0 and all(blocks[other].tag > heading.tag for other in starts[1:])
+            if is_title and (section is Section.PLAIN or (len(starts) > 1 and section is Section.BACKGROUND)):
+                preamble += body
+                continue
+            above = [(tag, place) for tag, place in above if tag < heading.tag]
+            place = (above[-1][1] if above else _Place()).under(title, section)
+            above.append((heading.tag, place))
+            inside = list(self.blocks(body, place))
+            is_leaf = end == len(blocks) or blocks[end].tag <= heading.tag
+            if not inside and is_leaf and section is Section.PLAIN and self.is_step(title, place):
+                inside = [_requirement(_line(heading), title, place)]
+            found += inside
+        # Prose under the title introduces the requirements, unless there are no others.
+        listed = list(self.blocks(preamble, _Place(), has_prose=False))
+        return listed + found if listed or found else list(self.blocks(preamble, _Place()))
+
+    def is_step(self, title: str, place: _Place) -> bool:
+        if place.section in (Section.BACKGROUND, Section.CHECKS):
+            return False
+        words = _STEP.sub("", title, count=1) if _STEP.match(title) else title
+        is_numbered_step = words != title and (self.is_plan or not title[0].isdigit())
+        return is_numbered_step or bool(_IMPERATIVE.match(words)) or place.section is Section.EXCLUDED
+
+    def blocks(self, blocks: Sequence[SyntaxTreeNode], place: _Place, has_prose: bool = True) -> Iterator[Requirement]:
+        has_items = any(_is_list(block) or block.type == "table" for block in blocks)
+        current = place
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+            if _is_list(block):
+                for item in block.children:
+                    yield from self.item(item, current)
+                current = place
+            elif block.type == "table":
+                yield from self.table(block, current)
+                current = place
+            elif block.type == "blockquote":
+                yield from self.blocks(block.children, current, has_prose=False)
+            elif block.type == "paragraph":
+                text = _text(block)
+                introduces = following is not None and (_is_list(following) or following.type == "table")
+                if (introduces and text.rstrip("*_").endswith(":")) or _is_bold(text):
+                    current = place.under(text, self.label(text))
+                    if introduces or not (_IMPERATIVE.match(text) or _KEYWORD.search(text)):
+                        continue
+                yield from self.paragraph(block, current, has_prose, has_items)
+
+    def label(self, text: str) -> Section:
+        last = _SENTENCE_END.split(text)[-1]
+        section = section_of(last, is_plan=self.is_plan)
+        if section is Section.PLAIN and is_marked_excluded(last):
+            return Section.EXCLUDED
+        if section is Section.PLAIN and re.match(r"\W*(?:today|currently|right now|at present)\b", last, re.I):
+            return Section.PLAIN if _MODAL.search(last) else Section.BACKGROUND
+        return section
+
+    def item(self, item: SyntaxTreeNode, place: _Place) -> Iterator[Requirement]:
+        first = item.children[0] if item.children else None
+        text = _text(first) if first is not None and first.type == "paragraph" else ""
+        box = _CHECKBOX.match(text)
+        text = text[box.end() :] if box else text
+        lists = [child for child in item.children if _is_list(child)]
+        section = self.label(text) if lists else Section.PLAIN
+        is_label = text.rstrip("*_").endswith(":") or _is_bold(text) or len(text.split()) <= 3
+        is_label = bool(lists) and (is_label or section is not Section.PLAIN)
+        if not is_label and self.is_wanted(text, place, is_ticked=bool(box)):
+            yield _requirement(_line(item), text, place)
+        inner = place.under(text, Section.EXCLUDED if is_marked_excluded(text) else section)
+        for child in lists:
+            for nested in child.children:
+                yield from self.item(nested, inner)
+
+    def is_wanted(self, text: str, place: _Place, is_ticked: bool = False) -> bool:
+        if not re.search(r"[^\W\d_]{2}", text):
+            return False
+        if place.section is Section.CHECKS:
+            # What a person checks by eye leaves nothing in a transcript.
+            return bool(_RUNS.match(text)) and not _MODAL.search(text)
+        if text.endswith("?"):
+            return False
+        if place.section is Section.BACKGROUND:
+            return not self.is_plan and (is_ticked or bool(_KEYWORD.search(text)))
+        return not re.match(r"\W*(?:note|nb|why|rationale|reason|example|e\.g\.)\W*:", text, re.I)
+
+    def table(self, table: SyntaxTreeNode, place: _Place) -> Iterator[Requirement]:
+        head, *rows = (row for part in table.children for row in part.children)
+        names = [_text(cell).lower().strip("* ") for cell in head.children]
+        for row in rows:
+            cells = list(zip(names, map(_text, row.children), strict=False))
+            statuses = [cell for name, cell in cells if _STATUS_COLUMN.fullmatch(name)]
+            said = [
+                cell
+                for name, cell in cells
+                if cell and not _STATUS_COLUMN.fullmatch(name) and not _OTHER_COLUMN.fullmatch(name)
+            ]
+            is_excluded = any(cell.lower() == "out" or section_of(cell) is Section.EXCLUDED for cell in statuses)
+            text = ": ".join(said)
+            if self.is_wanted(text, place):
+                yield _requirement(_line(row), text, replace(place, section=Section.EXCLUDED) if is_excluded else place)
+
+    def paragraph(self, block: SyntaxTreeNode, place: _Place, has_prose: bool, has_items: bool) -> Iterator[Requirement]:
+        raw, first = block.children[0].content, _line(block)
+        whole = _text(block)
+        if _BOILERPLATE.search(whole) or place.section is Section.CHECKS:
+            return
+        is_open = place.section is not Section.BACKGROUND
+        starts = [index for index, line in enumerate(raw.split("\n")) if _NUMBERED.match(line) or _CHECKBOX.match(line)]
+        if is_open and starts[:1] == [0]:
+            lines = raw.split("\n")
+            for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+                yield _requirement(first + start, _plain(" ".join(lines[start:end])), place)
+            return
+        if is_open and (_SCENARIO.match(whole) or (_STORY.match(whole) and not has_items)):
+            yield _requirement(first, whole, place)
+            return
+        is_bare = not has_items and place.section in (Section.REQUIREMENTS, Section.EXCLUDED) and not self.is_plan
+        for offset, sentence in _sentences(raw):
+            is_worded = _MODAL.search(sentence) or _IMPERATIVE.match(sentence) or is_marked_excluded(sentence)
+            is_stated = has_prose and is_open and (is_worded or (is_bare and offset == 0)) and not _STORY.match(sentence)
+            if (is_stated or _KEYWORD.search(sentence)) and self.is_wanted(sentence, place):
+                yield _requirement(first + offset, sentence, place)
+
+
+def _sentences(raw: str) -> Iterator[tuple[int, str]]:
+    """Each sentence with the number of lines before it. Full stops inside backticks end nothing."""
+    masked = re.sub(r"`[^`\n]*`", lambda span: "X" * len(span[0]), raw)
+    start = offset = 0
+    for gap in _SENTENCE_END.finditer(masked):
+        yield offset, _plain(raw[start : gap.start()])
+        offset += raw.count("\n", start, gap.end())
+        start = gap.end()
+    yield offset, _plain(raw[start:])
+
+
+def _requirement(line: int, text: str, place: _Place) -> Requirement:
+    is_excluded = place.section is Section.EXCLUDED or is_marked_excluded(text)
+    return Requirement(line, text[:MAX_TEXT], place.lead[-MAX_LEAD:], not is_excluded)
+
+
+def _text(block: SyntaxTreeNode) -> str:
+    return _plain(block.children[0].content) if block.children else ""
+
+
+def _plain(text: str) -> str:
+    return _LINK.sub(r"\1", " ".join(text.split())[: 2 * MAX_TEXT])
+
+
+def _line(block: SyntaxTreeNode) -> int:
+    return block.map[0] + 1 if block.map else 1
+
+
+def _is_list(block: SyntaxTreeNode) -> bool:
+    return block.type in ("bullet_list", "ordered_list")
+
+
+def _is_bold(text: str) -> bool:
+    return bool(re.fullmatch(r"(\*\*|__)[^*]+\1:?", text))
