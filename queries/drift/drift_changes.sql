@@ -1,0 +1,120 @@
+-- One row per spec and successful change to a file, by a tool or through the shell, numbered in order by `step`.
+-- The operation is edit, write, delete, restore (uncommitted changes thrown away), or run for any other command.
+-- internal
+with done as materialized (
+    select scopes.spec_path, scopes.root, actions.session_id, actions.action_id, actions.kind, actions.input,
+        actions.path, actions.cwd, actions.ts, actions.seq
+    from drift_scopes as scopes
+    join actions on actions.session_id = scopes.session_id and actions.seq between scopes.from_seq and scopes.to_seq
+    where actions.outcome = 'ok' and actions.kind in ('edit', 'write', 'shell')
+        and (scopes.since is null or actions.ts >= scopes.since)
+),
+
+pieces as (
+    select *, unnest(edits) as piece, generate_subscripts(edits, 1) as position
+    from (select *, case when json_exists(input, '$.edits[0]') then input -> '$.edits[*]' else [input] end as edits
+          from done where kind != 'shell')
+),
+
+by_tool as (
+    select spec_path, root, session_id, action_id, ts, seq, position, cwd, path, kind as operation,
+        coalesce(piece ->> 'old_string', '') as old_text,
+        coalesce(piece ->> 'new_string', piece ->> 'content', piece ->> 'new_source', '') as new_text
+    from pieces
+),
+
+commands as (
+    select done.* exclude (input, path, cwd), command.position, coalesce(command.cwd, done.cwd) as cwd,
+        command.program, command.args, command.stdin, coalesce(command.writes, []) as writes,
+        list_filter(command.args, lambda arg: arg != '' and not starts_with(arg, '-')) as operands,
+        case when command.program = 'git' then regexp_extract(
+            array_to_string(command.args, ' '), '^(?:-[Cc] \S+ |--\S+ )*(\S+)', 1) else '' end as git_verb
+    from done
+    join command on command.action = done.action_id
+    where command.host is null
+),
+
+effects as (
+    select *,
+        operands[list_position(operands, git_verb) + 1:] as git_operands,
+        regexp_extract(array_to_string(args, chr(10)), '(?m)(?:^|[\d/$;] ?)s[/|#](.*?[^\\])[/|#](.*)[/|#]\w*;?$', ['old', 'new'])
+            as substitution,
+        case
+            when program = 'rm' or (git_verb = 'rm' and not list_contains(args, '--cached')) then 'delete'
+            when program = 'mv' or git_verb = 'mv' then 'move'
+            when git_verb = 'reset' and list_contains(args, '--hard') then 'reset'
+            when git_verb = 'restore' and (list_has_any(args, ['--worktree', '-W']) or not list_has_any(args, ['--staged', '-S']))
+                or git_verb = 'checkout' and not list_has_any(args, ['-b', '-B']) then 'restore'
+            when git_verb = 'commit' then 'commit'
+            when program in ('sed', 'perl') and regexp_matches(array_to_string(args, ' '), '(^| )(-[\dA-Za-z]{0,3}i|--in-place)')
+                then 'substitute'
+            when program in ('cat', 'echo', 'printf') and writes != [] or program = 'tee' and stdin is not null then 'print'
+            when regexp_matches(program, '^(python|node|ruby)') and regexp_matches(stdin, '\.write(_text|FileSync)?\(')
+                then 'script'
+            -- Looking at things, and saying or planning them, is no work.
+            when not regexp_full_match(program, 'cd|ls|cat|bat|head|tail|less|grep|rg|ag|find|fd|tree|wc|sort|uniq|cut|tr|awk|sed'
+                    || '|jq|diff|file|stat|du|pwd|which|type|echo|printf|test|\[+|true|sleep|xargs|tee|man|bd|etl')
+                and not regexp_matches(array_to_string(args, ' '), '^(\S+ ){0,2}(view|list|ls|show|status|info|search|help)\b')
+                and (program != 'git' or git_verb in ('push', 'merge', 'rebase', 'submodule', 'init', 'switch')
+                    or git_verb = 'tag' and len(operands) > 1 and not list_has_any(args, ['-l', '--list', '-d']))
+                then 'run'
+        end as effect
+    from commands
+),
+
+targets as (
+    select *,
+        unnest(case effect
+            when 'delete' then coalesce(git_operands, operands)
+            when 'move' then coalesce(git_operands, operands)
+            when 'restore' then git_operands
+            when 'reset' then [root]
+            when 'substitute' then list_filter(operands[2:], lambda operand: regexp_full_match(operand, '[\w./@~*-]+')
+                and not regexp_matches(operand, '^s/.*/.*/'))
+            when 'print' then case when program = 'tee' then operands else writes end
+            when 'script' then regexp_extract_all(stdin, '["'']([\w./-]+\.[a-z]{1,5})["'']', 1)[:1]
+            else [null]
+        end) as path
+    from effects
+    where effect is not null
+),
+
+by_shell as (
+    select spec_path, root, session_id, action_id, ts, seq, position, cwd, path,
+        case
+            when effect = 'move' then case when path = operands[-1] then 'edit' else 'move' end
+            when effect = 'reset' then 'restore'
+            when effect in ('substitute', 'print', 'script') then 'edit'
+            else effect
+        end as operation,
+        case when effect = 'substitute' then replace(substitution.old, '\', '') else '' end as old_text,
+        case
+            when effect = 'substitute' and substitution.old != '' then replace(substitution.new, '\', '')
+            when effect in ('print', 'script') then coalesce(stdin, array_to_string(operands, ' '))
+            when effect in ('run', 'move', 'substitute') then left(array_to_string([program] || args, ' '), 300)
+            else ''
+        end as new_text
+    from targets
+),
+
+located as (
+    select * replace (
+        regexp_replace(
+            case when regexp_matches(path, '^([/~$]|\w:)') then path else replace(coalesce(cwd, root), '\', '/') || '/' || path end,
+            '/\./|/\.?$', '/', 'g').rtrim('/') as path)
+    from (from by_tool union all from by_shell)
+),
+
+relative as (
+    select * replace (
+        case when path = root then '' when starts_with(path, root || '/') then path[length(root) + 2:] else path end as path)
+    from located
+)
+
+select spec_path, session_id, action_id, ts, path, operation, old_text, new_text,
+    row_number() over (partition by spec_path order by ts, session_id, seq, position, path) as step
+from relative
+-- Scratch files, the agent's own notes and the spec itself are not the product.
+where path is null or not (
+    regexp_matches(path, '^(/private)?/(tmp|dev|var/folders)/|(^|/)\.claude/(plans|projects|todos)/|^\$')
+    or ends_with(spec_path, '/' || path) or spec_path = path)

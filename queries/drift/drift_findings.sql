@@ -1,0 +1,151 @@
+-- One row per requirement in scope, with what the matching found for and against it.
+-- internal
+with asks as materialized (from drift_asks),
+
+matches as materialized (
+    select *,
+        {'source': source, 'path': path, 'disk_line': disk_line, 'session_id': session_id, 'evidence_id': evidence_id,
+         'state': state, 'text': text, 'words': words} as exhibit,
+        state = 'kept' and coverage > 0
+            and coverage >= 0.8 * max(coverage) filter (state = 'kept') over (partition by spec_path, line) as is_top
+    from drift_matches
+),
+
+measured as (
+    select spec_path, line,
+        max(coverage) filter (state = 'kept') as coverage,
+        max(coverage) filter (state = 'undone') as undone_coverage,
+        max(coverage) filter (state = 'removed') as removed_coverage,
+        list(exhibit order by coverage desc, passage_id) filter (is_top) as kept,
+        first(exhibit order by coverage desc, passage_id) filter (state in ('undone', 'removed')) as taken_back,
+        flatten(list(names) filter (state = 'kept')) as held_names,
+        flatten(list(words) filter (is_top)) as held_words,
+        lower(string_agg(concat_ws(chr(10), text, context), chr(10) order by coverage desc, passage_id)
+            filter (is_top and role != 'commit')) as top_text,
+        list({'exhibit': exhibit, 'coverage': coverage, 'names': names} order by coverage desc, passage_id)
+            filter (state = 'remark') as remarks,
+        list(distinct path) filter (state = 'kept' and source = 'edit' and (is_top or names != [])) as files
+    from matches
+    group by all
+),
+
+-- A thing is gone when the work took it out, did not put it back, and nobody saw it afterwards.
+removals as materialized (
+    select spec_path, line, names[1] as name,
+        '(?:^|\W)' || regexp_escape(regexp_replace(names[1], '\(.*', '')) || '(?:\W|$)' as pattern
+    from asks
+    where is_removal and names != []
+),
+
+taken_out as (
+    select spec_path, line, removals.name, pattern,
+        max(ts) filter (state != 'kept') as removed_at,
+        bool_or(source = 'deletion') as is_deleted,
+        arg_max(exhibit, ts) filter (state != 'kept') as removal,
+        max(ts) filter (state = 'kept' and role in ('code', 'test') and source = 'edit' and regexp_matches(
+            regexp_replace(concat_ws(chr(10), text, context), '(?m)^(?://|#|\*|--).*', '', 'g'), pattern)) as written_at
+    from removals
+    join matches using (spec_path, line)
+    where state != 'remark' and list_contains(matches.names, removals.name)
+    group by all
+),
+
+seen_again as (
+    select distinct taken_out.spec_path, taken_out.line
+    from taken_out
+    join drift_scopes as scopes using (spec_path)
+    join actions on actions.session_id = scopes.session_id and actions.ts > taken_out.removed_at
+    where actions.outcome = 'ok' and not is_deleted
+        and (actions.kind in ('read', 'search') or regexp_full_match(actions.command, '(?:grep|rg) [^;&]*'))
+        and contains(actions.output, regexp_replace(name, '\(.*', '')) and regexp_matches(actions.output, pattern)
+),
+
+on_disk as (
+    select spec_path, name, bool_or(path is not null) as is_there from archived.spec_sightings group by all
+),
+
+gone as (
+    select spec_path, line, removal,
+        coalesce(not on_disk.is_there,
+            removed_at is not null and seen_again.line is null and coalesce(written_at < removed_at, true)) as is_gone
+    from removals
+    left join taken_out using (spec_path, line, name)
+    left join seen_again using (spec_path, line)
+    left join on_disk using (spec_path, name)
+),
+
+amounts as (
+    select spec_path, line, top_text, held_words, number,
+        coalesce(
+            map(['two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten', 'twenty', 'thirty', 'sixty', 'hundred'],
+                [2, 3, 4, 5, 6, 7, 8, 9, 10, 20, 30, 60, 100])[split_part(number, ' ', 1)]::text,
+            regexp_extract(number, '^[\d.]+')) as digits,
+        regexp_matches(number, '(?:second|minute|hour|day)s?$|\d ?m?s$') as is_time
+    from (select spec_path, line, unnest(numbers) as number from asks)
+    join measured using (spec_path, line)
+),
+
+-- A time may be written in a smaller unit. Another number counts as a rival if it has the same form or the same label.
+missing_numbers as (
+    select spec_path, line, digits as asked,
+        nullif(case
+            when regexp_matches(digits, '\..*\.') then regexp_extract(top_text, '\d+\.\d+\.\d+')
+            when contains(digits, '.') then regexp_extract(top_text, '(?:^|[^\w.])(\d+\.\d+)(?:[^.\d]|$)', 1)
+            else regexp_extract(top_text, '(?:' || array_to_string(
+                list_transform(list_filter(held_words, lambda word: regexp_full_match(word, '[a-z]{3,}')), lambda word: rtrim(word, 's'))
+                || case when is_time then ['timeout', 'interval', 'delay', 'sleep', 'ttl'] else ['limit', 'max'] end, '|')
+                || ')\w*["'']? ?[:=(][ ="'']*(\d+)', 1)
+        end, '') as found
+    from amounts
+    where not list_has_any(
+        regexp_extract_all(replace(coalesce(top_text, ''), '_', ''), '\d+(?:\.\d+)*'),
+        [digits, digits || '.0', split_part(number, ' ', 1)] || case when is_time
+            then list_transform([60, 1000, 3600, 60000], lambda factor: try((digits::double * factor)::bigint)::text) else [] end)
+),
+
+missing_choices as (
+    select spec_path, line, word as asked,
+        regexp_extract(top_text, '\b(' || array_to_string(rivals, '|') || ')\b', 1) as found
+    from drift_terms
+    join measured using (spec_path, line)
+    where rivals is not null and not contains(top_text, word) and found != ''
+        and not list_contains(held_words, found)
+),
+
+missing_names as (
+    select spec_path, line, name as asked, null as found
+    from (select spec_path, line, unnest(names) as name from asks)
+    left join measured using (spec_path, line)
+    where not list_contains(coalesce(held_names, []), name)
+),
+
+missing as (
+    select spec_path, line,
+        list({'asked': asked, 'found': found} order by found nulls last, asked) as missing,
+        -- A flag or an amount with nothing in its place was left out, not done another way.
+        bool_or(found is null and (is_number or starts_with(asked, '--'))) as is_left_out
+    from (
+        select *, true as is_number from missing_numbers
+        union all select *, false from missing_choices
+        union all select *, false from missing_names
+    )
+    group by all
+)
+
+select spec_path, line, asks.text, asks.is_removal, asks.names,
+    coalesce(coverage, 0) as coverage,
+    coalesce(undone_coverage, 0) as undone_coverage,
+    coalesce(removed_coverage, 0) as removed_coverage,
+    coalesce(missing.missing, []) as missing,
+    coalesce(is_left_out, false) as is_left_out,
+    is_gone,
+    list_has_any(asks.names, absent.names) as is_absent_from_checkout,
+    coalesce(kept, []) as kept,
+    coalesce(removal, taken_back) as taken_back,
+    coalesce(remarks, []) as remarks,
+    coalesce(files, []) as files
+from asks
+left join measured using (spec_path, line)
+left join gone using (spec_path, line)
+left join missing using (spec_path, line)
+left join (select spec_path, list(name) as names from on_disk where not is_there group by all) as absent using (spec_path)

@@ -1,0 +1,108 @@
+-- One row per requirement and passage that bears on it: the best few of each state, and the first to hold each name.
+-- `coverage` is the share of the requirement's words, weighted by rarity, that the passage or its file holds.
+-- internal
+with passages as materialized (from drift_passages),
+
+asks as materialized (from drift_asks),
+
+terms as materialized (from drift_terms),
+
+forms as (select distinct spec_path, word, unnest(forms) as form from terms),
+
+tokens as (
+    select spec_path, passage_id, is_near, lower(unnest(list_distinct(regexp_extract_all(
+        regexp_replace(text, '([A-Z])([A-Z][a-z]{2})', '\1 \2', 'g'), '\p{Lu}*[\p{Ll}\p{Lo}]+|\p{Lu}+|\d+(?:\.\d+)*')))) as form
+    from (
+        select spec_path, passage_id, false as is_near, concat_ws(' ', path, text) as text from passages where text is not null
+        union all
+        select spec_path, passage_id, true, context from passages where context is not null
+    )
+),
+
+hits as materialized (
+    select spec_path, passage_id, word, bool_and(is_near) as is_near,
+        passages.state, passages.role, coalesce(passages.path, passages.passage_id::text) as file
+    from tokens
+    join forms using (spec_path, form)
+    join passages using (spec_path, passage_id)
+    group by all
+),
+
+rarity as (
+    select spec_path, word, 1 - 0.7 * ln(count(*)) / ln(any_value(total) + 1) as rarity
+    from hits
+    join (select spec_path, count(*) as total from passages where state = 'kept' group by all) using (spec_path)
+    where state = 'kept'
+    group by all
+),
+
+weights as materialized (
+    select spec_path, line, word, weight / sum(weight) over (partition by spec_path, line) as weight
+    from (
+        select spec_path, line, word, coalesce(rarity, 1) * case when is_general then 0.35 else 1 end as weight
+        from terms
+        left join rarity using (spec_path, word)
+    )
+),
+
+in_file as (
+    select spec_path, line, state, file, sum(weight) as share
+    from (select distinct spec_path, state, file, word from hits)
+    join weights using (spec_path, word)
+    group by all
+),
+
+in_passage as (
+    select spec_path, line, state, role, file, passage_id, sum(weight) as share, list(word) as words
+    from hits
+    join weights using (spec_path, word)
+    where not is_near
+    group by all
+),
+
+scored as (
+    select spec_path, line, state, passage_id, words,
+        (0.4 * in_passage.share + 0.6 * in_file.share)
+            * case when wants != 'any' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end as coverage
+    from in_passage
+    join in_file using (spec_path, line, state, file)
+    join asks using (spec_path, line)
+    where state = 'remark'
+        or (wants = 'any' and (role != 'plan' or contains(asks.text, parse_filename(file))))
+        or (wants = role and contains(lower(file), document))
+),
+
+best as (
+    select * from scored
+    qualify row_number() over (partition by spec_path, line, state order by round(coverage, 9) desc, passage_id)
+        <= case when state = 'remark' then 20 else 5 end
+),
+
+-- A name is held where every piece of it stands: `tool run --fast <dir>` needs tool, run and --fast.
+names as (
+    select spec_path, line, wants, document, name,
+        regexp_extract_all(lower(regexp_replace(name, '<[\w -]+>|\{\w+\}|\(.*\)|^\./', ' ', 'g')), '-{0,2}\w(?:[\w./-]*\w)?') as pieces
+    from (select *, unnest(names) as name from asks)
+),
+
+holders as (
+    select names.spec_path, line, state, passage_id, name
+    from names
+    join (select *, lower(concat_ws(' ', path, text, context)) as whole from passages where role not in ('commit', 'plan')) as passages
+        on passages.spec_path = names.spec_path and contains(whole, coalesce(pieces[-1], ''))
+    where list_bool_and(list_transform(pieces, lambda piece: contains(whole, piece))) is not false
+        and (state = 'remark' or wants = 'any' or (wants = role and contains(lower(path), document)))
+    qualify row_number() over (partition by names.spec_path, line, name, state, source order by ts desc, passage_id) <= 3
+),
+
+chosen as (
+    select spec_path, line, passage_id, coalesce(best.coverage, 0) as coverage, coalesce(best.words, []) as words,
+        coalesce(held.names, []) as names
+    from best
+    full join (select spec_path, line, passage_id, list(name) as names from holders group by all) as held
+        using (spec_path, line, passage_id)
+)
+
+select chosen.*, passages.* exclude (spec_path, passage_id)
+from chosen
+join passages using (spec_path, passage_id)

@@ -1,0 +1,71 @@
+-- One row per word that matching treats specially, and its kind: filler (ignored), general (weighs little, as any
+-- requirement could be worded with it), synonym (any of `others` will do), or rival (one of `others` is a different choice).
+-- internal
+with fillers as (
+    select unnest(string_split(
+        'a about above across after afterwards again against all along already also always am among an and '
+        || 'another any anyone anything apart are around as at be because been before being below beside besides '
+        || 'between both but by can cannot could did do does doing done down during e each eg eight either else '
+        || 'etc even ever every everything few five for four from further g get gets had has have having he her '
+        || 'here him his how however i ie if in inside instead into is it its itself just least less let like '
+        || 'longer many may me merely might more most much must my need needed needs neither never nine no '
+        || 'nobody none nor not nothing now of off on once one ones only onto or other others otherwise our out '
+        || 'over own per rather really s same seven several shall she should simply since six so some something '
+        || 'still such t ten than that the their them themselves then there these they this those though three '
+        || 'through thus to too two under unless until up upon us very via vs want wants was way we well were '
+        || 'what whatever when whenever where whether which while who whose why will with within without would '
+        || 'yet you your', ' ')) as word
+),
+
+general as (
+    select unnest(string_split(
+        'able accept add allow answer appear apply arrive ask available avoid based become begin behave '
+        || 'behavior behaviour bring build built call called carry case cause change check choose chose chosen '
+        || 'clear code come confirm constant consult contain continue correct correctly count cover create '
+        || 'current decide define describe different drive end ensure exactly exercise exist existing expect '
+        || 'explain expose fail feature feed file final find first follow found function gain give given go '
+        || 'handle happen helper hold implement include introduce keep kept know known leave left line list live '
+        || 'look made make mean mention method modify move name named new next normal note offer old option '
+        || 'ordinary part pass pick place point possible present process produce program project proper properly '
+        || 'provide put reach receive record refer remain report require result return run see seen separate '
+        || 'serve set share show shown simple single small start state stay step support sure take taken tell '
+        || 'text thing time told tool try turn understand unit update use used user value verify whole word work '
+        || 'write written yield', ' ')) as word
+),
+
+synonyms as (
+    select string_split(unnest([
+        'remove delete drop rm unlink strip', 'show display render shown print announce',
+        'persist store save storage', 'directory dir folder', 'argument arg', 'parameter param',
+        'repository repo', 'configure configuration config cfg setting', 'environment env', 'variable var',
+        'error err', 'message msg', 'database db sql', 'document documentation doc docs',
+        'allocate allocation alloc', 'benchmark bench', 'initialize initialise init initialization',
+        'authenticate authentication auth', 'development dev develop', 'production prod', 'temporary temp tmp',
+        'maximum max', 'minimum min', 'colour color', 'grey gray', 'button btn', 'image img', 'request req',
+        'response resp', 'context ctx', 'source src', 'destination dest dst', 'library lib', 'package pkg',
+        'command cmd', 'specification spec', 'application app', 'number num', 'length len', 'string str',
+        'index idx', 'address url addr uri', 'link href', 'stylesheet css style', 'javascript js script',
+        'reject refuse deny forbid', 'collapse collapsible collapsed', 'hide hidden hid', 'mock fake stub',
+        'newest latest', 'gzip gz gzipped', 'send sent', 'write wrote written', 'build built',
+        'choose chose chosen', 'child children', 'timeout deadline', 'pr pullrequest',
+        'cli commandline argparse', 'usage help', 'automatic auto automatically'
+    ]), ' ') as words
+),
+
+rivals as (
+    select string_split(unnest([
+        'red orange amber yellow green emerald blue purple pink black white', 'stdout stderr', 'ssh https',
+        'json yaml toml xml csv', 'npm yarn pnpm bun', 'md5 sha crc blake', 'ascending descending',
+        'postgres postgresql mysql sqlite mongodb redis', 'setuptools hatchling poetry flit',
+        'jest vitest mocha', 'pytest unittest', 'webpack vite rollup esbuild parcel', 'png jpeg webp svg gif',
+        'websocket sse polling', 'hourly daily weekly monthly', 'horizontal vertical'
+    ]), ' ') as words
+)
+
+select word, 'filler' as kind, []::text[] as others from fillers
+union all
+select word, 'general', [] from general
+union all
+select unnest(words), 'synonym', words from synonyms
+union all
+select unnest(words), 'rival', words from rivals
