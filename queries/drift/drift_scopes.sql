@@ -15,10 +15,10 @@ whole_sessions as (
 epic_spans as (
     select distinct specs.spec_path, spans.session_id, spans.from_seq, spans.to_seq, specs.since
     from specs
-    join archived.spec_beads as beads using (spec_path)
-    join bead_spans as spans using (bead)
-    join sessions on sessions.session_id = spans.session_id
-    where sessions.project = coalesce(specs.project, sessions.project)
+    join ledger on specs.epic in (ledger.id, ledger.epic_id) or starts_with(ledger.id, specs.epic || '.')
+    join bead_spans as spans on spans.bead = ledger.id
+    join sessions on sessions.session_id = spans.session_id and sessions.project = ledger.project
+    where specs.epic is not null and sessions.project = coalesce(specs.project, sessions.project)
 ),
 
 after_plans as (
@@ -33,6 +33,10 @@ select
     from_seq,
     coalesce(to_seq, 9223372036854775807) as to_seq,
     since,
-    replace(coalesce(sessions.root, sessions.cwd, ''), '\', '/') as root
+    -- Paths are compared from the top of the checkout, which in a worktree is not the project's root.
+    case
+        when starts_with(cwd || '/', root || '/') and not regexp_matches(cwd[length(root):], '/\.') then root
+        else coalesce(cwd, root, '')
+    end as root
 from (from whole_sessions union all from epic_spans union all from after_plans)
 join sessions using (session_id)

@@ -26,10 +26,3 @@ create table archived.spec_sightings (
     line integer,
     passage text
 );
-
--- One row per bead of the epic that a spec is narrowed to.
-create table archived.spec_beads (
-    spec_path text not null,
-    project text,
-    bead text not null
-);

@@ -1,0 +1,90 @@
+"""`etl drift`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from etl.cli.options import db_option, formats, project_options
+from etl.cli.output import note, print_json, print_rows, say
+from etl.errors import EtlError
+
+if TYPE_CHECKING:
+    from etl.drift import DriftReport
+
+
+@click.command()
+@click.argument("spec", required=False, type=click.Path(path_type=Path))
+@click.option("--plans", is_flag=True, help="Check the plans approved in sessions, and show the steps that drifted.")
+@click.option("--since", type=click.DateTime(), metavar="DATE", help="Only work from this UTC date or time on.")
+@click.option("--epic", metavar="ID", help="Only work done for this beads epic.")
+@click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Exit 1 if a smaller share of the requirements in scope is implemented as specified.",
+)
+@click.option("--forget", is_flag=True, help="Take SPEC out of the drift view instead of checking it.")
+@formats("table", "markdown", "json")
+@project_options
+@db_option
+def drift(
+    spec: Path | None,
+    plans: bool,
+    since: datetime | None,
+    epic: str | None,
+    fail_under: float | None,
+    forget: bool,
+    format: str,
+    **scope: Any,
+) -> None:
+    """Compare a Markdown spec with the work done.
+
+    Each requirement is classed as implemented, diverged (with or without a stated reason), not implemented or out of
+    scope, with a confidence and evidence. The report is advisory. SPEC is remembered with its options, and the `drift`
+    view follows it from then on.
+    """
+    if plans == (spec is not None) or (plans and forget):
+        raise click.UsageError("give either a SPEC or --plans")
+    from etl.drift import check_drift, check_plans, forget_spec
+
+    if spec is None:
+        reports = check_plans(since=since, epic=epic, **scope)
+        if not reports:
+            note("No approved plans found.")
+    elif forget:
+        forget_spec(spec, db=scope["db"])
+        note(f"Forgot {spec}.")
+        return
+    else:
+        reports = [check_drift(spec, since=since, epic=epic, **scope)]
+    if format == "json":
+        print_json(reports if plans else reports[0])
+    else:
+        for index, report in enumerate(reports):
+            if index:
+                say()
+            _print(report, format)
+    asked = sum(report.in_scope for report in reports)
+    done = sum(len(report.implemented_as_specified) for report in reports)
+    if fail_under is not None and asked and (share := round(100 * done / asked, 1)) < fail_under:
+        raise EtlError(f"{share:g}% implemented as specified, which is under {fail_under:g}%")
+
+
+def _print(report: "DriftReport", format: str) -> None:
+    from etl.drift import render
+    from etl.drift.report import STATUSES
+
+    if format == "markdown":
+        say(render.markdown(report))
+        return
+    say(f"{render.title(report)}\n{render.summary(report)}")
+    is_plan = report.session_id is not None
+    if found := render.table_rows(report, STATUSES[1:4] if is_plan else STATUSES):
+        say()
+        print_rows(found, "table")
+    if report.unrequested_work and not is_plan:
+        say("\nWork that no requirement asked for:")
+        for work in report.unrequested_work:
+            say(f"{work.lines:6} lines  {render.place(work.evidence[0])}")

@@ -1,0 +1,126 @@
+"""Checking a spec, or the approved plans, against the archive."""
+
+import os
+from collections import defaultdict
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from etl.drift.report import DriftReport, build_report
+from etl.drift.specs import forget, read_spec, requirements_of
+from etl.errors import EtlError
+from etl.pipeline import updating
+from etl.projects import select_project
+from etl.store.reading import connect, rows
+
+Location = str | Path
+
+
+def check_drift(
+    spec: Location,
+    *,
+    db: Location | None = None,
+    project: Location | None = None,
+    all_projects: bool = False,
+    since: date | None = None,
+    epic: str | None = None,
+) -> DriftReport:
+    """Class each requirement of a Markdown spec, and remember the spec and these options for the `drift` view.
+
+    `since` is in UTC unless it has a time zone.
+    """
+    path = _spec_path(spec)
+    markdown = read_spec(path)
+    if not requirements_of(markdown, path):
+        raise EtlError(
+            f"no requirements found in {spec}; write them as list items, checkboxes, table rows or MUST/SHOULD "
+            "sentences, outside sections such as Background"
+        )
+    with connect(db) as con:
+        chosen = select_project(con, project, all_projects)
+        _require_work(con, chosen, epic)
+    with updating(db) as change:
+        forget(change.con, path)
+        change.con.execute("insert into added.specs values (?, ?, ?, ?, ?)", [path, chosen, _utc(since), epic, markdown])
+    with connect(db) as con:
+        reports = _reports(con, [path])
+    if not reports:
+        raise EtlError(f"{spec} changed while it was being checked; run the command again")
+    return reports[0]
+
+
+def check_plans(
+    *,
+    db: Location | None = None,
+    project: Location | None = None,
+    all_projects: bool = False,
+    since: date | None = None,
+    epic: str | None = None,
+) -> list[DriftReport]:
+    """One report for each plan that a person approved, oldest first. `since` and `epic` choose the plans."""
+    query = """
+        select 'plan:' || plan from plan_step join sessions using (session_id)
+        where ($project is null or project = $project) and ($since is null or ts >= $since)
+            and ($epic is null or session_id in (
+                select spans.session_id from bead_spans as spans join ledger on ledger.id = spans.bead
+                where $epic in (ledger.id, ledger.epic_id) or starts_with(ledger.id, $epic || '.')))
+        group by plan order by min(ts), plan
+    """
+    with connect(db) as con:
+        chosen = select_project(con, project, all_projects)
+        if epic is not None:
+            _require_work(con, chosen, epic)
+        plans = con.execute(query, {"project": chosen, "since": _utc(since), "epic": epic}).fetchall()
+        return _reports(con, [plan for (plan,) in plans])
+
+
+def forget_spec(spec: Location, *, db: Location | None = None) -> None:
+    """Take a remembered spec out of the `drift` view. The file need not exist any more."""
+    path = _spec_path(spec)
+    with connect(db) as con:
+        if not rows(con, "select 1 from added.specs where spec_path = ?", [path]):
+            raise EtlError(f"{spec} is not remembered; list the specs with: etl sql 'select spec_path from added.specs'")
+    with updating(db) as change:
+        forget(change.con, path)
+
+
+def _reports(con: DuckDBPyConnection, paths: list[str]) -> list[DriftReport]:
+    con.execute("set variable drift_specs = ?::text[]", [paths])
+    requirements = _by_spec(rows(con, "select * from drift order by line"))
+    files = _by_spec(rows(con, "select * from drift_files order by path, session_id"))
+    return [build_report(requirements[path], files[path]) for path in paths if requirements[path]]
+
+
+def _by_spec(found: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    grouped = defaultdict(list)
+    for row in found:
+        grouped[row["spec_path"]].append(row)
+    return grouped
+
+
+def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None) -> None:
+    """An empty scope would read as a spec that nobody has started."""
+    if not rows(con, "select 1 from sessions where $1 is null or project = $1 limit 1", [project]):
+        where = f" of {project}" if project else ""
+        raise EtlError(f"the store has no sessions{where}; load some with `etl run`, or give --project or --all-projects")
+    query = """
+        select 1 from ledger
+        where ($1 is null or project = $1) and ($2 in (id, epic_id) or starts_with(id, $2 || '.')) limit 1
+    """
+    if epic is not None and not rows(con, query, [project, epic]):
+        raise EtlError(f'no work is recorded for the epic "{epic}"; see `etl ledger list`')
+
+
+def _spec_path(spec: Location) -> str:
+    path = Path(os.path.realpath(os.path.expanduser(spec))).as_posix()
+    if path.encode(errors="replace").decode() != path:
+        raise EtlError("the spec's path is not valid UTF-8; rename the file")
+    return path
+
+
+def _utc(moment: date | None) -> datetime | None:
+    if isinstance(moment, datetime):
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    return moment and datetime.combine(moment, time())

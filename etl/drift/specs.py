@@ -1,0 +1,61 @@
+"""Reading spec files, and keeping their requirements in the store."""
+
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from duckdb import DuckDBPyConnection
+
+from etl.errors import EtlError
+from etl.files import read_text
+from etl.read.redact import redact
+
+if TYPE_CHECKING:
+    from etl.parse.plans.requirements import Requirement
+
+MAX_BYTES = 1_000_000
+MAX_REQUIREMENTS = 2_000
+
+
+def read_spec(path: str) -> str:
+    """The redacted text, with every line where it is in the file."""
+    if Path(path).exists() and not Path(path).is_file():
+        raise EtlError(f"{path} is not a file; give a Markdown spec")
+    text = read_text(Path(path), MAX_BYTES)
+    if "\0" in text:
+        raise EtlError(f"{path} is not text; give a Markdown spec")
+    clean = redact(text)
+    if clean.count("\n") == text.count("\n"):
+        return clean
+    # A secret that spans lines has left one mark. Blank lines make up for it before the next line that is unchanged.
+    before, after = text.split("\n"), clean.split("\n")
+    lines: list[str] = []
+    for tag, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():
+        lines += after[first:last] + [""] * (0 if tag == "equal" else (end - start) - (last - first))
+    return "\n".join(lines)
+
+
+def requirements_of(markdown: str, path: str) -> "list[Requirement]":
+    from etl.parse.plans.requirements import find_requirements
+
+    found = find_requirements(markdown)
+    if len(found) > MAX_REQUIREMENTS:
+        raise EtlError(f"{path} has {len(found):,} requirements, and the limit is {MAX_REQUIREMENTS:,}; split it")
+    return found
+
+
+def store_requirements(con: DuckDBPyConnection, path: str, project: str | None, markdown: str) -> None:
+    found = requirements_of(markdown, path)
+    columns = [[getattr(one, name) for one in found] for name in ("line", "text", "lead", "is_in_scope")]
+    con.execute("update added.specs set markdown = ? where spec_path = ?", [markdown, path])
+    con.execute("delete from archived.spec_requirements where spec_path = ?", [path])
+    con.execute(
+        "insert into archived.spec_requirements "
+        "select ?, ?, unnest(?::int[]), unnest(?::text[]), unnest(?::text[]), unnest(?::bool[])",
+        [path, project, *columns],
+    )
+
+
+def forget(con: DuckDBPyConnection, path: str) -> None:
+    for table in ("added.specs", "archived.spec_requirements", "archived.spec_sightings"):
+        con.execute(f"delete from {table} where spec_path = ?", [path])
