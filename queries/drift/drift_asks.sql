@@ -51,10 +51,11 @@ select spec_path, line, text, is_removal,
             and not regexp_matches(prose, '(?i)\b(?:pass(?:es)?|green)\W*$|^\W*(?:run|it)\b') then 'test'
         else 'any'
     end as wants,
-    lower(regexp_extract(text, '(?i)\b(readme|changelog)\b', 1)) as document,
+    lower(regexp_extract(text, '(?i)\b(readme|changelog)\b|^\W*(?:[\w.-]+/)*([\w-]+\.md)\b', 0)
+        .regexp_extract('[\w.-]+$')) as document,
     list_filter(names, lambda name: regexp_matches(name, '\pL') and not regexp_full_match(name, 'v?\d[\d.]* ?[a-z%]*'))
         as names,
     regexp_extract_all(lower(counted),
-        '(?:^|[\s(])v?(\d+(?:\.\d+)*(?: ?[a-z%]+)?|(?:two|three|four|five|six|seven|eight|nine|ten|twenty|thirty|sixty|hundred)'
+        '(?:^|[\s(])(v\d+(?:\.\d+)+|\d+(?:[.,]\d+)*(?: ?[a-z%]+)?|(?:two|three|four|five|six|seven|eight|nine|ten|twenty|thirty|sixty|hundred)'
         || ' (?:(?:milli)?seconds|minutes|hours|days|times|retries|attempts|characters|lines|pixels|percent))', 1) as numbers
 from named

@@ -2,6 +2,8 @@
 -- internal
 with asks as materialized (from drift_asks),
 
+terms as materialized (from drift_terms),
+
 matches as materialized (
     select *,
         {'source': source, 'path': path, 'disk_line': disk_line, 'session_id': session_id, 'evidence_id': evidence_id,
@@ -14,6 +16,7 @@ matches as materialized (
 measured as (
     select spec_path, line,
         max(coverage) filter (state = 'kept') as coverage,
+        max(coverage) filter (state = 'kept' and source != 'commit') as edit_coverage,
         max(coverage) filter (state = 'undone') as undone_coverage,
         max(coverage) filter (state = 'removed') as removed_coverage,
         list(exhibit order by coverage desc, passage_id) filter (is_top) as kept,
@@ -75,13 +78,13 @@ gone as (
 ),
 
 amounts as (
-    select spec_path, line, top_text, held_words, number,
+    select spec_path, line, top_text, text, number,
         coalesce(
             map(['two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten', 'twenty', 'thirty', 'sixty', 'hundred'],
                 [2, 3, 4, 5, 6, 7, 8, 9, 10, 20, 30, 60, 100])[split_part(number, ' ', 1)]::text,
-            regexp_extract(number, '^[\d.]+')) as digits,
+            regexp_extract(replace(number, ',', ''), '[\d.]+')) as digits,
         regexp_matches(number, '(?:second|minute|hour|day)s?$|\d ?m?s$') as is_time
-    from (select spec_path, line, unnest(numbers) as number from asks)
+    from (select spec_path, line, text, unnest(numbers) as number from asks)
     join measured using (spec_path, line)
 ),
 
@@ -92,13 +95,13 @@ missing_numbers as (
             when regexp_matches(digits, '\..*\.') then regexp_extract(top_text, '\d+\.\d+\.\d+')
             when contains(digits, '.') then regexp_extract(top_text, '(?:^|[^\w.])(\d+\.\d+)(?:[^.\d]|$)', 1)
             else regexp_extract(top_text, '(?:' || array_to_string(
-                list_transform(list_filter(held_words, lambda word: regexp_full_match(word, '[a-z]{3,}')), lambda word: rtrim(word, 's'))
+                list_transform(list_filter(regexp_extract_all(lower(text), '\w+'), lambda word: regexp_full_match(word, '[a-z]{3,}')), lambda word: rtrim(word, 's'))
                 || case when is_time then ['timeout', 'interval', 'delay', 'sleep', 'ttl'] else ['limit', 'max'] end, '|')
                 || ')\w*["'']? ?[:=(][ ="'']*(\d+)', 1)
         end, '') as found
     from amounts
     where not list_has_any(
-        regexp_extract_all(replace(coalesce(top_text, ''), '_', ''), '\d+(?:\.\d+)*'),
+        regexp_extract_all(regexp_replace(coalesce(top_text, ''), '_|\b\d\. ', '', 'g'), '(?:^|[^a-uw-z\d.])(\d+(?:\.\d+)*)', 1),
         [digits, digits || '.0', split_part(number, ' ', 1)] || case when is_time
             then list_transform([60, 1000, 3600, 60000], lambda factor: try((digits::double * factor)::bigint)::text) else [] end)
 ),
@@ -106,10 +109,26 @@ missing_numbers as (
 missing_choices as (
     select spec_path, line, word as asked,
         regexp_extract(top_text, '\b(' || array_to_string(rivals, '|') || ')\b', 1) as found
-    from drift_terms
+    from terms
     join measured using (spec_path, line)
     where rivals is not null and not contains(top_text, word) and found != ''
         and not list_contains(held_words, found)
+),
+
+-- "SQLite instead of Redis", said of this requirement, where the work has no Redis.
+turned_down as (
+    select distinct spec_path, line, word as asked, null as found
+    from (
+        select spec_path, line, unnest(words) as word, regexp_extract_all(lower(text),
+            '(?:instead of|rather than|(?:switch|chang|mov|migrat)\w* (?:\w+ ){0,3}from) (?:(?:an?|the|using) )?\W?(\w+)', 1) as rejected
+        from matches
+        where state = 'remark' and coverage >= 0.5
+    )
+    join terms using (spec_path, line, word)
+    join measured using (spec_path, line)
+    join asks using (spec_path, line)
+    where list_has_any(rejected, forms) and not is_general and not list_contains(coalesce(held_words, []), word)
+        and not is_removal and not regexp_matches(asks.text, '(?i)\b(?:instead|rather|no|not|never|without|replac\w+|from)\b')
 ),
 
 missing_names as (
@@ -123,21 +142,25 @@ missing as (
     select spec_path, line,
         list({'asked': asked, 'found': found} order by found nulls last, asked) as missing,
         -- A flag or an amount with nothing in its place was left out, not done another way.
-        bool_or(found is null and (is_number or starts_with(asked, '--'))) as is_left_out
+        bool_or(found is null and (kind = 'number' or starts_with(asked, '--'))) as is_left_out,
+        bool_or(kind = 'turned down') as is_turned_down
     from (
-        select *, true as is_number from missing_numbers
-        union all select *, false from missing_choices
-        union all select *, false from missing_names
+        select *, 'number' as kind from missing_numbers
+        union all select *, 'choice' from missing_choices
+        union all select *, 'turned down' from turned_down
+        union all select *, 'name' from missing_names
     )
     group by all
 )
 
 select spec_path, line, asks.text, asks.is_removal, asks.names,
     coalesce(coverage, 0) as coverage,
+    coalesce(edit_coverage, 0) as edit_coverage,
     coalesce(undone_coverage, 0) as undone_coverage,
     coalesce(removed_coverage, 0) as removed_coverage,
     coalesce(missing.missing, []) as missing,
     coalesce(is_left_out, false) as is_left_out,
+    coalesce(is_turned_down, false) as is_turned_down,
     is_gone,
     list_has_any(asks.names, absent.names) as is_absent_from_checkout,
     coalesce(kept, []) as kept,

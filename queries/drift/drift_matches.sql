@@ -68,8 +68,8 @@ scored as (
     join in_file using (spec_path, line, state, file)
     join asks using (spec_path, line)
     where state = 'remark'
-        or (wants = 'any' and (role != 'plan' or contains(asks.text, parse_filename(file))))
-        or (wants = role and contains(lower(file), document))
+        or (wants in ('any', role) and contains(lower(file), document)
+            and (role != 'plan' or contains(asks.text, parse_filename(file))))
 ),
 
 best as (
@@ -81,17 +81,28 @@ best as (
 -- A name is held where every piece of it stands: `tool run --fast <dir>` needs tool, run and --fast.
 names as (
     select spec_path, line, wants, document, name,
-        regexp_extract_all(lower(regexp_replace(name, '<[\w -]+>|\{\w+\}|\(.*\)|^\./', ' ', 'g')), '-{0,2}\w(?:[\w./-]*\w)?') as pieces
+        regexp_extract_all(regexp_replace(name, '<[\w -]+>|\{\w+\}|\(.*\)|^\./', ' ', 'g'), '-{0,2}\w(?:[\w./-]*\w)?') as pieces,
+        regexp_matches(text, '(?i)\b(?:comments?|docstrings?|doc)\b') as allows_comments
     from (select *, unnest(names) as name from asks)
+),
+
+-- A comment that mentions a name does not use it.
+searched as (
+    select *, lower(whole) as folded, regexp_replace(whole, '(?m)^(?://|/?\*|# |-- ).*', '', 'g') as code
+    from (select *, concat_ws(chr(10), path, text, context) as whole from passages)
+    where state = 'remark' or role not in ('commit', 'plan')
 ),
 
 holders as (
     select names.spec_path, line, state, passage_id, name
     from names
-    join (select *, lower(concat_ws(' ', path, text, context)) as whole from passages where role not in ('commit', 'plan')) as passages
-        on passages.spec_path = names.spec_path and contains(whole, coalesce(pieces[-1], ''))
-    where list_bool_and(list_transform(pieces, lambda piece: contains(whole, piece))) is not false
-        and (state = 'remark' or wants = 'any' or (wants = role and contains(lower(path), document)))
+    join searched on searched.spec_path = names.spec_path and contains(folded, lower(coalesce(pieces[-1], '')))
+    where (state = 'remark' or (wants in ('any', role) and contains(lower(coalesce(path, '')), document)))
+        and list_bool_and(list_transform(pieces, lambda piece: case
+            when allows_comments or len(pieces) > 1 or role not in ('code', 'test') or ends_with(path, '.md') then contains(folded, lower(piece))
+            when piece = upper(piece) then contains(code, piece)
+            else contains(lower(code), lower(piece))
+        end)) is not false
     qualify row_number() over (partition by names.spec_path, line, name, state, source order by ts desc, passage_id) <= 3
 ),
 
