@@ -3,8 +3,8 @@
 with weighed as (
     select *,
         0.5 as bar,
-        -- Finding every name, or a rival in a name's place, shows that the passage is the right one.
-        case when missing = [] then coverage else edit_coverage end + case when (names != [] and missing = []) or missing[1].found is not null then 0.15 else 0 end as support,
+        -- A missing name takes its words with it, and a command that ran says little in words.
+        case when missing = [] then coverage else edit_coverage end + case when missing != [] then 0.1 when was_run then 0.2 else 0 end as support,
         greatest(undone_coverage, removed_coverage) as former
     from drift_findings
 ),
@@ -16,6 +16,7 @@ judged as (
             when not is_gone then 'remains'
             when is_removal and former >= bar then 'gone'
             when is_turned_down then 'differs'
+            when was_undone then 'reversed'
             when former >= bar and former > coverage + 0.1 then 'reversed'
             when undone_coverage >= greatest(bar, coverage) and list_bool_or(list_transform(remarks, lambda remark:
                 remark.coverage >= bar / 2 and regexp_matches(remark.exhibit.text, '(?i)\b(?:revert|undo|roll\w* back|back\w* out)')))

@@ -44,7 +44,7 @@ named as (
 
 select spec_path, line, text, is_removal,
     case
-        when regexp_matches(text, '(?i)\b(?:readme|changelog|release notes)\b|^(?:the )?(?:[\w-]+ )?(?:docs|documentation|guide)\b'
+        when regexp_matches(text, '(?i)\b(?:readme|changelog|release notes)\b|^(?:the )?(?:[\w-]+ )?(?:docs|documentation|guide|faq|manual)\b'
             || '|\bin the (?:docs|documentation)\b') then 'docs'
         when regexp_matches(prose, '(?i)^(?:(?:add|write|create|there (?:is|are)) )?(?:(?:an?|the|new|\d+) )*(?:[\w-]+ ){0,2}'
                 || '(?:tests|benchmarks?)\b|^(?:(?:add|write|create) )?(?:an?|one|\d+) (?:[\w-]+ ){0,2}test\b|\b(?:covered by|has|have) (?:[\w-]+ ){0,2}tests?\b')
@@ -53,6 +53,7 @@ select spec_path, line, text, is_removal,
     end as wants,
     lower(regexp_extract(text, '(?i)\b(readme|changelog)\b|^\W*(?:[\w.-]+/)*([\w-]+\.md)\b', 0)
         .regexp_extract('[\w.-]+$')) as document,
+    case when wants = 'test' then lower(regexp_extract(prose, '(?i)(\w+)[ -](?:tests?|benchmarks?)\b', 1)) end as test_kind,
     list_filter(names, lambda name: regexp_matches(name, '\pL') and not regexp_full_match(name, 'v?\d[\d.]* ?[a-z%]*'))
         as names,
     regexp_extract_all(lower(counted),

@@ -40,7 +40,7 @@ effects as (
         regexp_extract(array_to_string(args, chr(10)), '(?m)(?:^|[\d/$;] ?)s[/|#](.*?[^\\])[/|#](.*)[/|#]\w*;?$', ['old', 'new'])
             as substitution,
         case
-            when program = 'rm' or (git_verb = 'rm' and not list_contains(args, '--cached')) then 'delete'
+            when program in ('rm', 'rmdir') or (git_verb = 'rm' and not list_contains(args, '--cached')) then 'delete'
             when program = 'mv' or git_verb = 'mv' then 'move'
             when git_verb = 'reset' and list_contains(args, '--hard') then 'reset'
             when git_verb = 'restore' and (list_has_any(args, ['--worktree', '-W']) or not list_has_any(args, ['--staged', '-S']))

@@ -9,7 +9,8 @@ matches as materialized (
         {'source': source, 'path': path, 'disk_line': disk_line, 'session_id': session_id, 'evidence_id': evidence_id,
          'state': state, 'text': text, 'words': words} as exhibit,
         state = 'kept' and coverage > 0
-            and coverage >= 0.8 * max(coverage) filter (state = 'kept') over (partition by spec_path, line) as is_top
+            and coverage >= 0.8 * max(coverage) filter (state = 'kept') over (partition by spec_path, line) as is_top,
+        bool_or(state = 'kept' and role = 'code' and coverage > 0) over (partition by spec_path, line) as is_in_code
     from drift_matches
 ),
 
@@ -22,9 +23,11 @@ measured as (
         list(exhibit order by coverage desc, passage_id) filter (is_top) as kept,
         first(exhibit order by coverage desc, passage_id) filter (state in ('undone', 'removed')) as taken_back,
         flatten(list(names) filter (state = 'kept')) as held_names,
+        flatten(list(names) filter (source = 'command')) as run_names,
+        flatten(list(names) filter (state = 'undone')) as undone_names,
         flatten(list(words) filter (is_top)) as held_words,
         lower(string_agg(concat_ws(chr(10), text, context), chr(10) order by coverage desc, passage_id)
-            filter (is_top and role != 'commit')) as top_text,
+            filter (is_top and role != 'commit' and (role != 'test' or not is_in_code))) as top_text,
         list({'exhibit': exhibit, 'coverage': coverage, 'names': names} order by coverage desc, passage_id)
             filter (state = 'remark') as remarks,
         list(distinct path) filter (state = 'kept' and source = 'edit' and (is_top or names != [])) as files
@@ -35,14 +38,22 @@ measured as (
 -- A thing is gone when the work took it out, did not put it back, and nobody saw it afterwards.
 removals as materialized (
     select spec_path, line, names[1] as name,
-        '(?:^|\W)' || regexp_escape(regexp_replace(names[1], '\(.*', '')) || '(?:\W|$)' as pattern
+        regexp_escape(regexp_replace(names[1], '\(.*', '')) as word,
+        '(?:^|\W)' || word || '(?:\W|$)' as pattern,
+        -- Dropping an import or a use of a constant or function leaves it defined.
+        case when regexp_matches(text, '(?i)\b(?:constant|function|method|class|helper|type|interface|struct|variable)\b')
+                and not regexp_matches(text, '(?i)\b(?:calls?|imports?|uses?|usages?|references?)\b')
+            then '(?m)(?:^|\b(?:defp?|fn|func|function|class|const|let|var|type|interface|struct|enum|static|final|private|public)\b[^=\n]*[ *])'
+                || word || '(?: ?[:=(<{]| \w)'
+            else pattern
+        end as definition
     from asks
     where is_removal and names != []
 ),
 
 taken_out as (
     select spec_path, line, removals.name, pattern,
-        max(ts) filter (state != 'kept') as removed_at,
+        max(ts) filter (state != 'kept' and (source = 'deletion' or regexp_matches(text, definition))) as removed_at,
         bool_or(source = 'deletion') as is_deleted,
         arg_max(exhibit, ts) filter (state != 'kept') as removal,
         max(ts) filter (state = 'kept' and role in ('code', 'test') and source = 'edit' and regexp_matches(
@@ -70,7 +81,7 @@ on_disk as (
 gone as (
     select spec_path, line, removal,
         coalesce(not on_disk.is_there,
-            removed_at is not null and seen_again.line is null and coalesce(written_at < removed_at, true)) as is_gone
+            removed_at is not null and seen_again.line is null and (is_deleted or coalesce(written_at < removed_at, true))) as is_gone
     from removals
     left join taken_out using (spec_path, line, name)
     left join seen_again using (spec_path, line)
@@ -131,9 +142,19 @@ turned_down as (
         and not is_removal and not regexp_matches(asks.text, '(?i)\b(?:instead|rather|no|not|never|without|replac\w+|from)\b')
 ),
 
+-- Other tests of the same code are not the fuzz test or the browser test that was asked for.
+missing_tests as (
+    select spec_path, line, 'a ' || word || ' test' as asked, null as found
+    from asks
+    join terms using (spec_path, line)
+    join measured using (spec_path, line)
+    where word = test_kind and not is_general and not list_contains(held_words, word)
+),
+
 missing_names as (
-    select spec_path, line, name as asked, null as found
-    from (select spec_path, line, unnest(names) as name from asks)
+    select spec_path, line, name as asked, null as found,
+        case when starts_with(name, '--') then 'flag' when wants = 'test' then 'test' else 'name' end as kind
+    from (select spec_path, line, wants, unnest(names) as name from asks)
     left join measured using (spec_path, line)
     where not list_contains(coalesce(held_names, []), name)
 ),
@@ -141,14 +162,15 @@ missing_names as (
 missing as (
     select spec_path, line,
         list({'asked': asked, 'found': found} order by found nulls last, asked) as missing,
-        -- A flag or an amount with nothing in its place was left out, not done another way.
-        bool_or(found is null and (kind = 'number' or starts_with(asked, '--'))) as is_left_out,
+        -- A flag, an amount or a test with nothing in its place was left out, not done another way.
+        bool_or(found is null and kind in ('number', 'flag', 'test')) as is_left_out,
         bool_or(kind = 'turned down') as is_turned_down
     from (
         select *, 'number' as kind from missing_numbers
         union all select *, 'choice' from missing_choices
         union all select *, 'turned down' from turned_down
-        union all select *, 'name' from missing_names
+        union all select *, 'test' from missing_tests
+        union all from missing_names
     )
     group by all
 )
@@ -161,6 +183,8 @@ select spec_path, line, asks.text, asks.is_removal, asks.names,
     coalesce(missing.missing, []) as missing,
     coalesce(is_left_out, false) as is_left_out,
     coalesce(is_turned_down, false) as is_turned_down,
+    list_has_any(list_filter(asks.names, lambda name: regexp_matches(name, '[ /]')), run_names) as was_run,
+    list_has_any(list_transform(missing.missing, lambda thing: thing.asked), undone_names) as was_undone,
     is_gone,
     list_has_any(asks.names, absent.names) as is_absent_from_checkout,
     coalesce(kept, []) as kept,

@@ -63,7 +63,7 @@ in_passage as (
 scored as (
     select spec_path, line, state, passage_id, words,
         (0.4 * in_passage.share + 0.6 * in_file.share)
-            * case when wants != 'any' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end as coverage
+            * case when wants != 'any' or document != '' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end as coverage
     from in_passage
     join in_file using (spec_path, line, state, file)
     join asks using (spec_path, line)
@@ -101,6 +101,8 @@ holders as (
         and list_bool_and(list_transform(pieces, lambda piece: case
             when allows_comments or len(pieces) > 1 or role not in ('code', 'test') or ends_with(path, '.md') then contains(folded, lower(piece))
             when piece = upper(piece) then contains(code, piece)
+            when length(piece) < 5 then list_contains(regexp_extract_all(lower(code), '-*[a-z\d]+'), lower(piece))
+                or (regexp_matches(piece, '[._/-]') and contains(code, piece))
             else contains(lower(code), lower(piece))
         end)) is not false
     qualify row_number() over (partition by names.spec_path, line, name, state, source order by ts desc, passage_id) <= 3

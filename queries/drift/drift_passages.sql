@@ -62,7 +62,7 @@ select * exclude (rank),
         when path is null then source
         when regexp_matches(path, '(?i)(^|/)[^/]*(plan|spec|todo|roadmap|prd)s?\b[^/]*\.md$|(^|/)\.?(plan(s|ning)|specs?)/.*\.md$')
             then 'plan'
-        when regexp_matches(path, '(?i)(^|/)(readme|change(log|s)|contributing|security|history|news)(\.(md|txt|rst))?$'
+        when regexp_matches(path, '(?i)(^|/)(readme|change(log|s)|contributing|security|history|news|claude|agents)(\.(md|txt|rst))?$'
             || '|(^|/)(docs?|documentation|wiki)/.*\.(mdx?|txt)$|\.(rst|adoc)$') then 'docs'
         when regexp_matches(path, '(^|/)(tests?|__tests__|e2e|spec|bench(es|marks)?)/|[._-](test|spec)s?\.\w+$|(^|/)test_|Tests?\.\w+$')
             or regexp_matches(text, '#\[(cfg\(test\)|(tokio::)?test)\]') then 'test'

@@ -19,18 +19,22 @@ with fillers as (
 
 general as (
     select unnest(string_split(
-        'able accept add allow answer appear apply arrive ask available avoid based become begin behave '
-        || 'behavior behaviour bring build built call called carry case cause change check choose chose chosen '
-        || 'clear code come confirm constant consult contain continue correct correctly count cover create '
-        || 'current decide define describe different drive end ensure exactly exercise exist existing expect '
-        || 'explain expose fail feature feed file final find first follow found function gain give given go '
-        || 'handle happen helper hold implement include introduce keep kept know known leave left line list live '
-        || 'look made make mean mention method modify move name named new next normal note offer old option '
-        || 'ordinary part pass pick place point possible present process produce program project proper properly '
-        || 'provide put reach receive record refer remain report require result return run see seen separate '
-        || 'serve set share show shown simple single small start state stay step support sure take taken tell '
-        || 'text thing time told tool try turn understand unit update use used user value verify whole word work '
-        || 'write written yield', ' ')) as word
+        'able accept actually add additional affect allow answer appear apply appropriate arrive ask '
+        || 'automated available avoid back backed based become begin behave behavior behaviour bring build built '
+        || 'call called caller carry case cause certain change check choose chose chosen clear code come confirm '
+        || 'constant consult contain continue contributor correct correctly correspond count cover create '
+        || 'current customer decide define describe developer different drive end ensure entire exactly exercise '
+        || 'exist existing expect explain explicit explicitly expose fail feature feed file final find first '
+        || 'follow found function gain give given go handle happen helper hold implement include indicate '
+        || 'integration introduce involve keep kept kind know known leave left line list live look made make '
+        || 'mean means meet mention method modify move name named necessary new next normal note obtain offer '
+        || 'old operate operator option ordinary overall part particular pass people perform person pick place '
+        || 'plain point possible present previous process produce program project proper properly provide put '
+        || 'reach receive record refer reflect regression relevant remain remaining report require respect rest '
+        || 'result return reviewer round rule run said satisfy say see seen separate serve set share show shown '
+        || 'simple single small specific specify start state stay step suitable support sure take taken team '
+        || 'tell text thing time told tool try turn understand unit update use used user usual value various '
+        || 'verify visitor whole word work write written wrong yield', ' ')) as word
 ),
 
 synonyms as (
@@ -58,7 +62,9 @@ rivals as (
         'json yaml toml xml csv', 'npm yarn pnpm bun', 'md5 sha crc blake', 'ascending descending',
         'postgres postgresql mysql sqlite mongodb redis', 'setuptools hatchling poetry flit',
         'jest vitest mocha', 'pytest unittest', 'webpack vite rollup esbuild parcel', 'png jpeg webp svg gif',
-        'websocket sse polling', 'hourly daily weekly monthly', 'horizontal vertical'
+        'websocket sse polling', 'hourly daily weekly monthly', 'horizontal vertical',
+        'mypy pyright', 'ruff pylint', 'eslint biome', 'playwright cypress selenium puppeteer', 'axios ky',
+        'httpx aiohttp urllib', 'flask fastapi django', 'react vue svelte', 'zod yup joi', 'argparse typer', 'bcrypt argon scrypt'
     ]), ' ') as words
 )
 

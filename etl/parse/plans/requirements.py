@@ -97,8 +97,8 @@ class _Reader:
             above = [(tag, place) for tag, place in above if tag < heading.tag]
             place = (above[-1][1] if above else _Place()).under(title, section)
             above.append((heading.tag, place))
-            inside = list(self.blocks(body, place))
             is_leaf = end == len(blocks) or blocks[end].tag <= heading.tag
+            inside = list(self.blocks(body, place, has_parts=not is_leaf))
             if not inside and is_leaf and section is Section.PLAIN and self.is_step(title, place):
                 inside = [_requirement(_line(heading), title, place)]
             found += inside
@@ -113,8 +113,10 @@ class _Reader:
         is_numbered_step = words != title and (self.is_plan or not title[0].isdigit())
         return is_numbered_step or bool(_IMPERATIVE.match(words)) or place.section is Section.EXCLUDED
 
-    def blocks(self, blocks: Sequence[SyntaxTreeNode], place: _Place, has_prose: bool = True) -> Iterator[Requirement]:
-        has_items = any(_is_list(block) or block.type == "table" for block in blocks)
+    def blocks(
+        self, blocks: Sequence[SyntaxTreeNode], place: _Place, has_prose: bool = True, has_parts: bool = False
+    ) -> Iterator[Requirement]:
+        has_items = has_parts or any(_is_list(block) or block.type == "table" for block in blocks)
         current = place
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if _is_list(block):
