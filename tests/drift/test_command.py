@@ -1,0 +1,174 @@
+import json
+import shutil
+import subprocess
+
+import duckdb
+import pytest
+
+import etl
+from etl.drift import specs
+from etl.drift.checkout import Sighting, find_names
+from tests.secrets import SECRETS
+from tests.transcripts import Transcript
+
+SPEC = "# Shop\n\n- Expired coupons are rejected\n- Invoices carry a barcode\n\n## Later\n\n- Gift wrap\n"
+PLAN = "# Plan\n\n1. Add an invoice footer\n2. Add loyalty points\n"
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("loaded")
+    march = Transcript("march")
+    march.prompt("Work on shop-1.1")
+    march.bash("bd update shop-1.1 --status in_progress", "✓ Updated issue: shop-1.1")
+    march.write("coupons.py", "def reject_expired_coupon(): ...")
+    march.bash("bd close shop-1.1", "✓ Closed shop-1.1")
+    march.save(folder / "projects")
+    may = Transcript("may", start="2026-05-04T09:00:00")
+    may.prompt("Plan the invoices.")
+    may.write("points.py", "loyalty_points = 0")
+    may.reject("ExitPlanMode", {"plan": "- Add a fax line"})
+    may.tool("ExitPlanMode", {"plan": PLAN}, "User has approved your plan.")
+    may.prompt(f"Implement the following plan:\n\n{PLAN}")
+    may.write("invoice.py", "def invoice_footer(): ...")
+    may.save(folder / "projects")
+    etl.run([folder / "projects"], db=folder / "store" / "facts.duckdb")
+    return folder
+
+
+@pytest.fixture
+def db(loaded, tmp_path, monkeypatch):
+    path = shutil.copytree(loaded / "store", tmp_path / "store") / "facts.duckdb"
+    monkeypatch.setenv("ETL_DB", str(path))
+    return path
+
+
+@pytest.fixture
+def spec(home):
+    path = home / "spec.md"
+    path.write_text(SPEC)
+    return path
+
+
+def viewed(db):
+    with duckdb.connect(str(db), read_only=True) as con:
+        return con.execute("select line, status from drift where origin = 'spec' order by line").fetchall()
+
+
+def test_json_and_fail_under(cli, db, spec):
+    result = cli("drift", spec, "--json", "--fail-under", 51, code=1)
+    report = json.loads(result.stdout)
+    assert (report["total_requirements"], report["match_percentage"]) == (3, 50)
+    assert [[item["line"] for item in report[name]] for name in etl.drift.report.STATUSES] == [[3], [], [], [4], [8]]
+    assert "50% implemented as specified, which is under 51%" in result.stderr
+
+
+def test_text_from_a_spec_stays_text(cli, db, spec):
+    secret = SECRETS[0]
+    spec.write_text(f"- Show <b>tax</b> \x1b[31mloudly\n- Log in with {secret.text}\n", encoding="utf-16")
+    markdown = cli("drift", spec, "--format", "markdown", "--fail-under", 0).stdout
+    assert r"Line 1: Show \<b\>tax\</b\> loudly" in markdown
+    assert not any(part in markdown or part.encode() in db.read_bytes() for part in secret.parts)
+
+
+def test_a_secret_of_many_lines_moves_no_line(spec):
+    edge = "-----{} RSA PRIVATE" + " KEY-----\n"
+    spec.write_text("```\n" + edge.format("BEGIN") + ("QUJD" * 16 + "\n") * 4 + edge.format("END") + "```\n- Add tax\n")
+    text = specs.read_spec(str(spec))
+    assert "QUJD" not in text
+    assert [one.line for one in specs.requirements_of(text, "spec.md")] == [9]
+
+
+@pytest.mark.parametrize(("option", "done"), [(("--since", "2026-04-01"), []), (("--epic", "shop-1"), [3])])
+def test_narrowing(cli, db, spec, option, done):
+    spec.write_text(SPEC.replace("carry a barcode", "have a footer"))
+    report = json.loads(cli("drift", spec, "--json", *option).stdout)
+    assert [item["line"] for item in report["implemented_as_specified"]] == (done or [4])
+
+
+def test_the_view_follows_new_work_and_the_spec_until_it_is_forgotten(cli, db, spec, tmp_path):
+    assert "1 of 2 implemented as specified (50%)" in cli("drift", spec).stdout
+    june = Transcript("june", start="2026-06-01T09:00:00")
+    june.write("labels.py", "def invoice_barcode(): ...")
+    june.save(tmp_path / "projects")
+    etl.run([tmp_path / "projects"], db=db)
+    spec.write_text("- Invoices carry a barcode\n")
+    etl.run([tmp_path / "projects"], db=db)
+    spec.unlink()
+    etl.run([tmp_path / "projects"], db=db)
+    assert viewed(db) == [(1, "implemented_as_specified")]
+    cli("drift", spec, "--forget")
+    assert viewed(db) == []
+
+
+def test_an_approved_plan_counts_once_and_only_later_work_counts(cli, db):
+    (report,) = etl.check_plans(db=db, all_projects=True)
+    assert [finding.text for finding in report.implemented_as_specified] == ["Add an invoice footer"]
+    table = cli("drift", "--plans").stdout
+    assert "Add loyalty points" in table
+    assert "Add an invoice footer" not in table
+    assert json.loads(cli("drift", "--plans", "--json", "--since", "2026-06-01").stdout) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("# Shop\n\nIt sells books.\n", (), "no requirements found"),
+        ("a\0b", (), "is not text"),
+        ("- Add tax\n" * (specs.MAX_REQUIREMENTS + 1), (), "the limit is 2,000"),
+        ("x" * (specs.MAX_BYTES + 1), (), "larger than the limit"),
+        (SPEC, ("--epic", "shop-9"), 'no work is recorded for the epic "shop-9"'),
+        (SPEC, ("--project", "."), "the store has no sessions of"),
+        (SPEC, ("--forget",), "is not remembered"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals_say_why(cli, db, spec, content, options, message):
+    spec.write_text(content)
+    assert message in cli("drift", spec, *options, code=1).stderr
+
+
+def test_usage(cli):
+    assert "either a SPEC or --plans" in cli("drift", code=2).stderr
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    root = tmp_path / "shop"
+    subprocess.run(["git", "init", "-q", root], check=True)
+    (root / "tax.py").write_text("import os\ndef old_rate(): ...\ndef round_cents(price): ...\n")
+    (root / "spec.md").write_text("- Remove `old_rate`\n- Delete `fax.py`\n- Prices go through `round_cents`\n")
+    return root
+
+
+def test_names_are_looked_up_in_code_only(checkout):
+    (checkout / "notes.md").write_text("new_rate")
+    found = {one.name: one for one in find_names(checkout, ["old_rate()", "new_rate", "tax.py", "fax.py", "import"])}
+    assert found.pop("old_rate()")[1:3] == ("tax.py", 2)
+    assert found == {"new_rate": Sighting("new_rate"), "tax.py": Sighting("tax.py", "tax.py"), "fax.py": Sighting("fax.py")}
+    assert find_names(checkout / "nowhere", ["old_rate"]) == []
+
+
+def test_the_checkout_is_further_evidence(db, checkout, tmp_path):
+    t = Transcript("local", cwd=checkout.as_posix())
+    t.edit("tax.py", "def old_rate(): ...", "")
+    t.save(tmp_path / "projects")
+    etl.run([tmp_path / "projects"], db=db)
+    report = etl.check_drift(checkout / "spec.md", db=db, project=checkout)
+    assert [finding.line for finding in report.not_implemented] == [1]
+    gone, present = report.implemented_as_specified
+    assert (gone.line, present.is_unsure, present.evidence[0].kind) == (2, True, "checkout")
+
+
+def test_labelled_cases(shared, tmp_path):
+    pairs = []
+    for case in sorted((shared / "drift").iterdir()):
+        expected = json.loads((case / "expected.json").read_text())
+        db = tmp_path / case.name / "facts.duckdb"
+        etl.run([shared / "corpus" / "projects" / expected["transcript"]], db=db)
+        got = {f.line: status for status, f in etl.check_drift(case / "spec.md", db=db, all_projects=True).findings()}
+        wanted = {item["line"]: item["status"] for item in expected["requirements"]}
+        pairs += [(wanted.get(line), got.get(line)) for line in wanted.keys() | got.keys()]
+    never_done = [got for wanted, got in pairs if wanted == "not_implemented"]
+    assert sum(wanted == got for wanted, got in pairs) / len(pairs) >= 0.75
+    assert never_done.count("implemented_as_specified") / len(never_done) <= 0.10
