@@ -43,7 +43,9 @@ def check_drift(
         _require_work(con, chosen, epic)
     with updating(db) as change:
         forget(change.con, path)
-        change.con.execute("insert into added.specs values (?, ?, ?, ?, ?)", [path, chosen, _utc(since), epic, markdown])
+        change.con.execute(
+            "insert into added.specs values (?, ?, ?, ?, ?)", [path, chosen, _utc(since), epic, markdown]
+        )
     with connect(db) as con:
         reports = _reports(con, [path])
     if not reports:
@@ -81,7 +83,9 @@ def forget_spec(spec: Location, *, db: Location | None = None) -> None:
     path = _spec_path(spec)
     with connect(db) as con:
         if not rows(con, "select 1 from added.specs where spec_path = ?", [path]):
-            raise EtlError(f"{spec} is not remembered; list the specs with: etl sql 'select spec_path from added.specs'")
+            raise EtlError(
+                f"{spec} is not remembered; list the specs with: etl sql 'select spec_path from added.specs'"
+            )
     with updating(db) as change:
         forget(change.con, path)
 
@@ -104,7 +108,9 @@ def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None
     """An empty scope would read as a spec that nobody has started."""
     if not rows(con, "select 1 from sessions where $1 is null or project = $1 limit 1", [project]):
         where = f" of {project}" if project else ""
-        raise EtlError(f"the store has no sessions{where}; load some with `etl run`, or give --project or --all-projects")
+        raise EtlError(
+            f"the store has no sessions{where}; load some with `etl run`, or give --project or --all-projects"
+        )
     query = """
         select 1 from ledger
         where ($1 is null or project = $1) and ($2 in (id, epic_id) or starts_with(id, $2 || '.')) limit 1

@@ -14,7 +14,9 @@ PLACES_PER_NAME = 3
 LINES_AROUND = 10
 GIT_SECONDS = 30
 
-_FILE = re.compile(r"(?:[\w.-]+/)*[\w.-]*\w\.(?:mdx?|json|toml|ya?ml|py|[jt]sx?|go|rs|rb|java|exs?|css|html|sh|sql|txt)")
+_FILE = re.compile(
+    r"(?:[\w.-]+/)*[\w.-]*\w\.(?:mdx?|json|toml|ya?ml|py|[jt]sx?|go|rs|rb|java|exs?|css|html|sh|sql|txt)"
+)
 # Plain words turn up in any repository, so finding one says nothing.
 _IDENTIFIER = re.compile(r"--[a-z][\w-]+|\w*(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*", re.ASCII)
 
@@ -52,7 +54,18 @@ def _find_identifiers(worktree: Path, words: dict[str, str]) -> list[Sighting]:
         return []
     patterns = [part for word in words.values() for part in ("-e", word)]
     # Prose is left out: the spec itself holds every name.
-    options = ("-I", "-F", "-w", "-o", "-n", "-z", "--untracked", "--no-color", "--no-column", "--no-recurse-submodules")
+    options = (
+        "-I",
+        "-F",
+        "-w",
+        "-o",
+        "-n",
+        "-z",
+        "--untracked",
+        "--no-color",
+        "--no-column",
+        "--no-recurse-submodules",
+    )
     output = _git(worktree, "grep", *options, *patterns, "--", ":!*.md", ":!*.markdown", ":!*.txt", ":!*.jsonl")
     places: dict[str, dict[str, int]] = {word: {} for word in words.values()}
     for path, line, word in re.findall(r"([^\0]+)\0(\d+)\0([^\n]*)\n", output):

@@ -51,7 +51,9 @@ def _look_at_checkout(con: DuckDBPyConnection, path: str, project: str | None) -
 
 def _worktree(con: DuckDBPyConnection, path: str, project: str | None) -> Path | None:
     """The checkout that holds the spec if it is the project's, else the one where the project was last worked on."""
-    query = "select project, root from sessions where $1 is null or project = $1 group by all order by max(ended_at) desc"
+    query = (
+        "select project, root from sessions where $1 is null or project = $1 group by all order by max(ended_at) desc"
+    )
     known = con.execute(query, [project]).fetchall()
     own = repository(path)
     if own and any(own.project == name or own.root.as_posix() == root for name, root in known):

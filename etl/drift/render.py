@@ -12,7 +12,11 @@ TITLES = dict(
 
 
 def title(report: DriftReport) -> str:
-    return f"{report.spec_path} in session {report.session_id} ({report.project})" if report.session_id else report.spec_path
+    return (
+        f"{report.spec_path} in session {report.session_id} ({report.project})"
+        if report.session_id
+        else report.spec_path
+    )
 
 
 def summary(report: DriftReport) -> str:

@@ -6,7 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-STATUSES = ("implemented_as_specified", "diverged_documented", "diverged_undocumented", "not_implemented", "out_of_scope")
+STATUSES = (
+    "implemented_as_specified",
+    "diverged_documented",
+    "diverged_undocumented",
+    "not_implemented",
+    "out_of_scope",
+)
 SURE_FROM = 0.6
 SUBSTANTIAL_LINES = 30
 
@@ -86,7 +92,9 @@ def build_report(requirements: Sequence[Mapping[str, Any]], files: Sequence[Mapp
     )
 
 
-def _unrequested(requirements: Sequence[Mapping[str, Any]], files: Sequence[Mapping[str, Any]]) -> list[UnrequestedWork]:
+def _unrequested(
+    requirements: Sequence[Mapping[str, Any]], files: Sequence[Mapping[str, Any]]
+) -> list[UnrequestedWork]:
     """Only sessions that worked on the spec are searched: the rest of a project's history is other work, not drift."""
     matched = [row for row in requirements if row["status"] != "not_implemented"]
     sessions = {row["evidence"][0]["session_id"] for row in matched if row["evidence"]}

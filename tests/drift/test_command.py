@@ -145,7 +145,11 @@ def test_names_are_looked_up_in_code_only(checkout):
     (checkout / "notes.md").write_text("new_rate")
     found = {one.name: one for one in find_names(checkout, ["old_rate()", "new_rate", "tax.py", "fax.py", "import"])}
     assert found.pop("old_rate()")[1:3] == ("tax.py", 2)
-    assert found == {"new_rate": Sighting("new_rate"), "tax.py": Sighting("tax.py", "tax.py"), "fax.py": Sighting("fax.py")}
+    assert found == {
+        "new_rate": Sighting("new_rate"),
+        "tax.py": Sighting("tax.py", "tax.py"),
+        "fax.py": Sighting("fax.py"),
+    }
     assert find_names(checkout / "nowhere", ["old_rate"]) == []
 
 

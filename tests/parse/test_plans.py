@@ -87,7 +87,10 @@ def test_front_matter_and_line_ends_leave_line_numbers_true():
     ],
 )
 def test_ways_to_exclude(text):
-    assert [is_in_scope for _, _, is_in_scope in found(f"# Cart\n{text}\n## Next\n- Totals include tax\n")] == [False, True]
+    assert [is_in_scope for _, _, is_in_scope in found(f"# Cart\n{text}\n## Next\n- Totals include tax\n")] == [
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +117,25 @@ def test_a_plan_keeps_the_checks_that_run_a_command():
     assert [text for _, text, _ in found(plan, is_plan=True)] == ["Add tax", "Run `make test`"]
 
 
-PIECES = ["# ", "## Later", "- ", "  - ", "1. ", "> ", "|", "|--|", "`", "```", "**", "[x] ", ":", "\n", "\n\n", "\r", "---"]
+PIECES = [
+    "# ",
+    "## Later",
+    "- ",
+    "  - ",
+    "1. ",
+    "> ",
+    "|",
+    "|--|",
+    "`",
+    "```",
+    "**",
+    "[x] ",
+    ":",
+    "\n",
+    "\n\n",
+    "\r",
+    "---",
+]
 
 
 @given(st.lists(st.sampled_from([*PIECES, "It MUST work. ", "R1. "]) | st.text(max_size=6), max_size=40), st.booleans())

@@ -190,7 +190,9 @@ class _Reader:
             if self.is_wanted(text, place):
                 yield _requirement(_line(row), text, replace(place, section=Section.EXCLUDED) if is_excluded else place)
 
-    def paragraph(self, block: SyntaxTreeNode, place: _Place, has_prose: bool, has_items: bool) -> Iterator[Requirement]:
+    def paragraph(
+        self, block: SyntaxTreeNode, place: _Place, has_prose: bool, has_items: bool
+    ) -> Iterator[Requirement]:
         raw, first = block.children[0].content, _line(block)
         whole = _text(block)
         if _BOILERPLATE.search(whole) or place.section is Section.CHECKS:
@@ -208,7 +210,9 @@ class _Reader:
         is_bare = not has_items and place.section in (Section.REQUIREMENTS, Section.EXCLUDED) and not self.is_plan
         for offset, sentence in _sentences(raw):
             is_worded = _MODAL.search(sentence) or _IMPERATIVE.match(sentence) or is_marked_excluded(sentence)
-            is_stated = has_prose and is_open and (is_worded or (is_bare and offset == 0)) and not _STORY.match(sentence)
+            is_stated = (
+                has_prose and is_open and (is_worded or (is_bare and offset == 0)) and not _STORY.match(sentence)
+            )
             if (is_stated or _KEYWORD.search(sentence)) and self.is_wanted(sentence, place):
                 yield _requirement(first + offset, sentence, place)
 

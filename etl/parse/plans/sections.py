@@ -45,7 +45,9 @@ _RECAP = re.compile(
     r"(?:critical|key|reference|relevant) files\b.*|expected (?:outcomes?|results?)|implementation order|\w+ summary"
     r"|(?:design|user|key) decisions\b.*|goals?|usage|installation|(?:key )?technical details"
 )
-_CHECKS = re.compile(r"(?:manual )?(?:verification|validation|testing)(?: steps| plan| checklist)?|how to (?:test|verify)")
+_CHECKS = re.compile(
+    r"(?:manual )?(?:verification|validation|testing)(?: steps| plan| checklist)?|how to (?:test|verify)"
+)
 _REQUIREMENTS = re.compile(
     r"(?:[\w-]+ )?requirements?|acceptance(?: criteria| tests)?|success criteria|definition of done|done when"
     r"|in[- ]scope|deliverables|must[- ]haves?|tasks|to-?dos?|work items|(?:proposed |required )?changes"
@@ -66,7 +68,11 @@ def section_of(title: str, *, is_plan: bool = False) -> Section:
         return Section.REQUIREMENTS
     if any(_EXCLUDED.fullmatch(part) for part in parts):
         # "Goals and non-goals" holds both, and its labels tell them apart.
-        return Section.PLAIN if parts[0] in ("goals", "scope") and " and " in title.replace("&", "and") else Section.EXCLUDED
+        return (
+            Section.PLAIN
+            if parts[0] in ("goals", "scope") and " and " in title.replace("&", "and")
+            else Section.EXCLUDED
+        )
     if _BACKGROUND.fullmatch(parts[0]) or (is_plan and _RECAP.fullmatch(parts[0])):
         return Section.BACKGROUND
     return Section.CHECKS if is_plan and _CHECKS.fullmatch(parts[0]) else Section.PLAIN
