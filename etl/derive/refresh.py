@@ -106,7 +106,7 @@ def refresh_projects(change: Change, plan: Plan) -> None:
 
     _list_projects(change)
     for module in PREPARING_STEPS:
-        _step(module, "prepare", change)
+        import_module(module).prepare(change)
     is_all = _list_projects(change)
     for query in plan.kept("project") if change.projects or change.is_rebuild else ():
         if is_all:
@@ -114,7 +114,7 @@ def refresh_projects(change: Change, plan: Plan) -> None:
         else:
             _replace(con, query, _narrowed(con, query), "project is null or project in (from changed_projects)")
     for module, function in SETTLING_STEPS:
-        _step(module, function, change)
+        getattr(import_module(module), function)(change)
 
     con.execute("delete from archived.stale_projects")
     if change.watched:
@@ -128,13 +128,6 @@ def refresh_projects(change: Change, plan: Plan) -> None:
             where old.path = new.path and old.project is not distinct from new.project;
             insert into archived.watched_files from watched
         """)
-
-
-def _step(module: str, function: str, change: Change) -> None:
-    from etl.resources import PACKAGE  # UNTIL-LANDED
-
-    if (PACKAGE.parent / (module.replace(".", "/") + ".py")).exists():  # UNTIL-LANDED
-        getattr(import_module(module), function)(change)
 
 
 def _list_projects(change: Change) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import duckdb
@@ -44,8 +43,6 @@ def derive_sessions(batch: SessionBatch) -> Iterator[tuple[list[str], dict[str, 
         for query in plan.kept("macro"):
             con.execute(query.sql)
         for parser in PARSERS:
-            if not find_spec(f"etl.parse.{parser}"):  # UNTIL-LANDED
-                continue
             for name, rows in import_module(f"etl.parse.{parser}").parse(con, batch.settings).items():
                 if rows:
                     _insert(con, name, _arrow(plan.relations[name], rows))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from etl.hooks import checkout, index
 from etl.hooks.index import Known, Row
-from etl.projects import guessed_root, plain_path, project_of, repository
+from etl.projects import guessed_layout, plain_path, project_of, repository
 from etl.retrieval.bm25 import match
 from etl.retrieval.weights import Standing, factors, feedback_factor
 from etl.retrieval.words import concepts, needles, words
@@ -60,7 +60,7 @@ def proven_fix(paths: StorePaths, cwd: Path, error: str) -> str:
 def _known_at(paths: StorePaths, cwd: Path) -> tuple[Known, Path]:
     found = repository(cwd)
     # Sessions from before the folder was a repository, or had a remote, are filed under a path.
-    names = [project_of(cwd), found.root.as_posix() if found else None, guessed_root(plain_path(cwd.as_posix()))]
+    names = [project_of(cwd), found.root.as_posix() if found else None, guessed_layout(plain_path(cwd.as_posix()))[0]]
     return index.load(paths, names), found.worktree if found else cwd
 
 
