@@ -25,7 +25,9 @@ def score(half: dict, db: Path, semantic: bool, show: bool) -> str:
         return [entry.content for entry in etl.recall(question, limit=TOP, semantic=semantic, db=db, all_projects=True)]
 
     with etl.connect(db) as con:
-        active = [content for (content,) in con.execute("select content from knowledge where status = 'active'").fetchall()]
+        active = [
+            content for (content,) in con.execute("select content from knowledge where status = 'active'").fetchall()
+        ]
     related = [case for case in half["related"] if any(is_right(content, case["terms"]) for content in active)]
     missed = [case["ask"] for case in related if not any(is_right(found, case["terms"]) for found in ask(case["ask"]))]
     answered = [question for question in half["unrelated"] if ask(question)]

@@ -49,7 +49,9 @@ def test_a_handler_added_to_our_group_stays(cli, file):
     settings["hooks"]["SessionEnd"][0]["hooks"].append({"type": "command", "command": "say bye"})
     file.write_text(json.dumps(settings))
     cli("hooks", "remove", "--user")
-    assert json.loads(file.read_text()) == {"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "say bye"}]}]}}
+    assert json.loads(file.read_text()) == {
+        "hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "say bye"}]}]}
+    }
 
 
 def test_project_settings_and_the_config_folder(cli, home, monkeypatch):

@@ -49,7 +49,9 @@ def build():
     session("chatter").say("I added `load_rates()` and updated the README. All 12 tests pass, so the work is done.")
     session("fenced").say(f"```\n{INSIGHT}\n```")
     session("injected").prompt(INSIGHT, isMeta=True)
-    calls["commit"] = session("commit").bash(f"git commit -m 'Convert rates\n\n{INSIGHT}'", "[main abc1234] Convert rates")
+    calls["commit"] = session("commit").bash(
+        f"git commit -m 'Convert rates\n\n{INSIGHT}'", "[main abc1234] Convert rates"
+    )
     session("pull request").bash(f"gh pr create --title Rates --body '## Why\n{INSIGHT}'")
 
     debugging = session("debugging")
@@ -163,4 +165,7 @@ def test_a_rejection_corrects_its_call(found):
 
 
 def test_pushback_corrects_only_a_call_since_the_person_last_spoke(found):
-    assert [finding["corrected_action_id"] for finding in found("corrected", "correction")] == [CALLS["corrected"], None]
+    assert [finding["corrected_action_id"] for finding in found("corrected", "correction")] == [
+        CALLS["corrected"],
+        None,
+    ]

@@ -27,7 +27,9 @@ def db(tmp_path_factory):
     shop.edit("src/billing/invoice.ts", "a", "b")
     shop.bash("pytest", "1 passed in 0.1s")
     note(shop, "PATTERN: Gift tokens are redeemed before tax is added to an invoice.")
-    shop.prompt("Look at the \x1b[31mwarehouse feed, " + "and so on, " * 80 + "then count the pallets by the loading dock")
+    shop.prompt(
+        "Look at the \x1b[31mwarehouse feed, " + "and so on, " * 80 + "then count the pallets by the loading dock"
+    )
     shop.bash("pytest", "1 failed in 0.1s", error=True)
     note(shop, "FACT: The warehouse feed in lib/stock/feed.py lags by an hour.")
     shop.prompt("<system-reminder>Count the pallets.</system-reminder>", isMeta=True)
@@ -106,7 +108,7 @@ def test_feedback_multiplies_and_outlives_a_change_of_rules(cli, own_db, home):
     (home / "rules").mkdir()
     (home / "rules/mine.toml").write_text(
         '[[rule]]\nname = "mine"\nabout = "Mine."\nconfidence = 0.5\n'
-        "datalog = 'operation_type(A, \"mine\") :- used_tool(A, \"Bash\").'\n"
+        'datalog = \'operation_type(A, "mine") :- used_tool(A, "Bash").\'\n'
     )
     etl.run([], db=own_db, rules=[home / "rules"], workers=1)
     assert etl.recall("cookie", db=own_db)[0].score == pytest.approx(before.score * 0.55, rel=1e-4)

@@ -29,7 +29,9 @@ def test_forms_of_a_word_match(query, text):
     assert list(relevances(query, [text, *OTHERS], {})) == [0]
 
 
-@pytest.mark.parametrize("query", ["what is the", "?!", "cat", "book a table at the buyer's favourite sushi restaurant"])
+@pytest.mark.parametrize(
+    "query", ["what is the", "?!", "cat", "book a table at the buyer's favourite sushi restaurant"]
+)
 def test_little_or_nothing_shared_is_no_match(query):
     assert relevances(query, ["The location is cached.", *OTHERS], {}) == {}
 

@@ -11,7 +11,7 @@ from etl.schedule import status_lines
 from etl.store.paths import locate
 from tests.transcripts import Transcript
 
-AWKWARD = "my 100% $tore's \"files\""
+AWKWARD = 'my 100% $tore\'s "files"'
 
 
 def test_systemd_units_are_installed_and_removed(cli, home, calls):

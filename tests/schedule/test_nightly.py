@@ -14,7 +14,9 @@ def repositories(home):
         session = Transcript(name, cwd=str(home / name), branch="feature/search")
         session.prompt("Speed up the search page")
         session.edit("search.py", "scan()", "lookup()")
-        session.bash(f'bd comments add {name}-1 "FACT: The {name} search index is rebuilt at midnight."', "Comment added")
+        session.bash(
+            f'bd comments add {name}-1 "FACT: The {name} search index is rebuilt at midnight."', "Comment added"
+        )
         session.save(home / ".claude" / "projects")
     return home / "shop", home / "blog"
 

@@ -42,7 +42,10 @@ def statements(paragraphs: Sequence[Paragraph], subject: str = "") -> Iterator[P
     for paragraph in paragraphs:
         read = [_read(position, text) for position, text in enumerate(paragraph.sentences, paragraph.position)]
         for run in _runs(read):
-            if weight({cue for sentence in run for cue in sentence.cues}) + _most_for_setting(paragraph.heading) < lightest:
+            if (
+                weight({cue for sentence in run for cue in sentence.cues}) + _most_for_setting(paragraph.heading)
+                < lightest
+            ):
                 continue
             start = run[0].position - paragraph.position
             passage = _passage(run, read[start - 1] if start else before, paragraph.heading)
