@@ -96,7 +96,8 @@ class Workers:
         assert process.stdout
         with process.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
-                self.answers.put((process, *pickle.load(process.stdout)))
+                kind, value = pickle.load(process.stdout)
+                self.answers.put((process, kind, value))
         died = EtlError("a worker process ended early, perhaps for lack of memory; run again with --workers 1")
         with suppress(queue.Full):
             self.answers.put((process, "failed", died), timeout=600)

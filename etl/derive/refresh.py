@@ -89,7 +89,7 @@ def _base_rows(con: DuckDBPyConnection, plan: Plan, name: str, sessions: list[st
 
 
 def refresh_projects(change: Change, plan: Plan) -> None:
-    """The rest, inside the caller's transaction: rules that are not local, project tables, and the steps around them."""
+    """The rest, in the caller's transaction: rules that are not local, project tables, and the steps around them."""
     con = change.con
     stale = [project for (project,) in con.execute("select distinct project from archived.stale_projects").fetchall()]
     for project in stale:

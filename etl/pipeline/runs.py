@@ -56,7 +56,7 @@ def run(
         raise
     summary.seconds = round((datetime.now(UTC) - started_at).total_seconds(), 3)
     counts = {"files_read": summary.files_read, "bytes_read": summary.bytes_read, "issues": summary.issues}
-    runlog.record(store, started_at, is_queued=queued_only, **counts)
+    runlog.record(store, started_at, None, is_queued=queued_only, **counts)
     return summary
 
 

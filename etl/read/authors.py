@@ -8,8 +8,8 @@ from etl.read.values import object_of, text_of
 Piece = tuple[str, str, str]  # author, kind, text
 
 WRAPPER = re.compile(
-    r"(?<!`)<(system[-_]reminder|system[-_]instructions?|ide_[a-z_]+|local-command-caveat|[a-z-]+-hook|context(?= ref=))"
-    r"(?: [^<>]{0,500})?>"
+    r"(?<!`)<(system[-_]reminder|system[-_]instructions?|ide_[a-z_]+|local-command-caveat|[a-z-]+-hook"
+    r"|context(?= ref=))(?: [^<>]{0,500})?>"
 )
 HARNESS_OPENINGS = {
     "[Request interrupted by user": "interruption",

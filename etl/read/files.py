@@ -109,6 +109,7 @@ class FileReader:
                 if not self._read_giant(file, line):
                     break
             else:
+                losses: list[tuple[str, str]]
                 try:
                     records, losses = [orjson.loads(line)], []
                 except orjson.JSONDecodeError:

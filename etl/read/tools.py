@@ -7,7 +7,7 @@ from typing import Any
 import re2
 
 from etl.read.authors import without_wrappers
-from etl.read.values import cut, object_of, shortened, text_of
+from etl.read.values import cut, object_of, shortened, text_of, without_private_keys
 
 KINDS = {
     "shell": ("Bash", "PowerShell"),
@@ -43,8 +43,9 @@ SMALL_FIELD = 300
 
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,9})\b")
 REFUSAL = re.compile(
-    r"(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|User (?:rejected|refused|chose to stay)|Tool use was rejected"
-    r"|Claude requested permissions|Permission (?:for this|to use) |This command requires approval|Blocked: "
+    r"(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|User (?:rejected|refused|chose to stay)"
+    r"|Tool use was rejected|Claude requested permissions"
+    r"|Permission (?:for this|to use) |This command requires approval|Blocked: "
     r"|This Bash command contains multiple operations|PreToolUse:\S+ hook|\S+ operation blocked by hook"
     r"|Hook PreToolUse|.{0,200} following parts? requires? approval|.{0,200} was blocked\. For security)"
 )
@@ -77,7 +78,7 @@ def kept_output(text: str, kind: str | None, outcome: str) -> str:
     head, tail = OUTPUT_CAPS.get(kind or "", DEFAULT_CAP)
     if outcome != "ok" and head < 1000:
         head = 1000
-    if kind not in ("shell", "beads", None) or len(text) <= head + tail + 40:
+    if kind not in ("shell", "beads", None) or len(text := without_private_keys(text)) <= head + tail + 40:
         return shortened(text, head, tail)
     first, middle, last = cut(text, head, tail)
     lines, room = [], LANDMARKS_CAP

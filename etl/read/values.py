@@ -79,8 +79,13 @@ def _before_word(text: str, end: int) -> int:
     return max(text.rfind(mark, end // 2, end) for mark in ",;{}[]()<>") + 1 or end
 
 
+def without_private_keys(text: str) -> str:
+    """For text about to be cut: a key's lines are known only by its first or last, which the cut may take."""
+    return redact(text) if "PRIVATE KEY" in text else text
+
+
 def shortened(text: str, head: int, tail: int = 0) -> str:
-    if len(text) <= head + tail + 40:
+    if len(text) <= head + tail + 40 or len(text := without_private_keys(text)) <= head + tail + 40:
         return text
     first, middle, last = cut(text, head, tail)
     return f"{first}\n[… {len(middle)} characters cut …]\n{last}"

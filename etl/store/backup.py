@@ -1,6 +1,7 @@
 """A consistent copy of the store in one file."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from etl.errors import EtlError
@@ -30,6 +31,7 @@ def backup(file: PathLike, db: PathLike | None = None, *, force: bool = False) -
         except OSError as error:
             raise EtlError(f"cannot write {target}: {error.strerror}") from error
         finally:
-            for leftover in filter(os.path.exists, (draft, f"{draft}.wal")):
-                os.unlink(leftover)
+            for leftover in (draft, Path(f"{draft}.wal")):
+                with suppress(OSError):
+                    leftover.unlink()
     return target

@@ -72,5 +72,6 @@ def _lateness(runs: list[dict[str, Any]]) -> list[str]:
     if days < WARNING_DAYS:
         return []
     return [
-        f"the last whole run was {days} days ago, and Claude Code deletes transcripts after {CLEAN_UP_DAYS}; run: etl run"
+        f"the last whole run was {days} days ago, and Claude Code deletes transcripts after {CLEAN_UP_DAYS};"
+        " run: etl run"
     ]
