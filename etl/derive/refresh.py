@@ -45,7 +45,7 @@ def refresh_sessions(
     if count > 1 and cores > 1:
         workers.grow(cores)
     # The first batch of a new store has nothing to replace, and nor has any later one.
-    has_rows = con.execute("from archived.settings where name = 'derived_rows'").fetchone() is not None
+    has_rows = con.execute("from archived.settings where name = 'derived_rows'").fetchall() != []
 
     def batches() -> Iterator[SessionBatch]:
         groups: list[list[str]] = [[] for _ in range(count)]

@@ -139,7 +139,7 @@ def updating(db: PathLike | None = None) -> Iterator[Change]:
         plan = current_plan(con, change.config, session.folders)
         if con.execute(
             "select 1 from archived.stale_sessions union all select 1 from archived.stale_projects"
-        ).fetchone():
+        ).fetchall():
             _derive(Change(con, change.config, change.paths, afterwards=change.afterwards), plan, pool, core_count())
         con.begin()
         yield change
