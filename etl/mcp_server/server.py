@@ -103,8 +103,9 @@ class Tools:
         """
         if id is not None:
             return listed([etl.ledger_entry(id, db=self.db)], 1)
-        found = etl.ledger_entries(text=text, db=self.db, all_projects=all_projects)
-        return listed([entry.model_dump(include=_LEDGER_SUMMARY) for entry in found], min(limit, _MOST_ROWS))
+        limit = min(limit, _MOST_ROWS)
+        found = etl.ledger_entries(search=text, limit=limit + 1, db=self.db, all_projects=all_projects)
+        return listed([entry.model_dump(include=_LEDGER_SUMMARY) for entry in found], limit)
 
     def sql(self, query: str, limit: Limit = 100) -> str:
         """One read-only DuckDB query on the store, with no access to files and 10 seconds to run.
