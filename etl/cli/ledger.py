@@ -1,68 +1,20 @@
-"""etl cost, etl ledger, etl export ledger and etl blame."""
+"""etl ledger and etl export ledger."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
-from textwrap import indent, shorten
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from etl.cli.options import Command, db_option, format_options, formats, project_options
+from etl.cli.figures import ESTIMATE, duration, local_time, nothing_found, print_aligned, print_fields, shortened
+from etl.cli.options import db_option, format_options, formats, period_options, project_options
 from etl.cli.output import note, print_json, print_rows, say, warn
+from etl.ledger.wording import UNBACKED, VERDICTS, dollars
 
 if TYPE_CHECKING:
     from etl.ledger.entries import Entry, Totals
-    from etl.ledger.spending import Spending
-
-GROUPS = ("day", "week", "month", "project", "model", "session", "agent")
-ESTIMATE = "Costs are an estimate at API list prices."
-
-
-def period_options(command: Command) -> Command:
-    until = click.option("--until", metavar="DATE", help="Up to this time; a day or month counts whole.")
-    since = click.option("--since", metavar="DATE", help="From this time: 2026-03-02, 2026-03, 2026-03-02T09:30 or 7d.")
-    return since(until(command))
-
-
-@click.command()
-@click.option("--by", type=click.Choice(GROUPS), default="day", show_default=True, help="What one row adds up.")
-@period_options
-@click.option(
-    "--timezone", metavar="ZONE", help="Where days begin, such as UTC or Europe/Paris. Default: this machine's."
-)
-@format_options
-@project_options
-@db_option
-def cost(by: str, format: str, **choice: Any) -> None:
-    """Add up tokens and their estimated cost.
-
-    Each response is priced at the API list prices of its day. A week is named by its Monday. An agent is the main one
-    or a type of subagent.
-    """
-    from etl.ledger import spending
-
-    report = spending.cost(by, **choice)
-    total = report.total
-    if not report.rows:
-        note(_nothing("usage", report.project))
-    if format != "table":
-        fields = [by, *list(type(total).model_fields)[1:]]
-        print_rows([{by: row.key, **row.model_dump()} for row in report.rows], format, fields)
-    elif report.rows:
-        lines = [{by: row.key or "(unknown)", **_spending_cells(row)} for row in report.rows]
-        _print_aligned([*lines, {by: "total", **_spending_cells(total)}], by)
-    if report.rows:
-        zone = f", days in {report.timezone}" if by in spending.PERIODS else ""
-        note(f"{report.project or 'All projects'}{zone}. {ESTIMATE}")
-    if total.incomplete_responses:
-        share = f" ({total.incomplete_cost_usd / total.cost_usd:.0%} of the cost)" if total.cost_usd else ""
-        note(
-            f"{total.incomplete_responses:,} of {total.responses:,} responses{share} have incomplete usage records: "
-            "their output tokens are a lower bound."
-        )
-    for warning in report.warnings:
-        warn(warning)
 
 
 @click.group()
@@ -116,7 +68,6 @@ def search(text: tuple[str, ...], format: str, **choice: Any) -> None:
 def epic(id: str, format: str, **choice: Any) -> None:
     """List an epic's entries in the order of their start."""
     from etl.ledger.entries import ledger_entries
-    from etl.ledger.pages import dollars
 
     entries = sorted(ledger_entries(epic=id, **choice), key=lambda entry: (entry.started_at or datetime.max, entry.id))
     if not entries:
@@ -165,14 +116,14 @@ def stats(format: str, **choice: Any) -> None:
     if format == "json":
         print_json(found)
     elif not found.totals.entries:
-        note(_nothing("entries"))
+        note(nothing_found("entries"))
     else:
         months = [{"month": one.month or "(unknown)", **_totals_cells(one)} for one in found.by_month]
-        _print_aligned([*months, {"month": "total", **_totals_cells(found.totals)}], "month")
+        print_aligned([*months, {"month": "total", **_totals_cells(found.totals)}], "month")
         if found.by_epic:
             say()
             epics = [{"epic_id": one.epic_id, **_totals_cells(one), "title": one.title} for one in found.by_epic]
-            _print_aligned(epics, "epic_id", "title")
+            print_aligned(epics, "epic_id", "title")
         note(ESTIMATE)
     _warn_of_unpriced(found.totals.unpriced_responses)
 
@@ -201,44 +152,11 @@ def export_ledger(no_cost: bool, **choice: Any) -> None:
         )
 
 
-@click.command()
-@click.argument("file", metavar="FILE[:LINE]")
-@formats("table", "json")
-@project_options
-@db_option
-def blame(file: str, format: str, **choice: Any) -> None:
-    """Name the session, prompt and ledger entry behind a file or line.
-
-    It matches the edits that transcripts record, so it cannot know of changes by people or by shell commands.
-    """
-    from etl.ledger import authorship
-
-    found = authorship.blame(file, **choice)
-    if format == "json":
-        print_json(found)
-        return
-    place = found.path + (f":{found.line}" if found.line else "")
-    say(place if found.text is None else f"{place}  {found.text.strip()}")
-    if not found.is_known:
-        say(f"Not known: {found.reason}.")
-    is_mixed = len({(source.project, source.path) for source in found.sources}) > 1
-    for source in found.sources:
-        say()
-        _print_fields(
-            when=_local(source.ts) + (f" ({source.edits} edits)" if source.edits > 1 else ""),
-            file=f"{source.path} in {source.project}" if is_mixed else None,
-            session=source.session_id,
-            entry=f"{source.entry_id}  {source.entry_title or ''}",
-            prompt=_short(source.prompt or "(none recorded)", 300),
-        )
-
-
 def _print_entries(entries: Sequence["Entry"], format: str) -> None:
     from etl.ledger.entries import Entry
-    from etl.ledger.pages import dollars
 
     if not entries:
-        note(_nothing("entries"))
+        note(nothing_found("entries"))
     if format != "table":
         print_rows(entries, format, list(Entry.model_fields))
     elif entries:
@@ -247,33 +165,31 @@ def _print_entries(entries: Sequence["Entry"], format: str) -> None:
             {
                 "id": entry.id[:8] if entry.kind == "session" and len(entry.id) == 36 else entry.id,
                 **({"project": (entry.project or "").rpartition("/")[2]} if is_mixed else {}),
-                "ended": _local(entry.completed_at)[:10] or entry.status,
+                "ended": local_time(entry.completed_at)[:10] or entry.status,
                 "cost": dollars(entry.cost_usd),
                 "files": len(entry.files_changed),
                 "commits": len(entry.commits),
                 "tests": entry.verification + "!" * entry.has_unbacked_test_claim,
-                "title": _short(entry.title, 70),
+                "title": shortened(entry.title, 70),
             }
             for entry in entries
         ]
-        _print_aligned(lines, "id", "project", "ended", "tests", "title")
+        print_aligned(lines, "id", "project", "ended", "tests", "title")
         flagged = any(entry.has_unbacked_test_claim for entry in entries)
         note(ESTIMATE + " ! marks a claim of passing tests that no run backs." * flagged)
     _warn_of_unpriced(sum(entry.unpriced_responses for entry in entries))
 
 
 def _print_entry(entry: "Entry") -> None:
-    from etl.ledger.pages import UNBACKED, VERDICTS, dollars
-
     say(f"{entry.id}  {entry.title}\n")
     spent = f"{dollars(entry.cost_usd)}, an estimate at list prices"
-    _print_fields(
+    print_fields(
         kind=f"{'epic' if entry.is_epic else entry.kind.replace('_', ' ')}, {entry.status}",
         epic=entry.epic_id,
         project=entry.project,
-        started=_local(entry.started_at),
-        completed=_local(entry.completed_at),
-        duration=f"{_duration(entry.duration_seconds)} ({_duration(entry.active_seconds)} active)",
+        started=local_time(entry.started_at),
+        completed=local_time(entry.completed_at),
+        duration=f"{duration(entry.duration_seconds)} ({duration(entry.active_seconds)} active)",
         requests=str(entry.iterations),
         cost=f"booked under {entry.booked_under}" if entry.booked_under else spent,
         tokens=f"{entry.tokens_total:,} (input {entry.input_tokens:,}, output {entry.output_tokens:,}, "
@@ -298,56 +214,12 @@ def _print_entry(entry: "Entry") -> None:
             say(f"\n{heading}\n" + indent("\n".join(lines), "  "))
 
 
-def _print_fields(**fields: str | None) -> None:
-    for name, value in fields.items():
-        if value:
-            say(f"{name:<10} {value}")
-
-
-def _print_aligned(lines: list[dict[str, Any]], *texts: str) -> None:
-    """A table whose columns, but for `texts`, are figures."""
-    for name in lines[0].keys() - texts:
-        cells = [f"{line[name]:,}" if isinstance(line[name], int) else line[name] for line in lines]
-        width = max(len(name), *map(len, cells))
-        for line, cell in zip(lines, cells, strict=True):
-            line[name] = cell.rjust(width)
-    print_rows(lines, "table")
-
-
-def _spending_cells(row: "Spending") -> dict[str, Any]:
-    from etl.ledger.pages import dollars
-
-    tokens = {kind: getattr(row, f"{kind}_tokens") for kind in ("input", "output", "cache_write", "cache_read")}
-    is_partial = bool(row.unpriced_responses) and row.cost_usd is not None
-    return {"responses": row.responses, **tokens, "cost": "> " * is_partial + dollars(row.cost_usd)}
-
-
 def _totals_cells(totals: "Totals") -> dict[str, Any]:
-    from etl.ledger.pages import dollars
-
     counts = totals.model_dump(include={"entries", "done", "verified", "commits"})
-    spent = {"active": _duration(totals.active_seconds), "tokens": totals.tokens_total}
+    spent = {"active": duration(totals.active_seconds), "tokens": totals.tokens_total}
     return counts | spent | {"cost": dollars(totals.cost_usd)}
 
 
 def _warn_of_unpriced(responses: int) -> None:
     if responses:
         warn(f"unpriced responses are left out of the cost ({responses:,}); see their models with: etl cost --by model")
-
-
-def _nothing(what: str, project: str | None = None) -> str:
-    return f"No {what} found{f' for {project}' if project else ''}. Widen the choice with --all-projects, or: etl run"
-
-
-def _short(text: str, width: int) -> str:
-    short = shorten(text, width, placeholder="…")
-    return short if short != "…" else text[: width - 1] + "…"
-
-
-def _local(moment: datetime | None) -> str:
-    return f"{moment.replace(tzinfo=UTC).astimezone():%Y-%m-%d %H:%M %Z}" if moment else ""
-
-
-def _duration(seconds: int) -> str:
-    hours, minutes = divmod(seconds // 60, 60)
-    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min" if minutes else f"{seconds} s"

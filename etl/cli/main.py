@@ -32,7 +32,7 @@ AREAS = {
         "search": "recall:search",
         "fix": "knowledge:fix",
     },
-    "Ledger": {"cost": "ledger:cost", "ledger": "ledger:ledger", "blame": "ledger:blame"},
+    "Ledger": {"cost": "cost:cost", "ledger": "ledger:ledger", "blame": "blame:blame"},
     "Drift": {"drift": "drift:drift", "context": "context:context"},
     "Routine": {
         "schedule": "routine:schedule",

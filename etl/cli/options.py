@@ -36,6 +36,13 @@ def project_options(command: Command) -> Command:
     return click.option("--project", type=click.Path(path_type=Path), metavar="DIR", help=about)(with_all)
 
 
+def period_options(command: Command) -> Command:
+    """Passes `since: str | None` and `until: str | None`."""
+    until = click.option("--until", metavar="DATE", help="Up to this time; a day or month counts whole.")
+    since = click.option("--since", metavar="DATE", help="From this time: 2026-03-02, 2026-03, 2026-03-02T09:30 or 7d.")
+    return since(until(command))
+
+
 def formats(*choices: str) -> Callable[[Command], Command]:
     """Passes `format: str`, from --format or --json. The first choice is the default."""
 

@@ -13,7 +13,7 @@ from etl.errors import EtlError
 from etl.files import write_atomic
 from etl.ledger.gitlog import commits_named, git
 from etl.projects import project_of
-from etl.store.paths import StorePaths, locate
+from etl.store.paths import locate
 
 _BEGIN, _END = "# >>> transcript-facts: records this commit in the ledger", "# <<< transcript-facts"
 _BLOCK = re.compile(f"{re.escape(_BEGIN)}\n.*?{re.escape(_END)}\n".encode(), re.DOTALL)
@@ -79,10 +79,6 @@ def _hook_path(repository: Path) -> Path:
     if folder.exists() and not folder.is_dir():
         raise EtlError(f"core.hooksPath is {folder}, which turns hooks off; set it to a folder or unset it")
     return folder / "post-commit"
-
-
-def queued(paths: StorePaths) -> list[Path]:
-    return sorted((paths.queue / "commits").glob("*.json"))
 
 
 def record(db: Path | None = None) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from etl.ledger.wording import UNBACKED, VERDICTS, dollars
 from etl.text import markdown_block, markdown_line
 
 VERSION = 1
@@ -16,13 +17,6 @@ _TEXTS = {
     "evaluation": "Evaluation",
 }
 _LISTS = {"key_decisions": "Key decisions", "lessons_learned": "Lessons learned"}
-VERDICTS = {
-    "pass": "the last test run passed",
-    "fail": "the last test run failed",
-    "stale": "files were edited after the last test run",
-    "none": "no test run with a known result",
-}
-UNBACKED = "The agent said that tests pass, but no passing run backs it."
 
 Fields = dict[str, Any]
 
@@ -61,12 +55,6 @@ def front_matter(page: str) -> Fields | None:
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) and fields.get("generator") == GENERATOR else None
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unpriced"
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
 
 def _page(fields: Fields, body: Iterator[str]) -> str:

@@ -11,7 +11,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from etl.errors import EtlError
 
-_FORMAT = 1  # Raise it when the same input would give other cards.
 _MAKERS = ("anthropic", "openai", "google", "deepseek", "moonshotai", "zai", "minimax", "x-ai", "mistral")
 _RETIRED_FAST_MODE = {"claude-opus-4-6": 6.0, "claude-opus-4-7": 6.0}  # genai-prices lists only current offers.
 _RATES = ("input", "output", "cache_write", "cache_write_1h", "cache_read")
@@ -43,9 +42,6 @@ class PriceSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
     models: dict[str, Annotated[list[Override], BeforeValidator(_as_list)]] = {}
     aliases: dict[str, str] = {}
-
-    def version(self) -> str:
-        return f"{_FORMAT} {version('genai-prices')} {self.model_dump_json()}"
 
 
 class Card(NamedTuple):

@@ -5,9 +5,7 @@ import os
 from duckdb import DuckDBPyConnection
 
 from etl.config import load_config
-from etl.ledger.githook import queued
-from etl.ledger.prices import PriceSettings
-from etl.ledger.refresh import has_version
+from etl.ledger.pending import has_version, prices_version, queued
 from etl.store.paths import PathLike, locate
 from etl.store.reading import connect
 
@@ -16,7 +14,7 @@ def current_store(db: PathLike | None) -> DuckDBPyConnection:
     paths = locate(db)
     if not queued(paths):
         con = connect(paths.db)
-        if has_version(con, "prices", load_config().section("prices", PriceSettings).version()):
+        if has_version(con, "prices", prices_version(load_config())):
             return con
         con.close()
     # Someone else's store, or a backup, is reported on as it stands.

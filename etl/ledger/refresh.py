@@ -11,15 +11,12 @@ from typing import Any
 
 import orjson
 from duckdb import DuckDBPyConnection
-from pydantic import BaseModel, ValidationError
 
-from etl.derive.change import Change, file_stamp
+from etl.derive.change import Change
 from etl.errors import EtlError
-from etl.files import read_text
-from etl.ledger.githook import queued
+from etl.files import file_stamp, read_text
 from etl.ledger.gitlog import GitCommit, commits_named, subjects_between
-from etl.ledger.prices import PriceSettings, rate_cards
-from etl.parse.beads.records import details_of, text
+from etl.ledger.pending import has_version, prices_version, queued
 from etl.projects import repository
 from etl.read.redact import redact
 
@@ -33,17 +30,12 @@ order by all
 """
 
 
-class _Ticket(BaseModel, defer_build=True):
-    project: str
-    recorded_at: float
-    commit: GitCommit
-
-
 def prepare(change: Change) -> None:
     _load_prices(change)
     if change.paths is None:
         return
-    _take_queued_commits(change, queued(change.paths))
+    if files := queued(change.paths):
+        _take_queued_commits(change, files)
     roots = change.con.execute(
         "select distinct project, root from sessions where $all or list_contains($projects, project) order by all",
         {"all": change.is_rebuild, "projects": sorted(change.projects)},
@@ -52,11 +44,6 @@ def prepare(change: Change) -> None:
         if root and Path(root).is_absolute() and file_stamp(root) != "absent":
             _read_beads_file(change, project, Path(root, ".beads", "issues.jsonl"))
             _look_up_commits(change.con, project, root)
-
-
-def has_version(con: DuckDBPyConnection, source: str, version: str) -> bool:
-    found = con.execute("select 1 from archived.ledger_sources where source = ? and version = ?", [source, version])
-    return found.fetchone() is not None
 
 
 def _set_version(con: DuckDBPyConnection, project: str | None, source: str, version: str) -> None:
@@ -73,11 +60,14 @@ def _insert(con: DuckDBPyConnection, table: str, rows: Sequence[Sequence[Any]]) 
 
 
 def _load_prices(change: Change) -> None:
-    settings = change.config.section("prices", PriceSettings)
-    if not has_version(change.con, "prices", settings.version()):
+    version = prices_version(change.config)
+    if not has_version(change.con, "prices", version):
+        from etl.ledger.prices import PriceSettings, rate_cards
+
+        cards = rate_cards(change.config.section("prices", PriceSettings))
         change.con.execute("delete from archived.prices")
-        _insert(change.con, "archived.prices", rate_cards(settings))
-        _set_version(change.con, None, "prices", settings.version())
+        _insert(change.con, "archived.prices", cards)
+        _set_version(change.con, None, "prices", version)
     package = find_spec("genai_prices")
     if package and package.origin:
         change.watch(Path(package.origin).with_name("data.py"), None)
@@ -93,10 +83,17 @@ def _commit_row(project: str, session_id: str | None, commit: GitCommit, recorde
 
 
 def _take_queued_commits(change: Change, files: list[Path]) -> None:
+    from pydantic import BaseModel, ValidationError
+
+    class Ticket(BaseModel):
+        project: str
+        recorded_at: float
+        commit: GitCommit
+
     rows = []
     for file in files:
         try:
-            ticket = _Ticket.model_validate_json(file.read_bytes())
+            ticket = Ticket.model_validate_json(file.read_bytes())
         except FileNotFoundError:
             continue  # The run before this one has just ticked it off.
         except ValidationError:
@@ -154,6 +151,8 @@ def _read_beads_file(change: Change, project: str, file: Path) -> None:
 
 
 def _beads_in(content: str) -> Iterator[tuple[Any, ...]]:
+    from etl.parse.beads.records import details_of, text
+
     for line in content.split("\n"):
         try:
             issue = orjson.loads(line)

@@ -123,6 +123,32 @@ proposed as (
     group by all
 ),
 
+knowledge_found as (
+    select
+        spans.project,
+        coalesce(claims.bead, spans.id) as id,
+        coalesce(entries.edited_type, best.type) = 'decision' as is_decision,
+        coalesce(entries.edited_content, best.content) as content,
+        min(claims.ts) as ts
+    from entries
+    join claims as best using (claim_id)
+    join entry_claims as members on members.entry_id = entries.entry_id and not members.is_echo
+    join claims on claims.claim_id = members.claim_id
+    join spans on spans.session_id = claims.session_id and claims.seq between from_seq and to_seq
+    where entries.status = 'active'
+    group by all
+),
+
+learned as (
+    select
+        project,
+        id,
+        list(content order by ts, content) filter (is_decision) as decisions,
+        list(content order by ts, content) filter (not is_decision) as lessons
+    from knowledge_found
+    group by all
+),
+
 joined as (
     select
         project,
@@ -180,14 +206,17 @@ titled as (
             { 'source': 'request', 'text': request },
             { 'source': 'commit', 'text': committed.commits[1].message },
             { 'source': 'id', 'text': id }
-        ], lambda title: trim(title.text) <> '')[1] as best_title
+        ], lambda title: trim(title.text) <> '')[1] as best_title,
+        trim(regexp_replace(best_title['text'][:400], '\s+', ' ', 'g')) as full_title
     from described
 )
 
 select
     id,
     entry_kind as kind,
-    regexp_replace(regexp_replace(trim(best_title.text[:400]), '\s+', ' ', 'g'), '^(.{40,159}) .{20,}$', '\1…') as title,
+    -- A title of more than 160 characters is cut between words, where it has any.
+    case when length(full_title) <= 160 then full_title else regexp_replace(full_title[:160], ' \S{0,30}$', '') || '…' end
+        as title,
     best_title.source as title_source,
     case when entry_kind = 'bead' then coalesce(bead.epic_id, nullif(regexp_extract(id, '^(.+?)(\.\d+)+$', 1), '')) end
         as epic_id,
@@ -224,8 +253,8 @@ select
     coalesce(bead.spec_path, named_spec) as spec_path,
     coalesce(tracked.summary, bead.close_reason) as approach_taken,
     tracked.evaluation,
-    []::text[] as key_decisions,
-    []::text[] as lessons_learned,
+    coalesce(learned.decisions, []) as key_decisions,
+    coalesce(learned.lessons, []) as lessons_learned,
     all_sessions as sessions,
     case when len(all_sessions) > 0 then 'claude-code' end as harness,
     spend.models[1] as model,
@@ -239,3 +268,4 @@ select
     coalesce(effort.is_claim_unbacked, false) as has_unbacked_test_claim
 from titled
 left join spend using (project, id)
+left join learned using (project, id)

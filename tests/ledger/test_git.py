@@ -8,6 +8,7 @@ import etl
 from etl.errors import EtlError
 from etl.ledger import githook
 from etl.ledger.authorship import wrote
+from etl.ledger.pending import queued
 from etl.store.paths import locate
 from tests.secrets import SECRETS
 from tests.transcripts import Transcript
@@ -26,7 +27,7 @@ def test_commits_outside_sessions_are_linked_or_orphans_and_outlive_the_reposito
     commit(repo, "Tidy up", "--amend", "--date", git(repo, "log", "--format=%aI").strip(), more="b")
     git(repo, "worktree", "add", repo.parent / "side")
     commit(repo.parent / "side", f"Round cents {SECRETS[0].text}\n\nTask-Id: shop-a2.1", price="c")
-    waiting = "".join(file.read_text() for file in githook.queued(locate(db)))
+    waiting = "".join(file.read_text() for file in queued(locate(db)))
     assert "Round cents" in waiting and not any(part in waiting for part in SECRETS[0].parts)
     shutil.rmtree(repo)
 
@@ -39,7 +40,7 @@ def test_commits_outside_sessions_are_linked_or_orphans_and_outlive_the_reposito
         ["price.py"],
         0,
     )
-    assert githook.queued(locate(db)) == []
+    assert queued(locate(db)) == []
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_an_existing_hook_keeps_running_and_comes_back(repo, git, commit, db, sc
     assert hook.read_text() == once
 
     commit(repo, "Begin")
-    assert (repo / "ran.txt").exists() and len(githook.queued(locate(db))) == 1
+    assert (repo / "ran.txt").exists() and len(queued(locate(db))) == 1
     assert githook.remove(repo)
     assert [(file.name, file.read_text()) for file in hook.parent.iterdir()] == [("post-commit", script)]
     assert githook.remove(repo) is None

@@ -1,0 +1,15 @@
+"""How money and test results read, on the terminal and in exported pages."""
+
+VERDICTS = {
+    "pass": "the last test run passed",
+    "fail": "the last test run failed",
+    "stale": "files were edited after the last test run",
+    "none": "no test run with a known result",
+}
+UNBACKED = "The agent said that tests pass, but no passing run backs it."
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unpriced"
+    return f"${amount:,.2f}" if amount >= 0.01 or not amount else f"${amount:.4f}"
