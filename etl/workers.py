@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import Any, Self, TypeVar
 
 from etl.errors import EtlError
+from etl.startup import tune_process
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -104,11 +105,10 @@ class Workers:
 
 
 def serve() -> None:
-    import gc
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000)  # Rows and parsed JSON hold no cycles.
+    tune_process()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 

@@ -13,6 +13,9 @@ def main() -> None:
 
         hook(arguments[1:])
     else:
+        from etl.startup import tune_process
+
+        tune_process()
         from etl.cli.main import cli
 
         cli(prog_name="etl")

@@ -8,7 +8,7 @@ from etl.read.values import object_of, text_of
 Piece = tuple[str, str, str]  # author, kind, text
 
 WRAPPER = re.compile(
-    r"(?<!`)<(system[-_]reminder|system[-_]instructions?|ide_[a-z_]+|local-command-caveat|[a-z-]+-hook"
+    r"<(?<!`<)(system[-_]reminder|system[-_]instructions?|ide_[a-z_]+|local-command-caveat|[a-z-]+-hook"
     r"|context(?= ref=))(?: [^<>]{0,500})?>"
 )
 HARNESS_OPENINGS = {

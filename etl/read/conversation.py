@@ -8,7 +8,7 @@ from etl.read import tools
 from etl.read.authors import classify, tagged
 from etl.read.sink import MAIN, Sink, label
 from etl.read.state import remember
-from etl.read.usage import Counts, chain_of, counts_of, readable_counts, side_iterations
+from etl.read.usage import Counts, chain_of, counts_of, raw_usage, readable_counts, side_iterations
 from etl.read.values import clean, clean_json, count_of, digest, hex_of, object_of, text_of
 
 SILENT_BLOCKS = ("image", "document", "redacted_thinking", "server_tool_use", "tool_reference")
@@ -83,7 +83,7 @@ def read_usage(
     observation = (sink.session, sink.thread, key, usage, stop_reason)
     if observation != sink.last_usage:
         sink.last_usage = observation
-        emit("", kind, model, counts, searches, float(cost) if type(cost) in (int, float) else None, clean_json(usage))  # type: ignore[arg-type]
+        emit("", kind, model, counts, searches, float(cost) if type(cost) in (int, float) else None, raw_usage(usage))  # type: ignore[arg-type]
         sink.occurrence(api_id)
     for number, side, iteration in side_iterations(usage) if usage.get("iterations") else ():
         if side:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from etl.read.values import count_of, object_of
+import orjson
+
+from etl.read.values import clean_json, count_of, object_of
 
 Counts = tuple[int, int, int, int, int]  # input, output, cache write, the 1-hour part of it, cache read
 
@@ -11,6 +13,20 @@ Counts = tuple[int, int, int, int, int]  # input, output, cache write, the 1-hou
 SIDE_ITERATIONS = {"advisor_message": "advisor", "compaction": "compaction"}
 MAIN_ITERATIONS = ("message", "fallback_message")
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+_clean_shapes: set[bytes] = set()
+
+
+def raw_usage(usage: dict[str, Any]) -> str:
+    """The object as it may be stored. Its keys all say "token", so each shape is searched for secrets only once."""
+    dumped = orjson.dumps(usage)
+    shape = dumped.translate(None, b"0123456789")
+    if shape in _clean_shapes:
+        return dumped.decode()
+    cleaned = clean_json(usage)
+    if cleaned.encode() == dumped and len(shape) < 5000 and len(_clean_shapes) < 1000:
+        _clean_shapes.add(shape)
+    return cleaned
 
 
 def counts_of(usage: dict[str, Any]) -> Counts:
