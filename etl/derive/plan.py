@@ -132,7 +132,8 @@ def _lay_out(con: DuckDBPyConnection, plan: Plan) -> None:
             if query.kept != "view":
                 con.execute(f'create table derived."{query.name}" as from ({query.sql}) with no data')
                 views[query.name] = f'from derived."{query.name}"'
-            con.execute(f'create or replace view main."{query.name}" as {views[query.name]}')
+            # Binding a view binds anew every view below it. Deferred, that is paid by whoever reads it.
+            con.execute(f'create or replace view main."{query.name}" with (defer_binding) as {views[query.name]}')
         except (duckdb.ProgrammingError, duckdb.NotSupportedError) as error:
             raise EtlError(f"queries/**/{query.name}.sql: {error}") from error
     set_setting(con, "views", orjson.dumps(list(views)).decode())
