@@ -123,6 +123,6 @@ select
     origin,
     project,
     session_id,
-    case when status != 'not_implemented' then list_sort(files) else [] end as files
+    case when status != 'not_implemented' and finding != 'gone' then list_sort(files) else [] end as files
 from drift_requirements
 left join verdicts using (spec_path, line)

@@ -3,7 +3,7 @@
 -- internal
 with done as materialized (
     select scopes.spec_path, scopes.root, actions.session_id, actions.action_id, actions.kind, actions.input,
-        actions.path, actions.cwd, actions.ts, actions.seq
+        actions.command as script, actions.path, actions.cwd, actions.ts, actions.seq
     from drift_scopes as scopes
     join actions on actions.session_id = scopes.session_id and actions.seq between scopes.from_seq and scopes.to_seq
     where actions.outcome = 'ok' and actions.kind in ('edit', 'write', 'shell')
@@ -48,7 +48,7 @@ effects as (
             when git_verb = 'commit' then 'commit'
             when program in ('sed', 'perl') and regexp_matches(array_to_string(args, ' '), '(^| )(-[\dA-Za-z]{0,3}i|--in-place)')
                 then 'substitute'
-            when program in ('cat', 'echo', 'printf') and writes != [] or program = 'tee' and stdin is not null then 'print'
+            when program in ('cat', 'echo', 'printf') and writes != [] or program = 'tee' and contains(script, '<<') then 'print'
             when regexp_matches(program, '^(python|node|ruby)') and regexp_matches(stdin, '\.write(_text|FileSync)?\(')
                 then 'script'
             -- Looking at things, and saying or planning them, is no work.
@@ -79,6 +79,16 @@ targets as (
     where effect is not null
 ),
 
+-- A heredoc that fills a file is not repeated in `command`: it follows the line of the script that names the file.
+filled as (
+    select *,
+        case when effect = 'print' then regexp_extract(script,
+            '(?m)^.*(?:<<.*' || regexp_escape(path) || '|' || regexp_escape(path) || '.*<<).*\n') end as opening,
+        case when opening != '' then split_part(script[strpos(script, opening) + length(opening):],
+            chr(10) || regexp_extract(opening, '<<-? ?\W?(\w+)', 1), 1) end as heredoc
+    from targets
+),
+
 by_shell as (
     select spec_path, root, session_id, action_id, ts, seq, position, cwd, path,
         case
@@ -90,11 +100,11 @@ by_shell as (
         case when effect = 'substitute' then replace(substitution.old, '\', '') else '' end as old_text,
         case
             when effect = 'substitute' and substitution.old != '' then replace(substitution.new, '\', '')
-            when effect in ('print', 'script') then coalesce(stdin, array_to_string(operands, ' '))
+            when effect in ('print', 'script') then coalesce(stdin, heredoc, array_to_string(operands, ' '))
             when effect in ('run', 'move', 'substitute') then left(array_to_string([program] || args, ' '), 300)
             else ''
         end as new_text
-    from targets
+    from filled
 ),
 
 located as (
