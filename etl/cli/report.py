@@ -1,0 +1,37 @@
+"""`etl report`."""
+
+from typing import Any
+
+import click
+
+from etl.cli.ledger import period_options
+from etl.cli.options import db_option, project_options
+from etl.cli.output import say
+
+
+@click.command()
+@click.option("--out", metavar="FILE", default="etl-report.html", show_default=True, help="The page; - prints it.")
+@click.option(
+    "--by",
+    type=click.Choice(("model", "project", "user", "agent")),
+    multiple=True,
+    help="Chart spend by this; may be repeated. Default: model, and project and user where there are several.",
+)
+@period_options
+@click.option(
+    "--timezone", metavar="ZONE", help="Where days begin, such as UTC or Europe/Paris. Default: this machine's."
+)
+@click.option("--limit", type=click.IntRange(1), metavar="N", default=10, show_default=True, help="Rows in a section.")
+@project_options
+@db_option
+def report(out: str, **choice: Any) -> None:
+    """Write one HTML page of spend, work, errors, knowledge and drift.
+
+    The page works offline. It quotes prompts, commands and errors, so read it before you pass it on.
+    """
+    from etl.report import render_report, write_report
+
+    if out == "-":
+        click.echo(render_report(**choice).encode())
+    else:
+        say(f"Wrote {write_report(out, **choice)}")

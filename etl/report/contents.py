@@ -1,0 +1,83 @@
+"""What the report says, as the rows of the queries in queries/report/."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from duckdb import DuckDBPyConnection
+
+from etl.resources import data_folder
+from etl.store.reading import rows
+
+Row = dict[str, Any]
+
+DIMENSIONS = ("model", "project", "user", "agent")
+NAMED_SERIES = 6
+# The finest grain whose bars are still wide enough to see on a phone, by the most days that it spans.
+GRAINS = {"day": 45, "week": 7 * 45, "month": 31 * 60}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`since` and `until` are in UTC. `limit` is the most rows in a section."""
+
+    project: str | None
+    since: datetime | None
+    until: datetime | None
+    zone: ZoneInfo
+    limit: int
+
+
+@dataclass(frozen=True)
+class Contents:
+    """In each list, a row's `total` is the number of rows before the limit."""
+
+    scope: Scope
+    totals: Row
+    grain: str
+    spend: dict[str, list[Row]]
+    work: list[Row]
+    errors: list[Row]
+    corrections: list[Row]
+    knowledge: list[Row]
+    plans: list[Row]
+    hosts: list[Row]
+    risky: list[Row]
+    projects: list[str]
+
+
+def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> Contents:
+    """Without `by`, spend is divided by model, and by project and user where there are several."""
+
+    def ask(name: str, **more: object) -> list[Row]:
+        sql = (data_folder("queries") / "report" / f"{name}.sql").read_text("utf-8")
+        values = {**vars(scope), "zone": scope.zone.key, **more}
+        return rows(con, sql, {name: values[name] for name in re.findall(r"\$([a-z]+)", sql)})
+
+    [totals] = ask("totals")
+    days = (totals["last_at"] - totals["first_at"]).days if totals["first_at"] else 0
+    grain = next((grain for grain, most in GRAINS.items() if days <= most), "year")
+    series = ask("spend", grain=grain, series=NAMED_SERIES)
+    by = by or ["model", *(name for name in ("project", "user") if totals[f"{name}s"] > 1)]
+
+    plans = ask("plans")
+    con.execute("set variable drift_specs = ?::text[]", [[plan["spec_path"] for plan in plans]])
+    checked = {row["spec_path"]: row for row in ask("departures")} if plans else {}
+
+    return Contents(
+        scope=scope,
+        totals=totals,
+        grain=grain,
+        spend={name: [row for row in series if row["dimension"] == name] for name in by},
+        work=ask("work"),
+        errors=ask("errors"),
+        corrections=ask("corrections"),
+        knowledge=ask("knowledge"),
+        plans=[plan | checked[plan["spec_path"]] for plan in plans if plan["spec_path"] in checked],
+        hosts=ask("hosts"),
+        risky=ask("risky"),
+        projects=[row["project"] for row in rows(con, "select distinct project from sessions where project != ''")],
+    )

@@ -1,0 +1,53 @@
+-- One row per thing that a person told the agent twice or more, with whether that has stopped. It is still recurring
+-- while the sessions since are no more than the most that ever came between two of its times, and has stopped once
+-- they are more, and three at least.
+with told as (
+    select key, session_id, min(ts) as ts
+    from knowledge_evidence
+    where source = 'user' and rule in ('correction', 'standing-preference') and not is_echo
+        and ($project is null or project = $project) and ($until is null or ts < $until)
+    group by key, session_id, evidence_id
+),
+
+repeated as (
+    select key, k.content, k.project, told.session_id, told.ts, lead(told.ts) over (partition by key order by told.ts) as next_at
+    from told
+    join knowledge as k using (key)
+    where k.status in ('active', 'candidate')
+    qualify count(*) over (partition by key) >= 2
+),
+
+gaps as (
+    select
+        *,
+        (
+            select count(*) from local_sessions as s
+            where (r.project is null or s.project = r.project) and s.started_at > r.ts
+                and coalesce(s.ended_at < r.next_at, $until is null or s.started_at < $until)
+        ) as quiet_sessions
+    from repeated as r
+),
+
+summed as (
+    select
+        key,
+        content,
+        project,
+        count(*) as times,
+        count(distinct session_id) as sessions,
+        min(ts) as first_at,
+        max(ts) as last_at,
+        max(quiet_sessions) filter (next_at is null) as sessions_since,
+        max(quiet_sessions) filter (next_at is not null) as longest_gap
+    from gaps
+    group by all
+)
+
+select
+    *,
+    case when sessions_since <= longest_gap then 'recurring' when sessions_since >= 3 then 'stopped' else 'early' end as state,
+    count(*) over () as total
+from summed
+where $since is null or last_at >= $since
+order by state = 'stopped', times desc, last_at desc, key
+limit $limit

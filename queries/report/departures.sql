@@ -1,0 +1,16 @@
+-- One row per spec or plan in the variable `drift_specs`: how many of its requirements are in each class, and those
+-- that were not implemented as written, the surest first.
+select
+    spec_path,
+    count(*) as requirements,
+    histogram(status) as classes,
+    coalesce(
+        list(
+            {'line': line, 'requirement': requirement, 'status': status, 'reason': reason, 'confidence': confidence}
+            order by confidence desc, line
+        ) filter (status != 'implemented_as_specified'),
+        []
+    ) as departures
+from drift
+where status != 'out_of_scope'
+group by spec_path

@@ -1,0 +1,49 @@
+-- One row per project and error seen in two calls or more, with its latest proven fix. Error lines that always came
+-- together are one error, and `other_lines` counts the rest of them.
+with seen as (
+    select project, signature, line, action, session_id, ts
+    from error_signature
+    join (select session_id, project from sessions where $project is null or project = $project) using (session_id)
+    where ($since is null or ts >= $since) and ($until is null or ts < $until)
+),
+
+recurring as (
+    select
+        project,
+        signature,
+        arg_max(line, (ts, action, line)) as line,
+        list_sort(list_distinct(list(action))) as actions,
+        count(distinct session_id) as sessions,
+        max(ts) as last_at
+    from seen
+    group by project, signature
+    having count(distinct action) >= 2
+),
+
+latest_fixes as (
+    select project, signature, arg_max({'change': change, 'command': command, 'ts': ts}, (ts, failure_id)) as fix
+    from fixes
+    group by all
+),
+
+together as (
+    select
+        project,
+        -- A line that names the cause says more than one that names the failed test.
+        first(
+            {'line': coalesce(line, signature), 'fix': fix}
+            order by fix is null, regexp_matches(signature, '^(--- FAIL|FAIL|ERROR )'), signature
+        ) as shown,
+        count(*) - 1 as other_lines,
+        len(actions) as calls,
+        sessions,
+        last_at
+    from recurring
+    left join latest_fixes using (project, signature)
+    group by project, actions, sessions, last_at
+)
+
+select * exclude (shown), shown.line, shown.fix, count(*) over () as total
+from together
+order by sessions desc, calls desc, last_at desc, project, line
+limit $limit

@@ -1,0 +1,50 @@
+-- One row per way of dividing spend (`dimension`) and series of its chart, the costliest first, with its spend in each
+-- $grain. Those past the first $series are one series, whose `members` says how many they are.
+with spent as (
+    select
+        date_trunc($grain, timezone($zone, timezone('UTC', ts)))::date as period,
+        coalesce(model, '') as model,
+        coalesce(project, '') as project,
+        coalesce(agent, '') as agent,
+        sum(cost_usd) as cost_usd
+    from usage
+    where ($project is null or project = $project)
+        and ($since is null or ts >= $since) and ($until is null or ts < $until)
+    group by all
+),
+
+divided as (
+    from spent unpivot (name for dimension in (model, project, agent))
+),
+
+places as (
+    select
+        dimension,
+        name,
+        least(row_number() over (partition by dimension order by sum(cost_usd) desc, name), $series + 1) as place
+    from divided
+    group by dimension, name
+),
+
+series as (
+    select dimension, place, min(name) as name, count(*) as members from places group by all
+),
+
+periods as (
+    select dimension, place, period, sum(cost_usd) as cost_usd
+    from divided
+    join places using (dimension, name)
+    group by all
+)
+
+select
+    dimension,
+    place,
+    name,
+    members,
+    sum(cost_usd) as cost_usd,
+    coalesce(list((period, cost_usd) order by period) filter (period is not null and cost_usd > 0), []) as periods
+from series
+join periods using (dimension, place)
+group by dimension, place, name, members
+order by dimension, place
