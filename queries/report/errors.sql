@@ -43,7 +43,7 @@ together as (
     group by project, actions, sessions, last_at
 )
 
-select * exclude (shown), shown.line, shown.fix, count(*) over () as total
+select * exclude (shown), shown.line as line, shown.fix as fix, count(*) over () as total
 from together
 order by sessions desc, calls desc, last_at desc, project, line
 limit $limit
