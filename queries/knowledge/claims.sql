@@ -6,6 +6,10 @@
 with findings as (
     select *, true as is_declared from note_findings
     union all by name
+    select * from statement_findings
+    union all by name
+    select * from correction_findings
+    union all by name
     select * from answer_findings
     union all by name
     select * from fix_findings

@@ -6,6 +6,10 @@ with evidence as (
     from (
         select session_id, evidence_id, seq from note_findings
         union all
+        select session_id, evidence_id, seq from statement_findings
+        union all
+        select session_id, evidence_id, seq from correction_findings
+        union all
         select session_id, evidence_id, seq from answer_findings
         union all
         select session_id, evidence_id, seq from fix_findings

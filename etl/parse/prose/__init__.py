@@ -6,13 +6,23 @@ from typing import TYPE_CHECKING, Any
 from etl.errors import EtlError
 from etl.parse.prose.corrections import corrections, retractions
 from etl.parse.prose.cues import Cue, prose_data, weight
-from etl.parse.prose.phrases import known_systems, stated_phrases
+from etl.parse.prose.phrases import known_systems, load_spacy, stated_phrases
 from etl.parse.prose.sentences import Paragraph, lines, paragraphs
 from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, statements
 from etl.parse.prose.texts import Text, texts
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+
+def warm_up() -> None:
+    """Do the imports and compile the patterns ahead of `parse`, for a process that would otherwise wait."""
+    load_spacy()
+    for system in (stated_phrases(), known_systems(())):
+        system.find("")
+    sample = Text("", "", "agent", "It is warm, so it is ready.")
+    for text in (sample, sample._replace(origin="human")):
+        list(_passages(text, paragraphs(text.body)))
 
 
 def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import re2
 
 from etl.parse.prose.cues import Expressions, own_words, prose_data
+from etl.parse.prose.tokens import english_tokenizer, matcher
 
 if TYPE_CHECKING:
     from spacy.matcher import Matcher
@@ -59,12 +60,17 @@ class Systems:
 
     @cached_property
     def _matcher(self) -> "Matcher":
-        return _matcher(
+        return matcher(
+            _tokenizer(),
             {
                 name: [[{"LOWER": token.text} for token in _tokenizer()(spelling)] for spelling in spellings]
                 for name, spellings in self._spellings.items()
             }
         )
+
+
+def load_spacy() -> None:
+    _tokenizer()
 
 
 @cache
@@ -106,22 +112,11 @@ def _loosely(phrase: str) -> str:
 
 @cache
 def _tokenizer() -> "Tokenizer":
-    import spacy
-
-    tokenizer: Tokenizer = spacy.blank("en").tokenizer
-    return tokenizer
-
-
-def _matcher(patterns: Mapping[str, list[list[dict[str, Any]]]]) -> "Matcher":
-    from spacy.matcher import Matcher
-
-    matcher = Matcher(_tokenizer().vocab, validate=False)
-    for label, alternatives in patterns.items():
-        matcher.add(label, alternatives)
-    return matcher
+    phrases = (phrase for group in prose_data("phrases")["labels"].values() for phrase in group)
+    return english_tokenizer({word for phrase in phrases for token in _tokens(phrase) for word in token.words})
 
 
 @cache
 def _phrase_matcher(phrase: str) -> "Matcher":
     # A Matcher tries all its patterns at every token, so each phrase has its own and runs only when suspected.
-    return _matcher({phrase: [_pattern(phrase)]})
+    return matcher(_tokenizer(), {phrase: [_pattern(phrase)]})

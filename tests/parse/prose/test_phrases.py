@@ -41,6 +41,18 @@ def test_spacy_is_not_imported_for_text_without_a_phrase():
     code = (
         "import sys; from etl.parse.prose.phrases import *;"
         "assert stated_phrases().find('All done.') == known_systems(()).find('Rename it.') == [];"
-        "assert 'spacy' not in sys.modules"
+        "assert not any(name.startswith('spacy') for name in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_only_the_tokenizer_and_matcher_are_loaded_and_the_caller_can_still_use_all_of_spacy():
+    code = (
+        "import sys; from etl.parse.prose import warm_up, stated_phrases; warm_up();"
+        "said = \"I've found a leak.\"; assert 'finding' in stated_phrases().find(said);"
+        "assert 'spacy.matcher' in sys.modules and not {'spacy.cli', 'spacy.language'} & set(sys.modules);"
+        "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('sentencizer');"
+        "assert isinstance(nlp(said), spacy.tokens.Doc) and len(list(nlp('One. Two.').sents)) == 2;"
+        "assert 'finding' in stated_phrases().find(said)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
