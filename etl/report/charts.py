@@ -22,7 +22,7 @@ TICK_WIDTH = 80
 
 
 def periods_of(series: Sequence[Row], grain: str) -> list[date]:
-    """The start of each bar, those without spend too. Years have no empty bars, since a wrong clock can add thousands."""
+    """The start of each bar, empty ones too, but for years: a wrong clock could add thousands of those."""
     spent: list[date] = sorted({period for row in series for period, _ in row["periods"]})
     if grain == "year" or not spent:
         return spent

@@ -1,4 +1,4 @@
--- One row per project and error seen in two calls or more, with its latest proven fix. Error lines that always came
+-- One row per project and error seen in two calls or more, with its smallest proven fix. Error lines that always came
 -- together are one error, and `other_lines` counts the rest of them.
 with seen as (
     select project, signature, line, action, session_id, ts
@@ -20,8 +20,11 @@ recurring as (
     having count(distinct action) >= 2
 ),
 
-latest_fixes as (
-    select project, signature, arg_max({'change': change, 'command': command, 'ts': ts}, (ts, failure_id)) as fix
+smallest_fixes as (
+    select
+        project,
+        signature,
+        first({'change': change, 'files': len(files)} order by len(files), ts desc, failure_id) as fix
     from fixes
     group by all
 ),
@@ -39,7 +42,7 @@ together as (
         sessions,
         last_at
     from recurring
-    left join latest_fixes using (project, signature)
+    left join smallest_fixes using (project, signature)
     group by project, actions, sessions, last_at
 )
 
