@@ -15,8 +15,8 @@ def steps() -> list[Path]:
 
 
 def setting(con: DuckDBPyConnection, name: str) -> str | None:
-    row = con.execute("select value from archived.settings where name = ?", [name]).fetchone()
-    return str(row[0]) if row else None
+    found = con.execute("select value from archived.settings where name = ?", [name]).fetchall()
+    return str(found[0][0]) if found else None
 
 
 def set_setting(con: DuckDBPyConnection, name: str, value: str) -> None:
