@@ -4,6 +4,7 @@ import os
 
 from etl.derive.change import Change
 from etl.hooks.index import index_file, index_folder
+from etl.store.opening import literal
 
 # Present only while the index is whole, so that a run killed halfway is followed by a rebuild.
 _SEAL = "format-1"
@@ -16,14 +17,15 @@ def publish(change: Change) -> None:
     folder = index_folder(change.paths)
     seal = folder / _SEAL
     is_whole = change.is_rebuild or not seal.exists()
+    if not (is_whole or change.projects):
+        return
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     seal.unlink(missing_ok=True)
 
-    projects = [*change.projects, None]
-    stale = set(folder.iterdir()) if is_whole else {index_file(change.paths, project) for project in projects}
-    changed = "" if is_whole else " where list_contains($projects, scope)"
-    parameters = {} if is_whole else {"projects": [project or "" for project in projects]}
-    result = change.con.execute(f"select scope, known from hook_index{changed}", parameters)
+    stale = set(folder.iterdir()) if is_whole else {index_file(change.paths, project) for project in change.projects}
+    # Constants, unlike a parameter's list, reach the scans below the view, which then skip other projects.
+    changed = "" if is_whole else f" where project in ({', '.join(map(literal, sorted(change.projects)))})"
+    result = change.con.execute(f"select project, known from hook_index{changed}")
     draft = folder / "draft"
     while row := result.fetchone():
         file = index_file(change.paths, row[0])

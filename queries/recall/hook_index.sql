@@ -1,9 +1,9 @@
--- One row per project ('' for entries of every project), with all that hooks need of it as one JSON object.
+-- One row per project (NULL for entries of every project), with all that hooks need of it as one JSON object.
 -- The caps bound a hook's time however long the history is.
 -- internal
 with entry_lists as (
     select
-        coalesce(project, '') as scope,
+        project,
         max_by(
             {
                 'key': key, 'content': content, 'keywords': array_to_string(paths, ' '), 'kind': kind,
@@ -15,7 +15,7 @@ with entry_lists as (
         ) as found
     from knowledge_standing
     where status = 'active'
-    group by scope
+    group by project
 ),
 
 latest_fixes as (
@@ -31,25 +31,24 @@ latest_fixes as (
 ),
 
 fix_lists as (
-    select project as scope, max_by(fix, (fix.epoch, signature), 3000) as found from latest_fixes group by scope
+    select project, max_by(fix, (fix.epoch, signature), 3000) as found from latest_fixes group by project
 ),
 
 bead_lists as (
-    select project as scope, max_by({'id': id, 'title': title}, (last_active_at, id), 20) as found
-    from ledger
-    where kind = 'bead' and status = 'open' and title is not null
-    group by scope
+    select project, max_by({'id': id, 'title': title}, (last_active_at, id), 20) as found
+    from open_beads
+    where title is not null
+    group by project
 ),
 
 parts as (
-    select scope, 'entries' as name, to_json(found) as found from entry_lists
+    select project, 'entries' as name, to_json(found) as found from entry_lists
     union all
-    select scope, 'fixes', to_json(found) from fix_lists
+    select project, 'fixes', to_json(found) from fix_lists
     union all
-    select scope, 'beads', to_json(found) from bead_lists
+    select project, 'beads', to_json(found) from bead_lists
 )
 
-select scope, '{' || string_agg('"' || name || '":' || found, ',' order by name) || '}' as known
+select project, '{' || string_agg('"' || name || '":' || found, ',' order by name) || '}' as known
 from parts
-where scope is not null
-group by scope
+group by project

@@ -1,20 +1,24 @@
 -- One row per knowledge entry, with what recall weighs and filters it by. `entities` names its project and the
 -- features whose folders its work touched: src/auth/service.ts in shop gives feature:auth and project:shop.
 with successes as (
-    select e.key, bool_or(s.is_recovery) as is_recovery, bool_or(s.is_quick_success) as is_quick_success
-    from knowledge_evidence as e
-    join task_successes as s on s.session_id = e.session_id and e.seq between s.from_seq and coalesce(s.to_seq, e.seq)
-    where not e.is_echo
-    group by e.key
+    select k.project, k.key, bool_or(s.is_recovery) as is_recovery, bool_or(s.is_quick_success) as is_quick_success
+    from entry_keys as k
+    join entry_claims as m using (project, entry_id)
+    join claims as c using (project, claim_id)
+    join task_successes as s on s.session_id = c.session_id and c.seq between s.from_seq and coalesce(s.to_seq, c.seq)
+    where not m.is_echo
+    group by all
 ),
 
 placed as (
     select
         *,
         lower(regexp_extract(project, '[^/]+$')) as project_name,
-        -- Relative paths of files, whether the work touched them or the entry names them.
-        list_concat(paths, regexp_extract_all(content, '(?:^|[\s`"''(])(?:\./)?((?:[\pL\pN_-]+/)+[\pL\pN_.-]*\.\pL+)', 1))
-            as files,
+        -- Files of the project, whether the work touched them or the entry names them.
+        list_concat(
+            list_filter(paths, lambda path: not regexp_matches(path, '^([/~]|\w:)')),
+            regexp_extract_all(content, '(?:^|[\s`"''(])(?:\./)?((?:[\pL\pN_-]+/)+[\pL\pN_.-]*\.\pL+)', 1)
+        ) as files,
         list_filter(
             regexp_extract_all(lower(array_to_string(files, ' ')), '([^/ ]+)/', 1),
             lambda folder: not regexp_full_match(
@@ -49,5 +53,5 @@ select
     coalesce(f.helpful, 0) as helpful,
     coalesce(f.harmful, 0) as harmful
 from placed as k
-left join successes as s using (key)
+left join successes as s using (project, key)
 left join knowledge_feedback as f using (key)
