@@ -17,12 +17,14 @@ def print_fields(**fields: str | None) -> None:
 
 def print_aligned(lines: list[dict[str, Any]], *texts: str) -> None:
     """A table whose columns, but for `texts`, are figures."""
-    for name in lines[0].keys() - texts:
-        cells = [f"{line[name]:,}" if isinstance(line[name], int) else line[name] for line in lines]
-        width = max(len(name), *map(len, cells))
-        for line, cell in zip(lines, cells, strict=True):
-            line[name] = cell.rjust(width)
-    print_rows(lines, "table")
+    columns = {}
+    for name in lines[0]:
+        cells = [name, *(f"{line[name]:,}" if isinstance(line[name], int) else line[name] for line in lines)]
+        if name not in texts:
+            width = max(map(len, cells))
+            cells = [cell.rjust(width) for cell in cells]
+        columns[cells[0]] = cells[1:]
+    print_rows([dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)], "table")
 
 
 def nothing_found(what: str, project: str | None = None) -> str:

@@ -166,7 +166,7 @@ def _print_entries(entries: Sequence["Entry"], format: str) -> None:
                 "id": entry.id[:8] if entry.kind == "session" and len(entry.id) == 36 else entry.id,
                 **({"project": (entry.project or "").rpartition("/")[2]} if is_mixed else {}),
                 "ended": local_time(entry.completed_at)[:10] or entry.status,
-                "cost": dollars(entry.cost_usd),
+                "cost": "shared" if entry.booked_under else dollars(entry.cost_usd),
                 "files": len(entry.files_changed),
                 "commits": len(entry.commits),
                 "tests": entry.verification + "!" * entry.has_unbacked_test_claim,

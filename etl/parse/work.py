@@ -13,7 +13,10 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-_LONG_LIVED = re.compile(r"main|master|trunk|default|dev|develop|development|staging|production|gh-pages|HEAD|")
+# Long-lived branches, and those that the client makes up for a subagent's worktree.
+_NO_FEATURE = re.compile(
+    r"main|master|trunk|default|dev|develop|development|staging|production|gh-pages|HEAD|worktree-agent-\w+|"
+)
 _END = 2**31 - 1
 
 _STEPS = """
@@ -243,4 +246,4 @@ def _end_of_gap(timeline: Timeline, thread: Thread, seq: int) -> int:
 
 
 def _is_feature(branch: str | None) -> bool:
-    return not _LONG_LIVED.fullmatch(branch or "")
+    return not _NO_FEATURE.fullmatch(branch or "")

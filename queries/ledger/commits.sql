@@ -1,14 +1,32 @@
 -- One commit that a session made or the git hook recorded. `entry_id` is its ledger entry, or null for an orphan: a
 -- commit made outside a session with no Task-Id trailer. `is_from_git` says that git gave the files; otherwise they
 -- are those that the transcript shows, and may be too few.
-with seen as (
+with worked_on as (
+    select distinct session_id, bead from bead_seen where event in ('claimed', 'closed')
+),
+
+-- A commit often comes after the next bead has begun, and then its subject says whose it is.
+named as (
+    select action, subject, list(distinct bead) as beads
+    from commit_seen
+    join worked_on using (session_id)
+    where list_contains(regexp_extract_all(subject, '\w[\w-]*(?:\.\d+)*'), bead)
+    group by all
+),
+
+seen as (
     select
         commit_seen.*,
         spans.project,
-        coalesce(commit_seen.task, spans.id) as entry_id,
+        coalesce(
+            commit_seen.task,
+            case when len(named.beads) = 1 and not starts_with(spans.id, named.beads[1] || '.') then named.beads[1] end,
+            spans.id
+        ) as entry_id,
         coalesce(lag(seq) over (partition by session_id order by seq, hash), -1) as previous_seq
     from commit_seen
     join ledger_spans as spans using (session_id)
+    left join named using (action, subject)
     where seq between from_seq and to_seq
 ),
 

@@ -205,7 +205,7 @@ titled as (
             { 'source': 'commit', 'text': case when entry_kind = 'branch' then committed.commits[1].message end },
             { 'source': 'request', 'text': request },
             { 'source': 'commit', 'text': committed.commits[1].message },
-            { 'source': 'id', 'text': id }
+            { 'source': 'id', 'text': case when entry_kind = 'session' then '(no request recorded)' else id end }
         ], lambda title: trim(title.text) <> '')[1] as best_title,
         trim(regexp_replace(best_title['text'][:400], '\s+', ' ', 'g')) as full_title
     from described

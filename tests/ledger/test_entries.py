@@ -46,6 +46,14 @@ def histories():
     helper.prompt("Sort the tags")
     helper.edit(".claude/worktrees/a1/tags.py", "tags", "sorted(tags)")
 
+    late = Transcript("late", cwd="/work/late")
+    late.prompt("Do both")
+    late.bash("bd update late-a1 --claim && bd close late-a1", "✓ Updated issue: late-a1\n✓ Closed late-a1")
+    late.prompt("Go on")
+    commits(late, "ddddddd", "Finish the first (late-a1)")
+    late.bash("bd update late-b2 --claim", "✓ Updated issue: late-b2")
+    commits(late, "eeeeeee", "Begin the second, unlike late-a12")
+
     second = Transcript("second", start="2026-04-10T09:00:00")
     second.prompt("Finish the tags")
     passes(second)
@@ -80,7 +88,7 @@ def histories():
     swarm.tool("mcp__swarm__swarm_complete", {"bead_id": "../../out", "success": True, **done}, "{}")
     swarm.prompt("Now the lexer")
     swarm.tool("swarm_complete", {"bead_id": "shop-t4", "success": False, "summary": "Blocked"}, "{}")
-    return first, helper, second, feature, review, named, trailer, swarm
+    return first, helper, late, second, feature, review, named, trailer, swarm
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +142,11 @@ def test_a_bead_spans_sessions_and_holds_its_subagent(entries):
     assert (entry.sessions, entry.iterations, entry.responses) == (["first", "second"], 2, 6)
     assert (entry.files_changed, entry.verification) == (["tags.py"], "stale")
     assert entry.active_seconds < 60 and entry.duration_seconds > 30 * 86_400
+
+
+def test_a_commit_that_names_a_bead_of_its_session_belongs_to_it(db):
+    made = {entry.id: [one.hash for one in entry.commits] for entry in etl.ledger_entries(db=db, project="/work/late")}
+    assert made == {"late-a1": ["ddddddd"], "late-b2": ["eeeeeee"]}
 
 
 def test_beads_closed_together_each_get_an_entry(entries):
@@ -197,7 +210,7 @@ def test_export_is_repeatable_mends_its_index_and_stays_in_its_folder(db, tmp_pa
     out = tmp_path / "a" / "b" / "ledger"
     etl.export_ledger(out, db=db)
     written = files_in(out)
-    assert len(files_in(tmp_path)) == len(written) == 12
+    assert len(files_in(tmp_path)) == len(written) == 14
     front = yaml.safe_load(written["by-task/shop-e1.1.md"].split("---\n")[1])
     assert (front["version"], front["id"], front["files_changed"]) == (1, "shop-e1.1", ["names.py"])
     assert "(../by-task/shop-e1.2.md)" in written["by-epic/shop-e1.md"]
