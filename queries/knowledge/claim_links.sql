@@ -13,10 +13,11 @@ with spelled as (
         edit_of,
         is_declared or source = 'user' as is_deliberate,
         row_number() over (order by ts, session_id, seq, claim_id) as position,
-        regexp_replace(
+        -- An opening "No," answers the agent, and negates nothing that follows.
+        regexp_replace(regexp_replace(
             replace(replace(replace(lower(if(topic is null, content, '')), '`', ''), '*', ''), '’', ''''),
             'can''t|cannot|won''t|n''t\b', ' not', 'g'
-        ) as text
+        ), '^(no(pe)?[,.!:]+\s+)+', '') as text
     from claims
 ),
 
