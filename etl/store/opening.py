@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -25,7 +26,10 @@ def literal(text: str | Path) -> str:
 
 def in_memory(**settings: str) -> DuckDBPyConnection:
     con = duckdb.connect(config={**SETTINGS, **settings})
-    con.execute("set enable_progress_bar = false; set python_enable_replacements = false; set timezone = 'UTC'")
+    con.execute("set python_enable_replacements = false; set timezone = 'UTC'")
+    # In Jupyter without ipywidgets the bar is off already, and DuckDB refuses to touch the setting.
+    with suppress(duckdb.InvalidInputException):
+        con.execute("set enable_progress_bar = false")
     return con
 
 
