@@ -56,12 +56,17 @@ def read_usage(
     sink: Sink, message: dict[str, Any], usage: dict[str, Any], request_id: Any, kind: str = "message"
 ) -> str:
     """Emit one observation of a response's usage, and return the response's key."""
+    request_id, stop_reason = text_of(request_id), text_of(message.get("stop_reason"))
+    # The lines of one response mostly repeat its usage, and a repeat says nothing new.
+    if request_id:
+        key = f"{message.get('id')} {request_id}"
+        if (sink.thread_key, key, usage, stop_reason) == sink.last_usage:
+            return key
     try:
         counts = counts_of(usage)
     except ValueError:
         counts = readable_counts(usage)
         sink.issue("bad_count", "a token count is not a number; it counts as 0")
-    request_id, stop_reason = text_of(request_id), text_of(message.get("stop_reason"))
     record_id = "" if request_id else text_of(sink.record.get("uuid")) or hex_of(sink.likeness("usage", counts))
     api_id = text_of(message.get("id")) or request_id or record_id
     if request_id:
@@ -79,8 +84,7 @@ def read_usage(
         row = (0, key + suffix, api_id + suffix, bool(request_id), kind, model, *counts, searches, *tiers, stop_reason)
         sink.rows.usage.append((*sink.place, *row, *rest))
 
-    # The lines of one response mostly repeat its usage, and a repeat says nothing new.
-    observation = (sink.session, sink.thread, key, usage, stop_reason)
+    observation = (sink.thread_key, key, usage, stop_reason)
     if observation != sink.last_usage:
         sink.last_usage = observation
         emit("", kind, model, counts, searches, float(cost) if type(cost) in (int, float) else None, raw_usage(usage))  # type: ignore[arg-type]

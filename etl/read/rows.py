@@ -42,7 +42,7 @@ class Rows:
         for table, columns in COLUMNS.items():
             if rows := getattr(self, table):
                 fields = [column.partition(":") for column in columns.split()]
-                values = zip(fields, zip(*rows, strict=True), strict=True)
-                tables[table] = pa.table({name: pa.array(column, types[kind]) for (name, _, kind), column in values})
+                shape = pa.struct([(name, types[kind]) for name, _, kind in fields])
+                tables[table] = pa.Table.from_struct_array(pa.array(rows, shape, from_pandas=False))
                 rows.clear()
         return tables

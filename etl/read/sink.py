@@ -44,18 +44,20 @@ class Sink:
         self.thread_key = key = f"{self.session} {thread}"
         clock = state.clocks.get(key)
         if ts and (clock is None or ts > clock):
-            remember(state.clocks, key, clock := ts)
+            if clock is None:
+                remember(state.clocks, key, ts)
+            state.clocks[key] = clock = ts
         if ts != state.moment:
             state.moment, state.seen_at_moment = ts, {}
         cwd, branch, entrypoint = envelope.get("cwd"), envelope.get("gitBranch"), envelope.get("entrypoint")
         if type(cwd) is str and cwd:
             state.cwd = label(cwd)
         branch = label(branch) if type(branch) is str and branch else None
+        source_id, generation = self.source
         self.place = (
-            *self.source,
-            *(state.line, self.session, thread, self.is_nested, ts, clock),
-            *(state.cwd, branch, state.version, text_of(entrypoint)),
-        )
+            source_id, generation, state.line, self.session, thread, self.is_nested, ts, clock,
+            state.cwd, branch, state.version, text_of(entrypoint),
+        )  # fmt: skip
 
     def likeness(self, *content: Any) -> int:
         """A hash of content and time, counting up for equal content at the same time."""
@@ -83,7 +85,8 @@ class Sink:
         self.rows.messages.append((*self.place, *row, flags))
 
     def occurrence(self, thing: str, parent: str | None = None, ts: str | None = None) -> None:
-        self.rows.occurrences.append((*self.source, self.session, thing, parent, ts))
+        source_id, generation = self.source
+        self.rows.occurrences.append((source_id, generation, self.session, thing, parent, ts))
 
     def event(self, kind: str, value: dict[str, Any]) -> None:
         """State that the client writes again and again is kept when it changes."""

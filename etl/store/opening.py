@@ -12,8 +12,9 @@ from etl.errors import EtlError
 
 SETTINGS = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
 # Small blocks and row groups keep a small store small, and spare a short run from rewriting much. The storage version
-# is fixed so that a newer DuckDB does not lock an older one out.
-LAYOUT = "block_size 32768, row_group_size 16384, storage_version 'v2.0.0'"
+# is fixed so that a newer DuckDB does not lock an older one out. There is no write-ahead log: a kill takes the store
+# back to its last checkpoint, read positions and all, and every command checkpoints before it reports success.
+LAYOUT = "block_size 32768, row_group_size 16384, storage_version 'v2.0.0', recovery_mode no_wal_writes"
 
 
 class Held(EtlError):

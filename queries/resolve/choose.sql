@@ -50,9 +50,16 @@ results as (
 from calls left join results using (action_id);
 
 create or replace temp table chosen_responses as
-with observed as (
-    select usage.* exclude (raw), claim, sources.path as file
+with observed as not materialized (
+    select usage.* exclude (raw, source_id, generation, block), claim, sources.path as file
     from archived.usage join owners using (session_id) join archived.sources using (source_id)
+),
+-- Most responses were seen once, and skip the sorting that the others need.
+repeated_ids as (
+    select api_id from archived.usage semi join owners using (session_id) group by api_id having count(*) > 1
+),
+repeated as (
+    from observed semi join repeated_ids using (api_id)
     -- A side question replays its parent's responses under new request ids.
     qualify not (
         thread <> 'main' and has_request_id
@@ -73,13 +80,8 @@ identified as (
             *,
             concat_ws(' ', input_tokens, cache_write_tokens, cache_read_tokens) as inputs,
             coalesce(min(ts) over (partition by session_id, response_key)::varchar, response_key) as replayed_at
-        from observed
+        from repeated
     )
-),
-searches as (
-    select identity, sum(searches) as searches
-    from chosen_calls join (select distinct response_key, identity from identified) using (response_key)
-    group by identity
 ),
 merged as (
     select
@@ -97,9 +99,23 @@ merged as (
         max(reported_cost_usd) as reported_cost_usd
     from identified
     group by identity
+),
+responses as (
+    select
+        if(count(*) over (partition by api_id) = 1, api_id, replace(identity, ' ', ':')) as response_id,
+        unnest(first_line), unnest(largest), * exclude (first_line, largest)
+    from merged
+    union all by name
+    select api_id as response_id, response_key as identity, web_searches as counted_searches, * exclude (web_searches)
+    from observed anti join repeated_ids using (api_id)
+),
+searches as (
+    select coalesce(identity, response_key) as identity, sum(searches) as searches
+    from chosen_calls left join (select distinct response_key, identity from identified) using (response_key)
+    where response_key is not null
+    group by all
 )
 select
-    case when count(*) over (partition by api_id) = 1 then api_id else replace(identity, ' ', ':') end as response_id,
-    unnest(first_line), unnest(largest), kind, model, speed, geo, service_tier, stop_reason, reported_cost_usd,
+    * exclude (identity, api_id, response_key, has_request_id, claim, is_side, counted_searches, searches),
     coalesce(nullif(counted_searches, 0), searches, 0) as web_searches
-from merged left join searches using (identity);
+from responses left join searches using (identity);

@@ -26,26 +26,26 @@ ordered as (
     from things
 ),
 -- A slash command such as /clear is no request: the agent does nothing about it.
-requests as (
-    select *, coalesce(may_request and (not is_command or first_value(
-        case when may_request then false when is_work then true end ignore nulls
-    ) over (partition by session_id order by seq rows between 1 following and unbounded following)), false) as is_request
+turns as (
+    select session_id, seq, id, may_request, is_command,
+        lead(not coalesce(may_request, false)) over (partition by session_id order by seq) as is_worked_on
     from ordered
+    where may_request or (is_work and session_id in (select session_id from ordered where is_command))
 ),
-followed as (
-    select *, last_value(case when is_request then id end ignore nulls) over (
-        partition by session_id order by seq
-    ) as latest_request
-    from requests
-)
+requests as (
+    select session_id, seq, id as task_id from turns where may_request and (not is_command or is_worked_on)
+),
 -- A subagent works for the task in which it started, whatever is asked meanwhile.
+starts as (
+    select session_id, thread, min(seq) as first_seq from ordered where thread <> 'main' group by all
+),
+placed as (
+    select *, coalesce(first_seq, seq) as task_seq from ordered left join starts using (session_id, thread)
+)
 select
-    * exclude (latest_request, clock, block, may_request, is_command, is_work),
-    case
-        when thread = 'main' then latest_request
-        else first_value(latest_request) over (partition by session_id, thread order by seq)
-    end as task_id
-from followed;
+    placed.* exclude (clock, block, may_request, is_command, is_work, first_seq, task_seq),
+    coalesce(step = 'message' and id = task_id, false) as is_request, task_id
+from placed asof left join requests on requests.session_id = placed.session_id and task_seq >= requests.seq;
 
 insert into archived.stale_projects select distinct project from derived.sessions semi join touched using (session_id);
 
@@ -64,7 +64,7 @@ select session_id, row_id, result_row_id, seq, task_id, file from steps where st
 
 insert into derived.responses by name
 select
-    chosen.* exclude (claim, is_side, is_nested, clock, cwd, version, entrypoint),
+    chosen.* exclude (is_nested, clock, cwd, version, entrypoint),
     seq, task_id, stop_reason is not null as is_final
 from chosen_responses as chosen join steps on step = 'response' and id = response_id
 order by chosen.session_id, seq;
