@@ -40,7 +40,7 @@ def install_hooks(user: bool, project: Path | None, git: bool, db: Path | None) 
     if git:
         from etl.ledger import githook
 
-        say(f"Installed the post-commit hook in {githook.install(project or Path.cwd(), store)}")
+        say(githook.install(project or Path.cwd(), store))
     if user or project or not git:
         file = settings.settings_file(project)
         say(f"{'Installed the hooks' if settings.install(file, store) else 'The hooks are already'} in {file}")

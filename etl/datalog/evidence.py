@@ -17,6 +17,7 @@ QUOTE_LENGTH = 240
 VALUE_LENGTH = 100
 
 _RESULT_COLUMNS = {"output", "outcome", "exit_code", "result"}
+_FROM_THE_CALL = {"command", "destination", "package_operand"}
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ def quotes(con: DuckDBPyConnection, scan: Scan, row: Mapping[str, Any], values: 
         place = [row[column], row["session_id"]]
         for action in rows(con, "select * from actions where action_id = $1 and session_id = $2 limit 1", place):
             # What a parser found, and is not in the call, came from its result.
-            is_in_call = any(value in _flat(_call(action)) for value in parsed)
-            return _action(action, hints + parsed, with_result=bool(parsed) and not is_in_call)
+            is_in_call = name in _FROM_THE_CALL or all(value in _flat(_call(action)) for value in parsed)
+            return _action(action, hints + parsed, with_result=not is_in_call)
         for message in rows(con, "select * from messages where message_id = $1 and session_id = $2 limit 1", place):
             return [_message(message, hints + parsed)]
     return []
