@@ -8,10 +8,12 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"] and "--help" not in arguments:
+    first = arguments[0] if arguments else ""
+    at = 2 if first == "--db" else 1 if first.startswith("--db=") else 0
+    if arguments[at : at + 1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from etl.hooks.events import main as hook
 
-        hook(arguments[1:])
+        hook(arguments[:at] + arguments[at + 1 :])
     else:
         from etl.startup import tune_process
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from etl.cli.options import Command, db_option
-from etl.cli.output import note, say
+from etl.cli.output import note, say, warn
 from etl.errors import EtlError
 from etl.store.paths import locate
 
@@ -131,6 +131,8 @@ def schedule() -> None:
 @db_option
 def install_schedule(at: str, only_print: bool, scheduler: str | None, db: Path | None) -> None:
     """Have the system's scheduler run `etl nightly` every day, in place of any earlier schedule."""
+    from etl.config import load_config
+    from etl.read.sources import default_roots
     from etl.schedule import installation
     from etl.schedule.job import nightly_job, time_of_day
 
@@ -146,6 +148,11 @@ def install_schedule(at: str, only_print: bool, scheduler: str | None, db: Path 
     chosen = installation.install(paths, job, scheduler)
     say(f"Scheduled for {job.at} every day with {chosen.name}, into {paths.db}")
     note(chosen.caveat)
+    config = load_config()
+    if roots := [str(root) for root in default_roots(config) if root.exists()]:
+        note(f"It reads {', '.join(dict.fromkeys(roots))}.")
+    else:
+        warn(f"no folder of transcripts was found, so the run will fail. Name one as `roots` in {config.path}")
 
 
 @schedule.command("status")

@@ -21,15 +21,17 @@ _LONGEST_NOTE = 700
 _MOST_TOPIC_WORDS = 40
 _MOST_RANKED = 300
 _SHORTEST_WORD = 4
+_TELLING_WORDS = 3
 _BRANCH_WORDS = {"main", "master", "trunk", "develop", "feat", "feature", "bugfix", "hotfix", "chore", "worktree"}
 _OPEN = ("in_progress", "open", "blocked")  # The most telling first.
 
 
 def notes(paths: StorePaths, cwd: Path) -> str:
     """The entries that bear on the branch and the open beads, else the latest."""
-    known, worktree = _known_at(paths, cwd)
+    known, found = _known_at(paths, cwd), repository(cwd)
+    root, worktree = (found.root, found.worktree) if found else (cwd, cwd)
     entries = known["entries"]
-    chosen = _about(_topic(worktree, known["beads"]), entries) if entries else []
+    chosen = _about(_topic(root, worktree, known["beads"]), entries) if entries else []
     if not chosen:
         trusted = (entry for entry in entries if feedback_factor(entry["helpful"], entry["harmful"]) >= 1)
         chosen = sorted(trusted, key=lambda entry: -entry["epoch"])
@@ -38,13 +40,15 @@ def notes(paths: StorePaths, cwd: Path) -> str:
 
 def proven_fix(paths: StorePaths, cwd: Path, error: str) -> str:
     """The latest proven fix of this error in this project, or nothing."""
-    fixes = _known_at(paths, cwd)[0]["fixes"]
+    fixes = _known_at(paths, cwd)["fixes"]
     if not fixes:
         return ""
     from etl.parse.signatures import signatures
 
-    for signature, _ in signatures(error):
-        if same := [fix for fix in fixes if fix["signature"] == signature]:
+    for signature, line in signatures(error):
+        # "assert <n> == <n>" is the signature of many an error, so only the very same line is taken for it.
+        is_vague = "<" in signature and len(re.findall(r"(?<![<\w])[^\W\d]{2,}", signature)) < _TELLING_WORDS
+        if same := [fix for fix in fixes if fix["signature"] == signature and (not is_vague or fix["error"] == line)]:
             fix = max(same, key=lambda fix: fix["epoch"])
             return _marked(
                 [
@@ -57,15 +61,16 @@ def proven_fix(paths: StorePaths, cwd: Path, error: str) -> str:
     return ""
 
 
-def _known_at(paths: StorePaths, cwd: Path) -> tuple[Known, Path]:
+def _known_at(paths: StorePaths, cwd: Path) -> Known:
     found = repository(cwd)
     # Sessions from before the folder was a repository, or had a remote, are filed under a path.
     names = [project_of(cwd), found.root.as_posix() if found else None, guessed_layout(plain_path(cwd.as_posix()))[0]]
-    return index.load(paths, names), found.worktree if found else cwd
+    return index.load(paths, names)
 
 
-def _topic(worktree: Path, seen_open: list[Row]) -> str:
-    beads = {bead["id"]: ("open", bead["title"]) for bead in seen_open} | checkout.beads(worktree)
+def _topic(root: Path, worktree: Path, seen_open: list[Row]) -> str:
+    beads = {bead["id"]: ("open", bead["title"]) for bead in seen_open}
+    beads |= checkout.beads(root) or checkout.beads(worktree)  # Worktrees share the main checkout's tracker.
     titles = [title for wanted in _OPEN for status, title in beads.values() if status == wanted]
     named = [word for word in words(checkout.branch(worktree).replace("_", " ")) if word.lower() not in _BRANCH_WORDS]
     named += [word for title in titles[:_MOST_TOPIC_WORDS] for word in words(title)]

@@ -3,12 +3,14 @@
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from etl.errors import EtlError
 from etl.hooks.queue import Item, waiting
+from etl.pipeline import run
 from etl.store.paths import locate
 
 _SETTLING_SECONDS = 0.5  # The client may write a transcript's last message just after its hook has run.
@@ -22,9 +24,9 @@ def drain(db: Path) -> None:
     while set(waiting(paths)) - tried:
         try:
             with FileLock(paths.side / "drain.lock", timeout=0, mode=0o600):
-                time.sleep(_SETTLING_SECONDS)
-                from etl.pipeline import run
-
+                settled_at = time.monotonic() + _SETTLING_SECONDS
+                import_module("etl.pipeline.updates")  # The slow imports fill the wait.
+                time.sleep(max(settled_at - time.monotonic(), 0))
                 tried.update(waiting(paths))
                 with suppress(EtlError):
                     run([], db=db, workers=1, queued_only=True)

@@ -28,7 +28,9 @@ def main(argv: list[str]) -> None:
             name = name or event.get("hook_event_name", "")
             if context := _answer(name, event, locate(db)):
                 output = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
-                print(json.dumps(output), flush=True)
+                # Not through sys.stdout: what a closed pipe left in its buffer would change the exit status.
+                with open(sys.stdout.fileno(), "w", closefd=False) as out:
+                    print(json.dumps(output), file=out)
     except BaseException as error:
         print(f"etl hook: {type(error).__name__}: {error}", file=sys.stderr)
 

@@ -18,6 +18,7 @@ def start_drain(db: Path) -> None:
 
     subprocess.Popen(
         [*_PYTHON, "etl.hooks.drain", str(db.absolute())],
+        cwd=db.parent,  # A worker's worktree is often deleted as soon as it stops.
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -32,13 +32,13 @@ def enqueue(paths: StorePaths, transcript: Path) -> None:
 
 
 def waiting(paths: StorePaths) -> list[Item]:
-    """The items, oldest first. One whose transcript is missing is held back, and given up after a week."""
+    """The items, oldest first. One whose transcript cannot be read is held back; if it is gone, for a week."""
     items = []
     for ticket in sorted((paths.queue / "transcripts").glob("*.*")):
         try:
             name = os.fsdecode(ticket.read_bytes())
             if ticket.suffix == ".item" and os.path.exists(name):
-                items.append(Item(Path(name), ticket))
+                items += [Item(Path(name), ticket)] if os.access(name, os.R_OK) else []
             elif time.time() - ticket.stat().st_mtime > _MISSING_SECONDS:
                 ticket.unlink()
         except FileNotFoundError:

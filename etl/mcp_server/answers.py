@@ -1,6 +1,7 @@
 """Answers of bounded size and time, as JSON text."""
 
 import functools
+import threading
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, ParamSpec
 
@@ -18,13 +19,19 @@ CALL_SECONDS = 45
 
 Arguments = ParamSpec("Arguments")
 
+# Locks on a file belong to the whole process: a thread that closed the store would release a writing thread's lock.
+_ONE_AT_A_TIME = threading.Lock()
+
 
 def bounded(tool: Callable[Arguments, str]) -> Callable[Arguments, Awaitable[str]]:
     """Run a tool off the event loop, give up on it in time, and pass on the errors that an agent can act on."""
 
     @functools.wraps(tool)
     async def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> str:
-        work = functools.partial(tool, *arguments, **options)
+        def work() -> str:
+            with _ONE_AT_A_TIME:
+                return tool(*arguments, **options)
+
         try:
             with anyio.move_on_after(CALL_SECONDS):
                 return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)

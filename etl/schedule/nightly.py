@@ -1,5 +1,6 @@
 """The scheduled job: extract, then refresh the files of the projects that opted in."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +15,8 @@ from etl.knowledge.sharedfile import locate as locate_shared_file
 from etl.projects import repository
 from etl.read.redact import redact
 from etl.retrieval.entries import embed_entries
-from etl.schedule.state import note_nightly
-from etl.store.paths import PathLike, locate
+from etl.schedule.state import note_nightly, running
+from etl.store.paths import PathLike, StorePaths, locate
 
 Export = Literal["knowledge", "ledger", "context"]
 
@@ -39,7 +40,7 @@ class Night(BaseModel):
     problems: list[str] = []
 
     @contextmanager
-    def step(self, name: str) -> Iterator[None]:
+    def step(self, name: str, *, is_listed: bool = True) -> Iterator[None]:
         """Nobody is watching, so a failure of any kind is recorded and the other steps still run."""
         try:
             yield
@@ -47,25 +48,30 @@ class Night(BaseModel):
             reason = str(error) if isinstance(error, EtlError) else f"{type(error).__name__}: {error}"
             self.problems.append(redact(f"{name}: {reason}"))
         else:
-            self.done.append(name)
+            self.done += [name] if is_listed else []
 
 
 def nightly(db: PathLike | None = None) -> Night:
     paths = locate(db)
+    with running(paths):
+        night = _work(paths)
+        note_nightly(paths, night.problems)
+    return night
+
+
+def _work(paths: StorePaths) -> Night:
     night = Night()
-    note_nightly(paths, ["It started but has not finished: it is still running, or was killed."])
     with night.step("extraction"):
         etl.run([], db=paths.db)
     # Exports of a store that is a day behind are still right, so only a missing store stops them.
     if paths.db.exists():
-        with night.step("config"):
+        with night.step("config", is_listed=False):
             config = load_config()
             settings = config.section("nightly", NightlySettings)
             for name in settings.projects:
-                _refresh(night, config.path.parent / Path(name).expanduser(), settings, paths.db)
-        with night.step("recall"):
+                _refresh(night, config.path.parent / os.path.expanduser(name), settings, paths.db)
+        with night.step("embeddings", is_listed=False):
             embed_entries(paths.db)
-    note_nightly(paths, night.problems)
     return night
 
 

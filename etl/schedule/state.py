@@ -2,14 +2,21 @@
 
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
+from etl.errors import EtlError
 from etl.files import write_atomic
 from etl.store.paths import StorePaths
 
 _OVERDUE_SECONDS = 26 * 3600  # A day, a change of the clocks, and a long run.
+_LOCK = "nightly.lock"
+_UNFINISHED = "It was stopped before it finished."
 
 
 def note_schedule(paths: StorePaths, scheduler: str, at: str) -> None:
@@ -29,6 +36,29 @@ def note_nightly(paths: StorePaths, problems: list[str]) -> None:
     _write(paths, "nightly.json", {"problems": problems, "time": time.time()})
 
 
+@contextmanager
+def running(paths: StorePaths) -> Iterator[None]:
+    """Marks a nightly run as under way. The lock dies with the process, and the note then says that it was killed."""
+    lock = FileLock(paths.make_side() / _LOCK, mode=0o600)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout as error:
+        raise EtlError("Another nightly run is under way on this store.") from error
+    try:
+        note_nightly(paths, [_UNFINISHED])
+        yield
+    finally:
+        lock.release()
+
+
+def _is_running(paths: StorePaths) -> bool:
+    try:
+        with FileLock(paths.side / _LOCK, timeout=0, mode=0o600):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
+
+
 def status_lines(paths: StorePaths) -> list[str]:
     """Whether a nightly run is installed, failed or overdue."""
     schedule, last = _read(paths.side / "schedule.json"), _read(paths.side / "nightly.json")
@@ -36,7 +66,9 @@ def status_lines(paths: StorePaths) -> list[str]:
         lines = [f"Nightly run: every day at {schedule.get('at')} ({schedule.get('scheduler')})."]
     else:
         lines = ["Nightly run: not scheduled. `etl schedule install` sets it up."]
-    if last.get("problems"):
+    if last.get("problems") == [_UNFINISHED] and _is_running(paths):
+        lines.append(f"A nightly run is under way, since {_local(last['time'])}.")
+    elif last.get("problems"):
         lines.append(f"The last nightly run FAILED ({_local(last['time'])}). `etl nightly` tries again.")
         lines += [f"  {problem}" for problem in last["problems"]]
     elif last:
