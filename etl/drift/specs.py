@@ -46,12 +46,12 @@ def requirements_of(markdown: str, path: str) -> "list[Requirement]":
 
 def store_requirements(con: DuckDBPyConnection, path: str, project: str | None, markdown: str) -> None:
     found = requirements_of(markdown, path)
-    columns = [[getattr(one, name) for one in found] for name in ("line", "text", "lead", "is_in_scope")]
+    columns = [[getattr(one, name) for one in found] for name in ("line", "text", "lead", "is_in_scope", "code")]
     con.execute("update added.specs set markdown = ? where spec_path = ?", [markdown, path])
     con.execute("delete from archived.spec_requirements where spec_path = ?", [path])
     con.execute(
         "insert into archived.spec_requirements "
-        "select ?, ?, unnest(?::int[]), unnest(?::text[]), unnest(?::text[]), unnest(?::bool[])",
+        "select ?, ?, unnest(?::int[]), unnest(?::text[]), unnest(?::text[]), unnest(?::bool[]), unnest(?::text[])",
         [path, project, *columns],
     )
 

@@ -2,16 +2,21 @@
 -- Matching runs when the view is read. `set variable drift_specs = ['...']` narrows it beforehand, which a filter cannot.
 with weighed as (
     select *,
-        0.5 as bar,
+        0.44 as bar,
         -- A missing name takes its words with it, and a command that ran says little in words.
-        case when missing = [] then coverage else edit_coverage end + case when missing != [] then 0.1 when was_run then 0.2 else 0 end as support,
-        greatest(undone_coverage, removed_coverage) as former
+        case when missing = [] then coverage else edit_coverage end
+            + case when is_only_run then 0.7
+                when missing[1].found is not null then 0.12 when missing != [] then 0.03 when was_run then 0.2 else 0 end as support,
+        -- A plan describes the code that it replaces.
+        greatest(undone_coverage, case when origin = 'spec' or is_removal then removed_coverage end) as former
     from drift_findings
 ),
 
 judged as (
     select *,
         case
+            when has_passed then 'passed'
+            when not has_passed then 'not passed'
             when is_gone then 'gone'
             when not is_gone then 'remains'
             when is_removal and former >= bar then 'gone'
@@ -33,9 +38,16 @@ explained as (
     select *,
         list_filter(remarks, lambda remark: not contains(remark.exhibit.text, text) and case
             when missing = [] then remark.coverage >= bar
-            else remark.coverage >= bar / 2 and list_bool_or(list_transform(missing, lambda thing:
-                list_contains(remark.names, thing.asked)
-                or regexp_matches(lower(remark.exhibit.text), '(?:^|[^\w.])' || regexp_escape(lower(thing.asked)) || '(?:[^\w.]|\.\s|\.?$)')))
+            -- It names what was asked for, or what was found, or says what it chose and the work has that.
+            else list_bool_or(list_transform(missing, lambda thing:
+                    (remark.coverage >= bar / 2 or length(thing.asked) > 5) and (list_contains(remark.names, thing.asked) or regexp_matches(
+                        lower(remark.exhibit.text), '(?:^|[^\w.])(?:' || regexp_escape(lower(thing.asked))
+                            || coalesce('|' || regexp_escape(thing.found), '') || ')(?:[^\w.]|\.\s|\.?$)'))))
+                or list_bool_or(list_transform(regexp_extract_all(lower(remark.exhibit.text),
+                    '\b(?:(?:i|i.ll|i.m|we|we.ll|let me|let.s) us(?:e|ed|ing)|(?:went|going|go) with|chose|opt\w* for|switch\w* to|recommend)'
+                        || ' (?:an? |the )?\**(`[^`]+|\w[\w-]{2,})', 1),
+                    lambda choice: regexp_matches(top_text, '\b' || regexp_escape(ltrim(choice, '`')) || '\b')
+                        and not contains(lower(text), ltrim(choice, '`')) and choice not in ('this', 'that', 'same', 'new', 'for')))
         end)[1].exhibit as explanation
     from judged
 ),
@@ -43,13 +55,13 @@ explained as (
 classed as (
     select *,
         case
-            when finding in ('gone', 'done') then 'implemented_as_specified'
+            when finding in ('gone', 'done', 'passed') then 'implemented_as_specified'
             when finding in ('differs', 'reversed') and explanation is not null then 'diverged_documented'
             when finding = 'differs' or (finding = 'reversed' and support >= bar) then 'diverged_undocumented'
             else 'not_implemented'
         end as status,
         case
-            when is_gone is not null then 0.75
+            when is_gone is not null or has_passed is not null then 0.75
             when finding = 'done' and (is_absent_from_checkout or kept[1].source in ('checkout', 'commit')) then 0.55
             when finding = 'done' then least(0.95, 0.5 + (support - bar))
             when finding = 'absent' then least(0.9, 0.5 + (bar - support))
@@ -57,6 +69,8 @@ classed as (
             else 0.55
         end as confidence,
         case finding
+            when 'passed' then [last_test]
+            when 'not passed' then [last_test]
             when 'gone' then [taken_back]
             when 'reversed' then [taken_back, explanation] || kept[:1]
             when 'differs' then kept[:2] || [explanation]
@@ -113,6 +127,8 @@ select
     case finding
         when 'done' then case when is_absent_from_checkout then 'The work matches, but the checkout lacks a name in it.'
             else 'The work matches.' end
+        when 'passed' then 'The last test run passed.'
+        when 'not passed' then 'The last test run failed, or there was none.'
         when 'gone' then 'It is gone.'
         when 'remains' then 'Nothing shows that it is gone.'
         when 'reversed' then 'What matches best was taken out or undone.'

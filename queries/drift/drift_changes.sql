@@ -31,7 +31,9 @@ commands as (
             array_to_string(command.args, ' '), '^(?:-[Cc] \S+ |--\S+ )*(\S+)', 1) else '' end as git_verb
     from done
     join command on command.action = done.action_id
+    -- A pipe hides the exit status of tests that failed.
     where command.host is null
+        and (command.operation is distinct from 'test' or done.action_id not in (select action from test_run where result = 'fail'))
 ),
 
 effects as (

@@ -18,6 +18,7 @@ measured as (
     select spec_path, line,
         max(coverage) filter (state = 'kept') as coverage,
         max(coverage) filter (state = 'kept' and source != 'commit') as edit_coverage,
+        bool_or(is_copied) as is_copied,
         max(coverage) filter (state = 'undone') as undone_coverage,
         max(coverage) filter (state = 'removed') as removed_coverage,
         list(exhibit order by coverage desc, passage_id) filter (is_top) as kept,
@@ -26,6 +27,7 @@ measured as (
         flatten(list(names) filter (source = 'command')) as run_names,
         flatten(list(names) filter (state = 'undone')) as undone_names,
         flatten(list(words) filter (is_top)) as held_words,
+        flatten(list(words) filter (state = 'kept')) as any_words,
         lower(string_agg(concat_ws(chr(10), text, context), chr(10) order by coverage desc, passage_id)
             filter (is_top and role != 'commit' and (role != 'test' or not is_in_code))) as top_text,
         list({'exhibit': exhibit, 'coverage': coverage, 'names': names} order by coverage desc, passage_id)
@@ -38,6 +40,7 @@ measured as (
 -- A thing is gone when the work took it out, did not put it back, and nobody saw it afterwards.
 removals as materialized (
     select spec_path, line, names[1] as name,
+        regexp_matches(text, '(?i)\b(?:inline|local|duplicated?)\b') as is_one_copy,
         regexp_escape(regexp_replace(names[1], '\(.*', '')) as word,
         '(?:^|\W)' || word || '(?:\W|$)' as pattern,
         -- Dropping an import or a use of a constant or function leaves it defined.
@@ -80,7 +83,7 @@ on_disk as (
 
 gone as (
     select spec_path, line, removal,
-        coalesce(not on_disk.is_there,
+        coalesce(case when is_one_copy then removed_at is not null end, not on_disk.is_there,
             removed_at is not null and seen_again.line is null and (is_deleted or coalesce(written_at < removed_at, true))) as is_gone
     from removals
     left join taken_out using (spec_path, line, name)
@@ -89,13 +92,13 @@ gone as (
 ),
 
 amounts as (
-    select spec_path, line, top_text, text, number,
+    select spec_path, line, origin, top_text, text, number,
         coalesce(
             map(['two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten', 'twenty', 'thirty', 'sixty', 'hundred'],
                 [2, 3, 4, 5, 6, 7, 8, 9, 10, 20, 30, 60, 100])[split_part(number, ' ', 1)]::text,
             regexp_extract(replace(number, ',', ''), '[\d.]+')) as digits,
         regexp_matches(number, '(?:second|minute|hour|day)s?$|\d ?m?s$') as is_time
-    from (select spec_path, line, text, unnest(numbers) as number from asks)
+    from (select spec_path, line, origin, text, unnest(numbers) as number from asks)
     join measured using (spec_path, line)
 ),
 
@@ -115,6 +118,8 @@ missing_numbers as (
         regexp_extract_all(regexp_replace(coalesce(top_text, ''), '_|\b\d\. ', '', 'g'), '(?:^|[^a-uw-z\d.])(\d+(?:\.\d+)*)', 1),
         [digits, digits || '.0', split_part(number, ' ', 1)] || case when is_time
             then list_transform([60, 1000, 3600, 60000], lambda factor: try((digits::double * factor)::bigint)::text) else [] end)
+        -- A plan is full of numbers that are no values.
+        and (origin = 'spec' or is_time or found is not null)
 ),
 
 missing_choices as (
@@ -142,6 +147,25 @@ turned_down as (
         and not is_removal and not regexp_matches(asks.text, '(?i)\b(?:instead|rather|no|not|never|without|replac\w+|from)\b')
 ),
 
+missing_products as (
+    select spec_path, line, word as asked, null as found
+    from asks
+    join terms using (spec_path, line)
+    join measured using (spec_path, line)
+    where list_contains(products, word) and not is_general and not list_contains(any_words, word)
+),
+
+-- "Do not reset here", in the very work that a requirement to reset matches best.
+denied as (
+    select spec_path, line, word as asked, 'the opposite' as found
+    from asks
+    join terms using (spec_path, line)
+    join measured using (spec_path, line)
+    where not is_general and not is_removal and not regexp_matches(asks.text, '(?i)\b(?:instead|rather|no|not|cannot|never|without|only)\b|n.t\b')
+        and list_has_any(forms, regexp_extract_all(lower(kept[1].text),
+            '(?m)(?:^(?://|#|\*|--) ?(?:we )?(?:do not|don.t|never)|no longer|(?:deliberately|intentionally) not) (\w+)', 1))
+),
+
 -- Other tests of the same code are not the fuzz test or the browser test that was asked for.
 missing_tests as (
     select spec_path, line, 'a ' || word || ' test' as asked, null as found
@@ -153,29 +177,58 @@ missing_tests as (
 
 missing_names as (
     select spec_path, line, name as asked, null as found,
-        case when starts_with(name, '--') then 'flag' when wants = 'test' then 'test' else 'name' end as kind
-    from (select spec_path, line, wants, unnest(names) as name from asks)
+        case
+            when starts_with(name, '--') then 'flag'
+            when wants = 'test' then 'test'
+            when contains(name, ' ') and regexp_matches(text, '(?i)^(?:run\b|`)|\b(?:is|are|be) run\b') and wants != 'docs' then 'command'
+            -- "It lives in `a.py`" can be met in another file. "Add `a.py`" cannot.
+            when regexp_matches(name, '^[\w./-]+/[\w-]+\.\w+$|\w\.(?:mdx?|json|toml|ya?ml|py|[jt]sx?|go|rs|exs?|css|html|sh|sql|txt)$') and not regexp_matches(
+                text, '(?:\b(?:in|into|at|as|to|under|from|called|named)|,)(?: [\w-]+){0,3} `?' || regexp_escape(name)) then 'file'
+            else 'name'
+        end as kind
+    from (select spec_path, line, origin, wants, text, names as asked_names, unnest(names) as name from asks)
     left join measured using (spec_path, line)
     where not list_contains(coalesce(held_names, []), name)
+        -- A plan also names the places where it will work, and an edit need not repeat those.
+        and (origin = 'spec' or kind in ('file', 'command') or not (
+            coalesce(len(list_filter(list_intersect(asked_names, held_names), lambda held: not regexp_matches(held, '\.\w{1,4}$'))), 0) > 0
+            or regexp_matches(text, '(?i)\b(?:in|inside|after|before|of|update|modify|fix)(?: the)? `' || regexp_escape(name))))
 ),
 
 missing as (
     select spec_path, line,
         list({'asked': asked, 'found': found} order by found nulls last, asked) as missing,
-        -- A flag, an amount or a test with nothing in its place was left out, not done another way.
-        bool_or(found is null and kind in ('number', 'flag', 'test')) as is_left_out,
+        -- A flag, an amount, a test, a command or a file with nothing in its place was left out, not done another way.
+        bool_or(found is null and kind in ('number', 'flag', 'test', 'command', 'file')) as is_left_out,
         bool_or(kind = 'turned down') as is_turned_down
     from (
         select *, 'number' as kind from missing_numbers
         union all select *, 'choice' from missing_choices
+        union all select *, 'choice' from missing_products
+        union all select *, 'choice' from denied
         union all select *, 'turned down' from turned_down
         union all select *, 'test' from missing_tests
         union all from missing_names
     )
+    anti join (select spec_path, line from measured join asks using (spec_path, line) where is_copied and origin = 'plan') using (spec_path, line)
     group by all
+),
+
+last_tests as (
+    select spec_path, arg_max(test_run.result, (actions.ts, seq)) = 'pass' as has_passed,
+        arg_max({'source': 'command', 'path': null::text, 'disk_line': null::integer, 'session_id': actions.session_id,
+            'evidence_id': action_id, 'state': 'kept', 'text': actions.command, 'words': ['test']}, (actions.ts, seq)) as last_test
+    from drift_scopes as scopes
+    join actions on actions.session_id = scopes.session_id and actions.seq between scopes.from_seq and scopes.to_seq
+    join test_run on test_run.action = actions.action_id
+    where test_run.result != 'unknown' and (scopes.since is null or actions.ts >= scopes.since)
+    group by spec_path
 )
 
-select spec_path, line, asks.text, asks.is_removal, asks.names,
+select spec_path, line, asks.origin, asks.text, asks.is_removal, asks.names,
+    case when wants = 'pass' then coalesce(has_passed, false) end as has_passed,
+    last_test,
+    coalesce(top_text, '') as top_text,
     coalesce(coverage, 0) as coverage,
     coalesce(edit_coverage, 0) as edit_coverage,
     coalesce(undone_coverage, 0) as undone_coverage,
@@ -184,6 +237,8 @@ select spec_path, line, asks.text, asks.is_removal, asks.names,
     coalesce(is_left_out, false) as is_left_out,
     coalesce(is_turned_down, false) as is_turned_down,
     list_has_any(list_filter(asks.names, lambda name: regexp_matches(name, '[ /]')), run_names) as was_run,
+    was_run and list_has_all(run_names, asks.names)
+        and regexp_matches(asks.text, '(?i)^(?:(?:re-?)?run\b|`[^`]+`(?:$|:| [-–—(]| (?:must )?(?:pass|succeed|is clean)))') as is_only_run,
     list_has_any(list_transform(missing.missing, lambda thing: thing.asked), undone_names) as was_undone,
     is_gone,
     list_has_any(asks.names, absent.names) as is_absent_from_checkout,
@@ -194,5 +249,6 @@ select spec_path, line, asks.text, asks.is_removal, asks.names,
 from asks
 left join measured using (spec_path, line)
 left join gone using (spec_path, line)
+left join last_tests using (spec_path)
 left join missing using (spec_path, line)
 left join (select spec_path, list(name) as names from on_disk where not is_there group by all) as absent using (spec_path)

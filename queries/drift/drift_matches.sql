@@ -37,12 +37,17 @@ rarity as (
 ),
 
 weights as materialized (
-    select spec_path, line, word, weight / sum(weight) over (partition by spec_path, line) as weight
+    select spec_path, line, word, weight / sum(weight) over requirement as weight,
+        -- Work that lacks a name is reported for that. How much of the rest it holds tells a divergence from a gap.
+        sum(weight) over requirement
+            / sum(weight * case when rarity is null and (is_named or is_general) then 0.33 else 1 end) over requirement as allowance
     from (
-        select spec_path, line, word, coalesce(rarity, 1) * case when is_general then 0.35 else 1 end as weight
+        select *, coalesce(rarity, 1.2) * case when is_general then 0.35 else 1 end
+            * case when is_named and rarity is not null then 1.7 else 1 end as weight
         from terms
         left join rarity using (spec_path, word)
     )
+    window requirement as (partition by spec_path, line)
 ),
 
 in_file as (
@@ -53,17 +58,19 @@ in_file as (
 ),
 
 in_passage as (
-    select spec_path, line, state, role, file, passage_id, sum(weight) as share, list(word) as words
+    select spec_path, line, state, role, file, passage_id, sum(weight) as share, list(word) as words,
+        case when state = 'kept' then any_value(allowance) else 1 end as allowance
     from hits
     join weights using (spec_path, word)
     where not is_near
-    group by all
+    group by spec_path, line, state, role, file, passage_id
 ),
 
-scored as (
+worded as (
     select spec_path, line, state, passage_id, words,
-        (0.4 * in_passage.share + 0.6 * in_file.share)
-            * case when wants != 'any' or document != '' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end as coverage
+        (0.8 * in_passage.share + 0.2 * in_file.share) * allowance
+            * case when wants != 'any' or document != '' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end
+            + case when origin = 'plan' and state = 'kept' and ends_with('/' || file, '/' || home) then 0.2 else 0 end as coverage
     from in_passage
     join in_file using (spec_path, line, state, file)
     join asks using (spec_path, line)
@@ -72,16 +79,51 @@ scored as (
             and (role != 'plan' or contains(asks.text, parse_filename(file))))
 ),
 
+-- A step that comes with its code is done as far as those lines are in the work.
+quoted as (
+    select spec_path, line, home, text, count(*) over (partition by spec_path, line) as total
+    from (
+        select distinct spec_path, line, home, unnest(string_split(regexp_replace(code, '(?m) (?://|#) .*|^\+|[ \t,;]', '', 'g'), chr(10))) as text
+        from asks where not is_removal
+    )
+    where regexp_matches(text, '\w{3}.{5}|.{5}\w{3}') and not regexp_matches(text, '^(?://|-\w)')
+),
+
+copied as (
+    select spec_path, line, arg_max(passage_id, (is_new, length(text), passage_id)) as passage_id,
+        count(distinct text) / any_value(total) as coverage
+    from (
+        select spec_path, passage_id, path, is_new,
+            unnest(string_split(regexp_replace(piece, '(?m) (?://|#) .*|[ \t,;]', '', 'g'), chr(10))) as text
+        from (select *, unnest([true, false]) as is_new, unnest([text, context]) as piece from passages
+              where state = 'kept' and role not in ('plan', 'commit') and spec_path in (select spec_path from quoted))
+    )
+    join quoted using (spec_path, text)
+    where home is null or path is null or ends_with('/' || path, '/' || home)
+    group by spec_path, line
+    having bool_or(is_new) and coverage >= 0.4
+),
+
+scored as (
+    select spec_path, line, state, passage_id, coalesce(words, []) as words, copied.coverage is not null as is_copied,
+        least(1, greatest(worded.coverage, 0.4 + copied.coverage / 2)) as coverage
+    from worded
+    full join (select *, 'kept' as state from copied) as copied using (spec_path, line, state, passage_id)
+),
+
 best as (
     select * from scored
-    qualify row_number() over (partition by spec_path, line, state order by round(coverage, 9) desc, passage_id)
+    qualify row_number() over (partition by spec_path, line, state order by is_copied desc, round(coverage, 9) desc, passage_id)
         <= case when state = 'remark' then 20 else 5 end
 ),
 
 -- A name is held where every piece of it stands: `tool run --fast <dir>` needs tool, run and --fast.
 names as (
     select spec_path, line, wants, document, name,
-        regexp_extract_all(regexp_replace(name, '<[\w -]+>|\{\w+\}|\(.*\)|^\./', ' ', 'g'), '-{0,2}\w(?:[\w./-]*\w)?') as pieces,
+        regexp_extract_all(name
+            .regexp_replace('^<(\w+)>$', '\1')
+            .regexp_replace('^(?:(?:uv|poetry|pipenv) run|npx|bunx|sudo|bundle exec|python3? -m) ', '')
+            .regexp_replace('<[\w -]+>|\{\w+\}|\(.*\)|^\./', ' ', 'g'), '-{0,2}\w(?:[\w./-]*\w)?') as pieces,
         regexp_matches(text, '(?i)\b(?:comments?|docstrings?|doc)\b') as allows_comments
     from (select *, unnest(names) as name from asks)
 ),
@@ -110,7 +152,7 @@ holders as (
 
 chosen as (
     select spec_path, line, passage_id, coalesce(best.coverage, 0) as coverage, coalesce(best.words, []) as words,
-        coalesce(held.names, []) as names
+        coalesce(is_copied, false) as is_copied, coalesce(held.names, []) as names
     from best
     full join (select spec_path, line, passage_id, list(name) as names from holders group by all) as held
         using (spec_path, line, passage_id)

@@ -48,8 +48,10 @@ passages as (
     select spec_path, session_id, evidence_id, ts, null, null, 'remark', rank, source, text, null
     from paragraphs
     where length(text) < 2000 and regexp_matches(text, '(?i)\b(because|since|instead|rather than|so that|to avoid|otherwise|due to'
-        || '|no longer|prefer\w*|recommend\w*|cleaner|simpler|better|safer|revert\w*|switch\w*|deliberate\w*|intentional\w*'
-        || '|on purpose|by design|turn(s|ed) out|can.?t|cannot|won.t|doesn.t|would|to (preserve|keep|prevent|match))\b|[,;—] so ')
+        || '|no longer|prefer\w*|recommend\w*|cleaner|simpl(er|if\w+)|better|safer|faster|revert\w*|switch\w*|deliberate\w*'
+        || '|intentional\w*|on purpose|by design|turn(s|ed) out|can.?t|cannot|won.t|doesn.t|would|to (preserve|keep|prevent|match)'
+        || '|reason|un(necessary|available|supported)|deprecated|(isn.t|not) (available|supported|installed|needed)|(no|don.t) need'
+        || '|too (slow|big|large|small|short|long|low|high|heavy|many|much))\b|[,;—] so ')
     union all
     select distinct spec_path, null, null, null, path, line, 'kept', line, 'checkout', passage, null
     from archived.spec_sightings

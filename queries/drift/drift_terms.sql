@@ -2,9 +2,17 @@
 -- Identifiers are split into words. Spelling the forms out here spares stemming the far larger other side.
 -- internal
 with asked as (
-    select distinct spec_path, line, lower(unnest(regexp_extract_all(
-        regexp_replace(text, '([A-Z])([A-Z][a-z]{2})', '\1 \2', 'g'), '\p{Lu}*[\p{Ll}\p{Lo}]+|\p{Lu}+|\d+(?:\.\d+)*'))) as word
-    from drift_asks
+    select distinct spec_path, line, part, lower(unnest(regexp_extract_all(
+        regexp_replace(piece, '([A-Z])([A-Z][a-z]{2})', '\1 \2', 'g'), '\p{Lu}*[\p{Ll}\p{Lo}]+|\p{Lu}+|\d+(?:\.\d+)*'))) as word
+    from (
+        select spec_path, line, unnest(['all', 'prose', 'name']) as part, unnest([
+            text,
+            regexp_replace(text, path, ' ', 'g'),
+            regexp_replace(array_to_string(names || list_transform(numbers, lambda number: split_part(number, ' ', 1)), ' '), path, ' ', 'g')
+        ]) as piece
+        -- A path says where, not what: any change to that file would hold its words.
+        from (select *, '[\w./-]*\w\.(?:mdx?|json|toml|ya?ml|py|[jt]sx?|go|rs|rb|java|exs?|css|html|sh|sql)\b' as path from drift_asks)
+    )
 ),
 
 vocabulary as materialized (from drift_vocabulary),
@@ -30,19 +38,19 @@ known as (
 ),
 
 terms as (
-    select spec_path, line, stem, min(word) as word
+    select spec_path, line, stem, min(word) as word, bool_or(part = 'name') as is_named, bool_and(part = 'all') as is_path
     from asked
     join stems using (word)
     where word not in (select word from vocabulary where kind = 'filler') and regexp_matches(word, '..|\d')
     group by all
 )
 
-select spec_path, line, terms.word, coalesce(known.is_general, false) as is_general,
+select spec_path, line, terms.word, is_named, is_path or coalesce(known.is_general, false) as is_general,
     list_filter(rivals.others, lambda other: other != terms.word) as rivals,
     case when regexp_matches(stem, '^\d') then [stem] else list_distinct(
         [terms.word, regexp_replace(stem, 'y$', 'ies'), regexp_replace(stem, 'y$', 'ied')]
         || list_transform(['', 'e', 's', 'es', 'ed', 'ing', 'ings', 'er', 'ers', 'or', 'ors', 'ion', 'ions', 'ation', 'ations',
-            'ate', 'ly', 'ely', 'ment', 'ments', 'ement', 'able', 'ible', 'al', 'ence'], lambda ending: stem || ending)
+            'ate', 'ly', 'ely', 'ment', 'ments', 'ement', 'able', 'ible', 'ence'], lambda ending: stem || ending)
         || list_transform(['ed', 'ing', 'er'], lambda ending: stem || right(stem, 1) || ending)
         || flatten(list_transform(coalesce(known.synonyms, []), lambda other: [other, other || 's'])))
     end as forms

@@ -34,7 +34,9 @@ general as (
         || 'result return reviewer round rule run said satisfy say see seen separate serve set share show shown '
         || 'simple single small specific specify start state stay step suitable support sure take taken team '
         || 'tell text thing time told tool try turn understand unit update use used user usual value various '
-        || 'verify visitor whole word work write written wrong yield', ' ')) as word
+        || 'verify visitor whole word work write written wrong yield '
+        || 'adjust alongside clearly dedicated enable extend flag gracefully identify instruct label labelled mount '
+        || 'occur permit produced properly script section serve successfully suite switch together treat whichever wire', ' ')) as word
 ),
 
 synonyms as (
@@ -52,7 +54,8 @@ synonyms as (
         'reject refuse deny forbid', 'collapse collapsible collapsed', 'hide hidden hid', 'mock fake stub',
         'newest latest', 'gzip gz gzipped', 'send sent', 'write wrote written', 'build built',
         'choose chose chosen', 'child children', 'timeout deadline', 'pr pullrequest',
-        'cli commandline argparse', 'usage help', 'automatic auto automatically'
+        'cli commandline argparse', 'usage help', 'automatic auto automatically', 'missing absent', 'rename move mv',
+        'warning warn', 'ignore gitignore', 'theme scheme', 'folded collapsed', 'validate valid', 'retry attempt'
     ]), ' ') as words
 ),
 
@@ -61,7 +64,7 @@ rivals as (
         'red orange amber yellow green emerald blue purple pink black white', 'stdout stderr', 'ssh https',
         'json yaml toml xml csv', 'npm yarn pnpm bun', 'md5 sha crc blake', 'ascending descending',
         'postgres postgresql mysql sqlite mongodb redis', 'setuptools hatchling poetry flit',
-        'jest vitest mocha', 'pytest unittest', 'webpack vite rollup esbuild parcel', 'png jpeg webp svg gif',
+        'jest vitest mocha', 'gzip zstd brotli', 'pytest unittest', 'webpack vite rollup esbuild parcel', 'png jpeg webp svg gif',
         'websocket sse polling', 'hourly daily weekly monthly', 'horizontal vertical',
         'mypy pyright', 'ruff pylint', 'eslint biome', 'playwright cypress selenium puppeteer', 'axios ky',
         'httpx aiohttp urllib', 'flask fastapi django', 'react vue svelte', 'zod yup joi', 'argparse typer', 'bcrypt argon scrypt'

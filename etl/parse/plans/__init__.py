@@ -28,5 +28,5 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
         identity = (session_id, tuple(step.text for step in found))
         if identity not in seen:
             seen.add(identity)
-            steps += [(plan_id, session_id, seq, ts, s.line, s.text, s.lead, s.is_in_scope) for s in found]
+            steps += [(plan_id, session_id, seq, ts, s.line, s.text, s.lead, s.is_in_scope, s.code) for s in found]
     return {"plan_step": steps}

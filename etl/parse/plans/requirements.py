@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-
+from etl.parse.plans.blocks import Block, read_blocks
 from etl.parse.plans.sections import Section, is_marked_excluded, section_of
 
 MAX_TEXT = 2_000
 MAX_LEAD = 300
+MAX_CODE = 4_000
 
 _KEYWORD = re.compile(r"\b(?:MUST|SHALL|SHOULD|REQUIRED|RECOMMENDED|MAY)\b")
 _MODAL = re.compile(r"\b(?:must|shall|should|needs? to|ha(?:s|ve) to|(?:is|are) required to)\b", re.I)
@@ -27,10 +25,16 @@ _IMPERATIVE = re.compile(
 _STORY = re.compile(r"\W{0,3}as an? .{1,120}\b(?:I|we) (?:want|need|can|would)\b", re.I)
 _SCENARIO = re.compile(r"\W{0,3}given\b.*\bthen\b", re.I)
 _RUNS = re.compile(r"(?:\W{0,3}run\b[^`]*)?`[^`]+ [^`]+`", re.I)
+# In a plan: what is to stay as it is, and what is only looked at, leave no work to find.
+_NO_WORK = re.compile(
+    r"\W{0,3}(?:[\d.]+ )?(?:keep|maintain|preserve|leave|retain|verify|confirm|read|review|inspect|same|and|current"
+    r"|check (?:that|the))\b|.{0,80}\b(?:no (?:\w+ ){0,3}(?:changes?|needed)|(?:stays?|remains?) (?:untouched|unchanged"
+    r"|as[- ]is|the same)|same (?:pattern|as current))\b",
+    re.I,
+)
 _CHECKBOX = re.compile(r"\[[ xX~/-]?\]\s+")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)(?<=[.!?])\s+(?=[^a-z])|(?<=\d\.)\n")
-_FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(?:---|\.\.\.)\n", re.S)
 _STATUS_COLUMN = re.compile(r"status|state|priority|prio|moscow|scope|phase|release|milestone|done\??")
 _OTHER_COLUMN = re.compile(
     r"|#|id|no\.?|ref|key|area|category|owner|assignee|size|effort|estimate|due|notes?|rationale|why|reason"
@@ -44,6 +48,8 @@ class Requirement:
     lead: str
     """The heading and parent items above it, which often name the file that it is about."""
     is_in_scope: bool
+    code: str = ""
+    """The last fenced block that follows it: of a "before" and an "after", the one to be written."""
 
 
 @dataclass(frozen=True)
@@ -59,29 +65,18 @@ class _Place:
 
 def find_requirements(markdown: str, *, is_plan: bool = False) -> list[Requirement]:
     """At most one requirement a line, in the order of the text."""
-    markdown = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
-    markdown = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), markdown)
-    # Lists pasted from a word processor.
-    markdown = re.sub(r"(?m)^([ \t]*)[•◦▪‣–][ \t\xa0]+", r"\1- ", markdown)
-    blocks = SyntaxTreeNode(_markdown().parse(markdown)).children
     by_line: dict[int, Requirement] = {}
-    for found in _Reader(is_plan).document(blocks):
+    for found in _Reader(is_plan).document(read_blocks(markdown)):
         earlier = by_line.get(found.line)
         by_line[found.line] = replace(earlier, text=f"{earlier.text} {found.text}"[:MAX_TEXT]) if earlier else found
     return [by_line[line] for line in sorted(by_line)]
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    # Inline markup stays as written: the matching needs the backticks.
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
 
 
 class _Reader:
     def __init__(self, is_plan: bool) -> None:
         self.is_plan = is_plan
 
-    def document(self, blocks: Sequence[SyntaxTreeNode]) -> list[Requirement]:
+    def document(self, blocks: Sequence[Block]) -> list[Requirement]:
         starts = [index for index, block in enumerate(blocks) if block.type == "heading"]
         preamble = list(blocks[: starts[0]] if starts else blocks)
         found: list[Requirement] = []
@@ -100,7 +95,7 @@ class _Reader:
             is_leaf = end == len(blocks) or blocks[end].tag <= heading.tag
             inside = list(self.blocks(body, place, has_parts=not is_leaf))
             if not inside and is_leaf and section is Section.PLAIN and self.is_step(title, place):
-                inside = [_requirement(_line(heading), title, place)]
+                inside = [_requirement(heading.line, title, place, _code(body, of_all=True))]
             found += inside
         # Prose under the title introduces the requirements, unless there are no others.
         listed = list(self.blocks(preamble, _Place(), has_prose=False))
@@ -110,16 +105,18 @@ class _Reader:
         if place.section in (Section.BACKGROUND, Section.CHECKS):
             return False
         words = _STEP.sub("", title, count=1) if _STEP.match(title) else title
+        if self.is_plan and _NO_WORK.match(words):
+            return False
         is_numbered_step = words != title and (self.is_plan or not title[0].isdigit())
         return is_numbered_step or bool(_IMPERATIVE.match(words)) or place.section is Section.EXCLUDED
 
     def blocks(
-        self, blocks: Sequence[SyntaxTreeNode], place: _Place, has_prose: bool = True, has_parts: bool = False
+        self, blocks: Sequence[Block], place: _Place, has_prose: bool = True, has_parts: bool = False
     ) -> Iterator[Requirement]:
-        has_items = has_parts or any(_is_list(block) or block.type == "table" for block in blocks)
+        has_items = has_parts or any(block.is_list or block.type == "table" for block in blocks)
         current = place
-        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-            if _is_list(block):
+        for index, (block, following) in enumerate(zip(blocks, [*blocks[1:], None], strict=False), 1):
+            if block.is_list:
                 for item in block.children:
                     yield from self.item(item, current)
                 current = place
@@ -130,12 +127,14 @@ class _Reader:
                 yield from self.blocks(block.children, current, has_prose=False)
             elif block.type == "paragraph":
                 text = _text(block)
-                introduces = following is not None and (_is_list(following) or following.type == "table")
+                introduces = following is not None and (following.is_list or following.type == "table")
                 if (introduces and text.rstrip("*_").endswith(":")) or _is_bold(text):
                     current = place.under(text, self.label(text))
                     if introduces or not (_IMPERATIVE.match(text) or _KEYWORD.search(text)):
                         continue
-                yield from self.paragraph(block, current, has_prose, has_items)
+                if stated := list(self.paragraph(block, current, has_prose, has_items)):
+                    yield from stated[:-1]
+                    yield replace(stated[-1], code=_code(blocks[index : index + 6]))
 
     def label(self, text: str) -> Section:
         last = _SENTENCE_END.split(text)[-1]
@@ -146,17 +145,17 @@ class _Reader:
             return Section.PLAIN if _MODAL.search(last) else Section.BACKGROUND
         return section
 
-    def item(self, item: SyntaxTreeNode, place: _Place) -> Iterator[Requirement]:
+    def item(self, item: Block, place: _Place) -> Iterator[Requirement]:
         first = item.children[0] if item.children else None
         text = _text(first) if first is not None and first.type == "paragraph" else ""
         box = _CHECKBOX.match(text)
         text = text[box.end() :] if box else text
-        lists = [child for child in item.children if _is_list(child)]
+        lists = [child for child in item.children if child.is_list]
         section = self.label(text) if lists else Section.PLAIN
         is_label = text.rstrip("*_").endswith(":") or _is_bold(text) or len(text.split()) <= 3
         is_label = bool(lists) and (is_label or section is not Section.PLAIN)
         if not is_label and self.is_wanted(text, place, is_ticked=bool(box)):
-            yield _requirement(_line(item), text, place)
+            yield _requirement(item.line, text, place, _code(item.children[1:], of_all=True))
         inner = place.under(text, Section.EXCLUDED if is_marked_excluded(text) else section)
         for child in lists:
             for nested in child.children:
@@ -168,13 +167,13 @@ class _Reader:
         if place.section is Section.CHECKS:
             # What a person checks by eye leaves nothing in a transcript.
             return bool(_RUNS.match(text)) and not _MODAL.search(text)
-        if text.endswith("?"):
+        if text.endswith("?") or (self.is_plan and _NO_WORK.match(text) and not _RUNS.match(text)):
             return False
         if place.section is Section.BACKGROUND:
             return not self.is_plan and (is_ticked or bool(_KEYWORD.search(text)))
         return not re.match(r"\W*(?:note|nb|why|rationale|reason|example|e\.g\.)\W*:", text, re.I)
 
-    def table(self, table: SyntaxTreeNode, place: _Place) -> Iterator[Requirement]:
+    def table(self, table: Block, place: _Place) -> Iterator[Requirement]:
         head, *rows = (row for part in table.children for row in part.children)
         names = [_text(cell).lower().strip("* ") for cell in head.children]
         for row in rows:
@@ -188,12 +187,10 @@ class _Reader:
             is_excluded = any(cell.lower() == "out" or section_of(cell) is Section.EXCLUDED for cell in statuses)
             text = ": ".join(said)
             if self.is_wanted(text, place):
-                yield _requirement(_line(row), text, replace(place, section=Section.EXCLUDED) if is_excluded else place)
+                yield _requirement(row.line, text, replace(place, section=Section.EXCLUDED) if is_excluded else place)
 
-    def paragraph(
-        self, block: SyntaxTreeNode, place: _Place, has_prose: bool, has_items: bool
-    ) -> Iterator[Requirement]:
-        raw, first = block.children[0].content, _line(block)
+    def paragraph(self, block: Block, place: _Place, has_prose: bool, has_items: bool) -> Iterator[Requirement]:
+        raw, first = block.content, block.line
         whole = _text(block)
         if _BOILERPLATE.search(whole) or place.section is Section.CHECKS:
             return
@@ -228,25 +225,28 @@ def _sentences(raw: str) -> Iterator[tuple[int, str]]:
     yield offset, _plain(raw[start:])
 
 
-def _requirement(line: int, text: str, place: _Place) -> Requirement:
+def _code(blocks: Sequence[Block], of_all: bool = False) -> str:
+    """Unless `of_all`, the search ends at anything but a short link between two fences, such as "with:"."""
+    code = ""
+    for block in blocks:
+        if block.type == "fence":
+            code = block.content[:MAX_CODE]
+        elif not (of_all or (block.type == "paragraph" and len(block.content.split()) <= 2)):
+            break
+    return code
+
+
+def _requirement(line: int, text: str, place: _Place, code: str = "") -> Requirement:
     is_excluded = place.section is Section.EXCLUDED or is_marked_excluded(text)
-    return Requirement(line, text[:MAX_TEXT], place.lead[-MAX_LEAD:], not is_excluded)
+    return Requirement(line, text[:MAX_TEXT], place.lead[-MAX_LEAD:], not is_excluded, code)
 
 
-def _text(block: SyntaxTreeNode) -> str:
-    return _plain(block.children[0].content) if block.children else ""
+def _text(block: Block) -> str:
+    return _plain(block.content)
 
 
 def _plain(text: str) -> str:
     return _LINK.sub(r"\1", " ".join(text.split())[: 2 * MAX_TEXT])
-
-
-def _line(block: SyntaxTreeNode) -> int:
-    return block.map[0] + 1 if block.map else 1
-
-
-def _is_list(block: SyntaxTreeNode) -> bool:
-    return block.type in ("bullet_list", "ordered_list")
 
 
 def _is_bold(text: str) -> bool:

@@ -44,9 +44,10 @@ _BACKGROUND = re.compile(
 _RECAP = re.compile(
     r"(?:critical|key|reference|relevant) files\b.*|expected (?:outcomes?|results?)|implementation order|\w+ summary"
     r"|(?:design|user|key) decisions\b.*|goals?|usage|installation|(?:key )?technical details"
+    r"|issues(?: found| identified)?|\w+ (?:mapping|comparison)(?: from \w+)?|impact"
 )
 _CHECKS = re.compile(
-    r"(?:manual )?(?:verification|validation|testing)(?: steps| plan| checklist)?|how to (?:test|verify)"
+    r"(?:manual |final )?(?:verification|validation|testing)(?: steps| plan| checklist)?|how to (?:test|verify)"
 )
 _REQUIREMENTS = re.compile(
     r"(?:[\w-]+ )?requirements?|acceptance(?: criteria| tests)?|success criteria|definition of done|done when"
@@ -55,7 +56,8 @@ _REQUIREMENTS = re.compile(
 _ASIDE = r"out[- ]of[- ]scope|not in scope|non-goal|deferred|postponed|later|future(?: work)?|won't (?:do|fix|have)"
 _MARKED_EXCLUDED = re.compile(rf"^\W*(?:{_ASIDE})\W*[:\]]|[(\[](?:{_ASIDE})[)\]]|[-–—] (?:{_ASIDE})\.?$|^~~.*~~\.?$")
 _SAID_EXCLUDED = re.compile(r"\b(?:is|are|remains?|stays?) (?:\w+ly )?(?:out of scope|not in scope|a non-goal)\b")
-_NUMBERING = re.compile(r"^(?:\W|_)*(?:(?:\d+|[a-z](?=[.)]))(?:\.\d+)*[.):]?\s+)?")
+_CUES = ("scope", "non-goal", "deferred", "postponed", "later", "future", "won't", "~~")
+_NUMBERING = re.compile(r"^(?:\W|_)*(?:(?:(?:step )?\d+|[a-z](?=[.)]))(?:\.\d+)*[.):]?\s+)?")
 
 
 def section_of(title: str, *, is_plan: bool = False) -> Section:
@@ -81,7 +83,9 @@ def section_of(title: str, *, is_plan: bool = False) -> Section:
 def is_marked_excluded(text: str) -> bool:
     """Whether one item takes itself out of scope: "(deferred)", "Later: ...", or struck through."""
     folded = _folded(text)
-    return bool(_MARKED_EXCLUDED.search(folded) or _SAID_EXCLUDED.search(folded))
+    return any(cue in folded for cue in _CUES) and bool(
+        _MARKED_EXCLUDED.search(folded) or _SAID_EXCLUDED.search(folded)
+    )
 
 
 def _folded(text: str) -> str:

@@ -14,7 +14,8 @@ create table archived.spec_requirements (
     line integer not null,
     text text not null,
     lead text not null,
-    is_in_scope boolean not null
+    is_in_scope boolean not null,
+    code text not null
 );
 
 -- One row per place where the checkout last held a name that a spec uses. A NULL path says that it held it nowhere.
