@@ -28,13 +28,15 @@ def without_colour(text: str) -> str:
     return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
-def signatures(text: str) -> list[tuple[str, str]]:
+def signatures(text: str, *, needs_format: bool = False) -> list[tuple[str, str]]:
     """(signature, line) for the errors in text that is known to report a failure, such as a pasted error.
 
-    Lines in a known format come first. Without any, lines worded like an error count, and then a lone line.
+    Lines in a known format come first. Without any or `needs_format`, lines worded like an error count, and then a lone line.
     """
     lines = _lines(text)
     found = _matching(lines, _pattern("verdict", "complaint", "message").match)
+    if needs_format:
+        return _signed(found)
     found = found or _matching(lines, _pattern("wording").search)[:2]
     if not found and len(lines) <= _FEW_LINES:
         found = _matching(lines, bool)

@@ -65,7 +65,7 @@ def _test_evidence(call: _Call) -> Iterator[tuple[str, str, str]]:
         return
     status = _exit_verdict(call, tests)
     found = summaries(call.output, is_test_command=bool(tests)) if call.outcome in ("ok", "error") else []
-    for runner, result, in_parts in found:
+    for runner, result, in_parts, _ in found:
         is_unsure = result == "pass" and in_parts and _may_hide_failures(call)
         yield runner, "unknown" if is_unsure else result, status
     if not found:
@@ -109,13 +109,22 @@ def _errors(call: _Call, test_results: set[str]) -> tuple[str, list[tuple[str, s
         working = [command for command in call.commands if not command.is_plumbing and not _shows_text(command)]
         if not working or _shows_text(call.commands[-1]):
             return "status", complaint_signatures(call.output)
-        return "status", ("fail" in test_results and verdict_signatures(call.output)) or signatures(call.output)
+        surest = verdict_signatures(call.output) if "fail" in test_results else _after_passing_tests(call.output)
+        return "status", surest or signatures(call.output)
     is_hidden = any(command.is_masked and command.operation in _CHECKS for command in call.commands)
     if call.outcome == "ok" and "fail" in test_results:
         return "verdict", verdict_signatures(call.output)
     if call.outcome == "ok" and is_hidden and test_results != {"pass"} and _only_checks(call, _CHECKS):
         return "verdict", verdict_signatures(call.output)
     return "", []
+
+
+def _after_passing_tests(output: str) -> list[tuple[str, str]]:
+    """Tests that pass often log the errors that they provoke, so the call failed of what came after them."""
+    found = summaries(output, is_test_command=False)
+    if not found or any(summary.result == "fail" for summary in found):
+        return []
+    return signatures(output[max(summary.end for summary in found) :].partition("\n")[2], needs_format=True)
 
 
 def _only_checks(call: _Call, wanted: set[str] | frozenset[str]) -> bool:

@@ -15,6 +15,8 @@ class Summary(NamedTuple):
     runner: str
     result: str
     in_parts: bool
+    end: int
+    """Where in the output the runner's last verdict ends."""
 
 
 @cache
@@ -30,13 +32,15 @@ def _verdicts(runner: str) -> re.Pattern[str]:
 
 def summaries(output: str, *, is_test_command: bool) -> list[Summary]:
     results: dict[str, str] = {}
+    ends: dict[str, int] = {}
     for cue, runner in [entry for entry in _cues() if entry[0] in output]:
         for start in _lines_with(cue, output):
             if results.get(runner) != "fail" and (verdict := _verdicts(runner).match(output, start)):
                 results[runner] = str(verdict.lastgroup)
+                ends[runner] = max(ends.get(runner, 0), verdict.end())
     known = table("runners")
     return [
-        Summary(runner, result, known[runner].get("in_parts", False))
+        Summary(runner, result, known[runner].get("in_parts", False), ends[runner])
         for runner, result in results.items()
         if is_test_command or not known[runner].get("needs_test_command")
     ]

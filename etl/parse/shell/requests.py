@@ -27,7 +27,7 @@ def _vocabulary(key: str) -> frozenset[str]:
 
 def named_paths(request: str) -> list[str]:
     found: dict[str, None] = {}
-    for token in _TOKEN(request[:MAX_CHARACTERS]):
+    for token in dict.fromkeys(_TOKEN(request[:MAX_CHARACTERS])):
         if ("/" in token or "." in token or "\\" in token or token.endswith("file")) and len(token) < 400:
             path = _POSITION.sub("", token.rstrip(".:!?")).replace("\\", "/")
             if path.startswith("@") and _is_path(path[1:]):
@@ -53,7 +53,8 @@ def _is_path(word: str) -> bool:
         return first in _vocabulary("roots")
     if "/" not in word:
         return False
-    return bool(_ANCHORED(word)) or (word.endswith("/") and len(word) > 3) or first in _vocabulary("folders")
+    is_folder = word.endswith("/") and len(word) > 3 and not word.isupper()  # HOST/ is a usage line's placeholder.
+    return bool(_ANCHORED(word)) or is_folder or first in _vocabulary("folders")
 
 
 def named_programs(request: str) -> list[str]:
@@ -65,5 +66,5 @@ def named_programs(request: str) -> list[str]:
     named = [command.program for script in scripts for command in commands(script)]
     named = [program for program in named if program in known_programs() and not is_plumbing(program)]
     unambiguous = _vocabulary("programs")
-    named += [word for token in _TOKEN(prose) if (word := token.rstrip(".:!?").lower()) in unambiguous]
+    named += [word for token in dict.fromkeys(_TOKEN(prose.lower())) if (word := token.rstrip(".:!?")) in unambiguous]
     return list(dict.fromkeys(named))
