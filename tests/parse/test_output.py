@@ -103,3 +103,12 @@ def test_minimal_records_yield_the_fixed_predicates():
     assert {
         query: sorted(row[0] for row in con.execute(f"select {query}").fetchall()) for query in expected
     } == expected
+
+
+def test_a_command_past_the_limit_is_reported_and_the_next_is_read():
+    session = Transcript()
+    session.bash("echo " + "a " * 60_000)
+    session.bash("ssh nas uptime")
+    con = rehearse(session.records)
+    assert con.execute("select line, kind from ingest_issues").fetchall() == [(1, "unparsed_command")]
+    assert con.execute("select host from connects_to_host").fetchall() == [("nas",)]

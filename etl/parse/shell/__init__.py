@@ -9,7 +9,7 @@ from etl.parse.shell.commands import Command, commands
 from etl.parse.shell.hosts import LOOPBACK, destinations
 from etl.parse.shell.operations import is_plumbing, packages
 from etl.parse.shell.requests import named_paths, named_programs
-from etl.parse.shell.syntax import entered
+from etl.parse.shell.syntax import entered, refusal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -18,18 +18,22 @@ MAX_STDIN_CHARACTERS = 20_000
 
 # The client answers with <tool_use_error> for a call that it cancelled or refused before starting it.
 _CALLS = """
-    select action_id, session_id, command, replace(coalesce(cwd, ''), '\\', '/') from actions
+    select action_id, session_id, command, replace(coalesce(cwd, ''), '\\', '/'), file, line from actions
     where kind = 'shell' and command is not null and outcome != 'denied'
         and not starts_with(coalesce(output, ''), '<tool_use_error>')
 """
 
 
 def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
-    rows: dict[str, list[tuple[Any, ...]]] = {"command": [], "destination": [], "package_operand": []}
+    rows: dict[str, list[tuple[Any, ...]]] = {
+        name: [] for name in ("command", "destination", "package_operand", "unparsed_call")
+    }
     parsed: dict[str, list[Command]] = {}
-    for action, session, script, cwd in con.execute(_CALLS).fetchall():
+    for action, session, script, cwd, file, line in con.execute(_CALLS).fetchall():
         if script not in parsed:
             parsed[script] = commands(script)
+        if not parsed[script] and (reason := refusal(script)):
+            rows["unparsed_call"].append((action, session, reason, file, line))
         for position, command in enumerate(parsed[script]):
             place = (action, session, position)
             rows["command"].append((*place, *_columns(command, cwd)))

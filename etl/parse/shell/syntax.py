@@ -64,6 +64,14 @@ def simple_commands(script: str) -> list[Simple]:
     return walk.sequence(root.children, 0)
 
 
+def refusal(script: str) -> str | None:
+    """Why a script is not parsed at all, if it is not."""
+    if not _is_too_large(script) or not _is_too_large(script := _without_heredocs(script, {})):
+        return None
+    limit = f"{MAX_CHARACTERS:,} characters" if len(script) > MAX_CHARACTERS else f"{MAX_PIPES:,} pipes"
+    return f"the command is past the limit of {limit}; it is stored, but rules do not see its programs"
+
+
 @lru_cache(maxsize=256)
 def entered(start: str, target: str) -> str:
     """The folder that `cd target` leads to. A target that begins with `~` or a variable stays as written."""
