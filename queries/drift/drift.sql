@@ -2,11 +2,12 @@
 -- Matching runs when the view is read. `set variable drift_specs = ['...']` narrows it beforehand, which a filter cannot.
 with weighed as (
     select *,
-        0.44 as bar,
+        -- A plan is written just before the work, by whoever does it, so a weaker match means more.
+        case origin when 'spec' then 0.44 else 0.37 end as bar,
         -- A missing name takes its words with it, and a command that ran says little in words.
         case when missing = [] then coverage else edit_coverage end
             + case when is_only_run then 0.7
-                when missing[1].found is not null then 0.12 when missing != [] then 0.03 when was_run then 0.2 else 0 end as support,
+                when missing[1].found is not null then 0.15 when missing != [] then 0.05 when was_run then 0.2 else 0 end as support,
         -- A plan describes the code that it replaces.
         greatest(undone_coverage, case when origin = 'spec' or is_removal then removed_coverage end) as former
     from drift_findings

@@ -40,9 +40,9 @@ weights as materialized (
     select spec_path, line, word, weight / sum(weight) over requirement as weight,
         -- Work that lacks a name is reported for that. How much of the rest it holds tells a divergence from a gap.
         sum(weight) over requirement
-            / sum(weight * case when rarity is null and (is_named or is_general) then 0.33 else 1 end) over requirement as allowance
+            / sum(weight * case when rarity is null and (is_named or is_general) then 0.27 else 1 end) over requirement as allowance
     from (
-        select *, coalesce(rarity, 1.2) * case when is_general then 0.35 else 1 end
+        select *, coalesce(rarity, 1.5) * case when is_general then 0.25 else 1 end
             * case when is_named and rarity is not null then 1.7 else 1 end as weight
         from terms
         left join rarity using (spec_path, word)
@@ -68,7 +68,7 @@ in_passage as (
 
 worded as (
     select spec_path, line, state, passage_id, words,
-        (0.8 * in_passage.share + 0.2 * in_file.share) * allowance
+        (0.85 * in_passage.share + 0.15 * in_file.share) * allowance
             * case when wants != 'any' or document != '' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end
             + case when origin = 'plan' and state = 'kept' and ends_with('/' || file, '/' || home) then 0.2 else 0 end as coverage
     from in_passage
@@ -141,6 +141,7 @@ holders as (
     join searched on searched.spec_path = names.spec_path and contains(folded, lower(coalesce(pieces[-1], '')))
     where (state = 'remark' or (wants in ('any', role) and contains(lower(coalesce(path, '')), document)))
         and list_bool_and(list_transform(pieces, lambda piece: case
+            when regexp_full_match(name, '\S*/\S*') then contains(whole, piece)
             when allows_comments or len(pieces) > 1 or role not in ('code', 'test') or ends_with(path, '.md') then contains(folded, lower(piece))
             when piece = upper(piece) then contains(code, piece)
             when length(piece) < 5 then list_contains(regexp_extract_all(lower(code), '-*[a-z\d]+'), lower(piece))

@@ -8,6 +8,8 @@ with chunks as (
         string_agg(text, chr(10) order by position) filter (drift_lines.state = 'context') as context,
         step * 10000 + position // 20 as rank
     from drift_lines
+    -- A TODO that was taken out described the work, and was not it.
+    where not (drift_lines.state = 'removed' and regexp_matches(text, '^(//|/?\*|#|--) .*\b(TODO|FIXME)\b'))
     group by all
 ),
 
@@ -65,7 +67,9 @@ select * exclude (rank),
         when regexp_matches(path, '(?i)(^|/)[^/]*(plan|spec|todo|roadmap|prd)s?\b[^/]*\.md$|(^|/)\.?(plan(s|ning)|specs?)/.*\.md$')
             then 'plan'
         when regexp_matches(path, '(?i)(^|/)(readme|change(log|s)|contributing|security|history|news|claude|agents)(\.(md|txt|rst))?$'
-            || '|(^|/)(docs?|documentation|wiki)/.*\.(mdx?|txt)$|\.(rst|adoc)$') then 'docs'
+            || '|(^|/)(docs?|documentation|wiki)/.*\.(mdx?|txt)$|\.(rst|adoc)$')
+            -- Markdown can be the product, as a prompt or a skill is. A page with a name in capitals seldom is.
+            or regexp_matches(path, '(^|/)[A-Z_-]+\.md$') and not regexp_matches(path, '(SKILL|COMMAND|PROMPT)\.md$') then 'docs'
         when regexp_matches(path, '(^|/)(tests?|__tests__|e2e|spec|bench(es|marks)?)/|[._-](test|spec)s?\.\w+$|(^|/)test_|Tests?\.\w+$')
             or regexp_matches(text, '#\[(cfg\(test\)|(tokio::)?test)\]') then 'test'
         else 'code'

@@ -37,7 +37,8 @@ _BACKGROUND = re.compile(
     r"|(?:rejected )?alternatives?(?: considered)?|options considered|prior art|related(?: work| documents| issues)?"
     r"|risks?|mitigations?|trade-?offs?|pros|cons|benefits|advantages|drawbacks|assumptions|prerequisites"
     r"|references?|links|see also|further reading|resources|glossary|terminology|definitions|appendix\b.*"
-    r"|(?:table of )?contents|(?:critical |important |implementation |technical )?notes?|examples?|stakeholders|authors?"
+    r"|(?:table of )?contents|(?:critical |important |implementation |technical )?notes?|examples?|stakeholders"
+    r"|authors?"
     r"|personas|timeline|revision history|acknowledge?ments|what stays the same|unchanged|no changes? (?:needed|to)\b.*"
 )
 # A plan repeats its steps under these headings.
