@@ -12,7 +12,7 @@ from etl.ledger.wording import dollars
 if TYPE_CHECKING:
     from etl.ledger.spending import Spending
 
-GROUPS = ("day", "week", "month", "project", "model", "session", "agent")
+GROUPS = ("day", "week", "month", "project", "model", "session", "agent", "user")
 
 
 @click.command()

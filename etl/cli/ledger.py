@@ -102,11 +102,12 @@ def show(id: str, format: str, **choice: Any) -> None:
 @ledger.command()
 @period_options
 @click.option("--epic", metavar="ID", help="Only this epic and its children.")
+@click.option("--by", type=click.Choice(("month", "epic", "user")), help="One table only. Default: month and epic.")
 @formats("table", "json")
 @project_options
 @db_option
-def stats(format: str, **choice: Any) -> None:
-    """Add up entries: in all, by epic and by month.
+def stats(by: str | None, format: str, **choice: Any) -> None:
+    """Add up entries: in all, and by month, epic or user.
 
     An entry counts whole, in the month in which it ended.
     """
@@ -118,10 +119,15 @@ def stats(format: str, **choice: Any) -> None:
     elif not found.totals.entries:
         note(nothing_found("entries"))
     else:
-        months = [{"month": one.month or "(unknown)", **_totals_cells(one)} for one in found.by_month]
-        print_aligned([*months, {"month": "total", **_totals_cells(found.totals)}], "month")
-        if found.by_epic:
-            say()
+        if by != "epic":
+            name, groups = ("user", found.by_user) if by == "user" else ("month", found.by_month)
+            lines = [{name: getattr(one, name) or "(unknown)", **_totals_cells(one)} for one in groups]
+            print_aligned([*lines, {name: "total", **_totals_cells(found.totals)}], name)
+        elif not found.by_epic:
+            note("No entry belongs to an epic.")
+        if found.by_epic and by in (None, "epic"):
+            if by is None:
+                say()
             epics = [{"epic_id": one.epic_id, **_totals_cells(one), "title": one.title} for one in found.by_epic]
             print_aligned(epics, "epic_id", "title")
         note(ESTIMATE)
@@ -161,10 +167,12 @@ def _print_entries(entries: Sequence["Entry"], format: str) -> None:
         print_rows(entries, format, list(Entry.model_fields))
     elif entries:
         is_mixed = len({entry.project for entry in entries}) > 1
+        is_team = len({entry.user for entry in entries}) > 1
         lines = [
             {
                 "id": entry.id[:8] if entry.kind == "session" and len(entry.id) == 36 else entry.id,
                 **({"project": (entry.project or "").rpartition("/")[2]} if is_mixed else {}),
+                **({"user": entry.user} if is_team else {}),
                 "ended": local_time(entry.completed_at)[:10] or entry.status,
                 "cost": "shared" if entry.booked_under else dollars(entry.cost_usd),
                 "files": len(entry.files_changed),
@@ -174,7 +182,7 @@ def _print_entries(entries: Sequence["Entry"], format: str) -> None:
             }
             for entry in entries
         ]
-        print_aligned(lines, "id", "project", "ended", "tests", "title")
+        print_aligned(lines, "id", "project", "user", "ended", "tests", "title")
         flagged = any(entry.has_unbacked_test_claim for entry in entries)
         note(ESTIMATE + " ! marks a claim of passing tests that no run backs." * flagged)
     _warn_of_unpriced(sum(entry.unpriced_responses for entry in entries))
@@ -187,6 +195,7 @@ def _print_entry(entry: "Entry") -> None:
         kind=f"{'epic' if entry.is_epic else entry.kind.replace('_', ' ')}, {entry.status}",
         epic=entry.epic_id,
         project=entry.project,
+        user=entry.user,
         started=local_time(entry.started_at),
         completed=local_time(entry.completed_at),
         duration=f"{duration(entry.duration_seconds)} ({duration(entry.active_seconds)} active)",

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from etl.errors import EtlError
 from etl.resources import data_folder
 
-SCRIPT_FOLDERS = ("questions", "report", "resolve")
+SCRIPT_FOLDERS = ("questions", "report", "resolve", "team")
 KEPT = re.compile(r"^-- kept: (session|project)\b", re.MULTILINE)
 MACRO = re.compile(r"^create (?:or replace )?macro\b", re.MULTILINE)
 

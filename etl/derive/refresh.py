@@ -22,7 +22,7 @@ LARGEST_BATCH = 40_000
 SMALLEST_SHARED_BATCH = 3000
 
 PREPARING_STEPS = ("etl.ledger.refresh", "etl.drift.refresh")
-SETTLING_STEPS = (("etl.knowledge.refresh", "settle"), ("etl.hooks.refresh", "publish"))
+SETTLING_STEPS = (("etl.knowledge.refresh", "settle"), ("etl.team.refresh", "settle"), ("etl.hooks.refresh", "publish"))
 
 Progress = Callable[[str, int, int], None]
 

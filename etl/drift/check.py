@@ -66,7 +66,7 @@ def check_plans(
         select 'plan:' || plan from plan_step join sessions using (session_id)
         where ($project is null or project = $project) and ($since is null or ts >= $since)
             and ($epic is null or session_id in (
-                select spans.session_id from bead_spans as spans join ledger on ledger.id = spans.bead
+                select spans.session_id from bead_spans as spans join local_ledger as ledger on ledger.id = spans.bead
                 where $epic in (ledger.id, ledger.epic_id) or starts_with(ledger.id, $epic || '.')))
         group by plan order by min(ts), plan
     """
@@ -106,13 +106,13 @@ def _by_spec(found: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
 
 def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None) -> None:
     """An empty scope would read as a spec that nobody has started."""
-    if not rows(con, "select 1 from sessions where $1 is null or project = $1 limit 1", [project]):
+    if not rows(con, "select 1 from local_sessions where $1 is null or project = $1 limit 1", [project]):
         where = f" of {project}" if project else ""
         raise EtlError(
             f"the store has no sessions{where}; load some with `etl run`, or give --project or --all-projects"
         )
     query = """
-        select 1 from ledger
+        select 1 from local_ledger as ledger
         where ($1 is null or project = $1) and ($2 in (id, epic_id) or starts_with(id, $2 || '.')) limit 1
     """
     if epic is not None and not rows(con, query, [project, epic]):

@@ -34,10 +34,10 @@ _COLUMNS = ", ".join(Entry.model_fields)
 
 
 def list_entries(con: "DuckDBPyConnection", project: str | None, status: str) -> list[Entry]:
-    """The entries of a project (None: of all) with this status, oldest first."""
+    """This store's own entries of a project (None: of all) with this status, oldest first."""
     found = rows(
         con,
-        f"""select {_COLUMNS} from knowledge
+        f"""select {_COLUMNS} from local_knowledge
         where status = $status and ($project is null or project is null or project = $project)
         order by ts, key""",
         {"status": status, "project": project},

@@ -134,7 +134,8 @@ def _take_stock(con: "DuckDBPyConnection", project: str | None) -> _Stock:
     ).fetchall()
     withdrawn = con.execute("select key from knowledge where status in ('rejected', 'superseded')").fetchall()
     active = {entry.key: entry for entry in list_entries(con, project, "active")}
-    return _Stock(active, names, dict(written), {key for (key,) in withdrawn})
+    # The lines of a forgotten entry have lost their key.
+    return _Stock(active, names, dict(written), {"", *(key for (key,) in withdrawn)})
 
 
 def _export(db: str | Path | None, project: str | None, target: SharedFile) -> Exported:

@@ -18,6 +18,7 @@ from etl.knowledge.vocabulary import KINDS, LONGEST_ENTRY, SOURCES, TYPES
 from etl.knowledge.wording import clean, clean_tags
 from etl.pipeline import updating
 from etl.projects import repository, select_project
+from etl.store import forgotten
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -174,12 +175,14 @@ def _store(con: "DuckDBPyConnection", notes: dict[str, Note], result: Imported) 
             "select key, content from local_knowledge where project is null or project = ?", [result.project]
         ).fetchall()
     )
+    gone = forgotten.among(con, [note_id(result.project, "import", identity) for identity in notes])
     fresh, moment = [], now()
     for identity, note in notes.items():
         note |= {"note_id": note_id(result.project, "import", identity), "project": result.project}
         before = stored.get(note["note_id"])
         is_stale = before and (before[0] == note["content"] or (note["ts"] and note["ts"] < before[1]))
-        if note.pop("line_hash") in ours or is_stale or (note["file_key"], note["content"]) in entries:
+        is_settled = is_stale or note["note_id"] in gone
+        if note.pop("line_hash") in ours or is_settled or (note["file_key"], note["content"]) in entries:
             result.known += 1
             continue
         fresh.append(note | {"ts": note["ts"] or moment})

@@ -86,7 +86,7 @@ def blame(
             lines = _lines_of(path, line)
             text, edits = lines[line - 1], _authors(edits, lines, line - 1)
             reason = reason or (None if edits else "no recorded edit wrote this line as it stands")
-        titles = con.execute("select project, id, title from ledger").fetchall() if edits else []
+        titles = con.execute("select project, id, title from local_ledger").fetchall() if edits else []
     sources: dict[tuple[Any, ...], Source] = {}
     title_of = {row[:2]: row[2] for row in titles}
     for edit in edits:

@@ -27,7 +27,7 @@ where ($project is null or project = $project)
 _ORDER = "order by coalesce(completed_at, last_active_at) desc, project, id"
 _COUNTED = """
 select id, title, epic_id, is_epic, project, status, verification, coalesce(completed_at, last_active_at) as ts,
-    tokens_total, cost_usd, unpriced_responses, active_seconds, len(commits) as commits
+    tokens_total, cost_usd, unpriced_responses, active_seconds, len(commits) as commits, shares
 """
 _NAMED = """
 select *, id = $id as is_exact from ledger
@@ -95,6 +95,7 @@ class Entry(BaseModel):
     models: list[str]
     verification: str
     has_unbacked_test_claim: bool
+    user: str | None = None
 
 
 class Totals(BaseModel):
@@ -118,10 +119,17 @@ class MonthTotals(Totals):
     month: str | None
 
 
+class UserTotals(Totals):
+    """Work that several people had a part in is an entry of each, with that person's part of its figures."""
+
+    user: str | None
+
+
 class Stats(BaseModel):
     totals: Totals
     by_epic: list[EpicTotals]
     by_month: list[MonthTotals]
+    by_user: list[UserTotals]
 
 
 def ledger_entries(
@@ -192,7 +200,10 @@ def ledger_stats(
         EpicTotals(project=key[0], epic_id=key[1], title=titles.get(key), **_totals(group))
         for key, group in epics.items()
     ]
+    users = _grouped([row | share for row in found for share in row["shares"]], lambda row: row["user"])
+    by_user = [UserTotals(user=user, **_totals(group)) for user, group in users.items()]
     return Stats(
+        by_user=sorted(by_user, key=lambda one: (-(one.cost_usd or 0), one.user or "")),
         totals=Totals(**_totals(found)),
         by_epic=sorted(by_epic, key=lambda one: (-(one.cost_usd or 0), one.epic_id, one.project or "")),
         by_month=[MonthTotals(month=month, **_totals(months[month])) for month in sorted(months, key=str)],

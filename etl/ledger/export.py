@@ -55,9 +55,11 @@ def export_ledger(
     with current_store(db) as con:
         chosen = select_project(con, project, all_projects)
         wanted = {"project": chosen}
-        found = rows(con, "from ledger where $project is null or project = $project order by id, project", wanted)
+        found = rows(con, "from local_ledger where $project is null or project = $project order by id, project", wanted)
         titles = {row[:2]: row[2] for row in con.execute("select project, id, title from beads").fetchall()}
-        places = con.execute("select project, root, list(session_id) from sessions group by all order by 2").fetchall()
+        places = con.execute(
+            "select project, root, list(session_id) from local_sessions group by all order by 2"
+        ).fetchall()
     if not found and out is None:
         raise EtlError(f"the ledger has no entries{f' for {chosen}' if chosen else ''}; load transcripts with: etl run")
     homes = {name: Path(root) for name, root, _ in places if root and os.path.isabs(root) and os.path.isdir(root)}
@@ -66,13 +68,14 @@ def export_ledger(
         homes[chosen] = here.worktree if here else Path(project or ".")
     by_folder: defaultdict[Path, list[Fields]] = defaultdict(list)
     skipped = set()
+    left_out = {"user"} if with_cost else {"user", "cost_usd", "unpriced_responses"}
     if out is not None:
         by_folder[Path(out).expanduser()] = []
     for row in found:
         if out is None and row["project"] not in homes:
             skipped.add(row["project"] or "(no project)")
             continue
-        entry = Entry.model_validate(row).model_dump(exclude=set() if with_cost else {"cost_usd", "unpriced_responses"})
+        entry = Entry.model_validate(row).model_dump(exclude=left_out)
         folder = Path(out).expanduser() if out is not None else homes[row["project"]] / ".etl" / "ledger"
         by_folder[folder].append(orjson.loads(redact_json(orjson.loads(to_json(entry)))) | {"project": row["project"]})
     if not by_folder:

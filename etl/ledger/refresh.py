@@ -19,6 +19,7 @@ from etl.ledger.gitlog import GitCommit, commits_named, subjects_between
 from etl.ledger.pending import has_version, prices_version, queued
 from etl.projects import repository
 from etl.read.redact import redact
+from etl.store import forgotten
 
 _QUIET_SECONDS = 600
 _UNASKED = """
@@ -37,7 +38,8 @@ def prepare(change: Change) -> None:
     if files := queued(change.paths):
         _take_queued_commits(change, files)
     roots = change.con.execute(
-        "select distinct project, root from sessions where $all or list_contains($projects, project) order by all",
+        "select distinct project, root from local_sessions"
+        " where $all or list_contains($projects, project) order by all",
         {"all": change.is_rebuild, "projects": sorted(change.projects)},
     ).fetchall()
     for project, root in roots:
@@ -143,6 +145,8 @@ def _read_beads_file(change: Change, project: str, file: Path) -> None:
     except EtlError:
         return  # Titles and parents then come from the transcripts alone.
     beads = {row[0]: (project, *row) for row in _beads_in(content)}
+    gone = forgotten.among(change.con, [f"bead {project} {bead}" for bead in beads])
+    beads = {bead: row for bead, row in beads.items() if f"bead {project} {bead}" not in gone}
     change.con.execute(
         "delete from archived.beads where project = ? and bead in (select unnest(?))", [project, [*beads]]
     )

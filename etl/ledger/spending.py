@@ -1,4 +1,4 @@
-"""Tokens and estimated dollars, added up by period, project, model, session or agent."""
+"""Tokens and estimated dollars, added up by period, project, model, session, agent or user."""
 
 from pathlib import Path
 
@@ -19,7 +19,14 @@ PERIODS = {
     "week": f"strftime(date_trunc('week', {_LOCAL_TIME}), '%Y-%m-%d')",
     "month": f"strftime({_LOCAL_TIME}, '%Y-%m')",
 }
-GROUPS = {**PERIODS, "project": "project", "model": "model", "session": "session_id", "agent": "agent"}
+GROUPS = {
+    **PERIODS,
+    "project": "project",
+    "model": "model",
+    "session": "session_id",
+    "agent": "agent",
+    "user": '"user"',
+}
 _SPENDING = """
 with chosen as (
     select *, {key} as key, cost_usd::decimal(38, 10) as dollars

@@ -9,6 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from etl.read.sources import READER_VERSION, Source, stored_name
+from etl.store import forgotten
 
 if TYPE_CHECKING:
     from etl.read.files import Batch
@@ -63,6 +64,8 @@ def _file_name(path: str) -> str:
 def mark_missing(con: DuckDBPyConnection, paths: list[str]) -> None:
     if paths:
         con.execute("update archived.sources set is_missing = true where path in (select unnest(?))", [paths])
+        if forgotten.has_any(con):
+            forgotten.drop_spent_sources(con)
 
 
 def load(con: DuckDBPyConnection, batch: "Batch") -> None:
@@ -70,7 +73,9 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
     sources = {source.source_id: astuple(source) for source in batch.sources}
     con.register("new_sources", pa.table(dict(zip(FIELDS, zip(*sources.values(), strict=True), strict=True))))
     con.execute("delete from archived.sources where source_id in (select source_id from new_sources)")
-    con.execute("insert into archived.sources by name from new_sources")
+    has_forgotten = forgotten.has_any(con)
+    cleaned = f"replace ({forgotten.CLEAN_STATE} as state)" if has_forgotten else ""
+    con.execute(f"insert into archived.sources by name select * {cleaned} from new_sources")
     con.execute(
         "delete from archived.issues as old using new_sources as new where old.source_id = new.source_id"
         " and (old.generation < new.generation or old.kind = 'unreadable_file')"
@@ -82,6 +87,8 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
     for table, rows in batch.tables.items():
         con.register("new_rows", rows)
         new_rows = f"select * {HASHED if table == 'occurrences' else ''} from new_rows"
+        if has_forgotten:
+            new_rows += f" where not ({forgotten.ARCHIVED[table]})"
         if is_reread and table in IDENTITY:
             same = " and ".join(f"old.{key} = new.{key}" for key in IDENTITY[table].split(", "))
             con.execute(

@@ -11,5 +11,5 @@ select
     sessions.project,
     case when responses.thread = 'main' then 'main' else coalesce(agents.agent_type, 'subagent') end as agent
 from responses
-left join sessions using (session_id)
+left join local_sessions as sessions using (session_id)
 left join agents using (session_id, thread)

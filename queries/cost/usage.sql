@@ -1,12 +1,17 @@
 -- One API response, with its tokens and `cost_usd`: an estimate at the list prices of its day, null for a model
 -- without a known price. Where `is_final` is false, the client never wrote the last count of output tokens.
-with calls as (
-    select * from local_usage
+-- `user` and `store_id` are as in `sessions`. Teammates' responses are priced here too, so that one price list holds.
+with calls as not materialized (
+    select *, (from own_user) as "user", null::text as store_id from local_usage
+    union all by name
+    select * exclude (bundle_id, sent_project, is_repeat, is_local, entry_id)
+    from teammates.usage
+    where not (is_repeat or is_local)
 ),
 
 spellings as (
     select distinct model, regexp_replace(lower(model), '\[1m\]$', '') as spelling
-    from calls
+    from (select model from responses union select model from teammates.usage)
 ),
 
 -- Only known decorations go: a provider's prefix, a region, a version, a date. What is left must match exactly.

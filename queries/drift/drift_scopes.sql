@@ -8,16 +8,16 @@ with specs as (
 whole_sessions as (
     select specs.spec_path, sessions.session_id, 0 as from_seq, null::bigint as to_seq, specs.since
     from specs
-    join sessions on sessions.project = coalesce(specs.project, sessions.project)
+    join local_sessions as sessions on sessions.project = coalesce(specs.project, sessions.project)
     where specs.epic is null and (specs.since is null or sessions.ended_at >= specs.since)
 ),
 
 epic_spans as (
     select distinct specs.spec_path, spans.session_id, spans.from_seq, spans.to_seq, specs.since
     from specs
-    join ledger on specs.epic in (ledger.id, ledger.epic_id) or starts_with(ledger.id, specs.epic || '.')
+    join local_ledger as ledger on specs.epic in (ledger.id, ledger.epic_id) or starts_with(ledger.id, specs.epic || '.')
     join bead_spans as spans on spans.bead = ledger.id
-    join sessions on sessions.session_id = spans.session_id and sessions.project = ledger.project
+    join local_sessions as sessions on sessions.session_id = spans.session_id and sessions.project = ledger.project
     where specs.epic is not null and sessions.project = coalesce(specs.project, sessions.project)
 ),
 
@@ -39,4 +39,4 @@ select
         else coalesce(cwd, root, '')
     end as root
 from (from whole_sessions union all from epic_spans union all from after_plans)
-join sessions using (session_id)
+join local_sessions as sessions using (session_id)

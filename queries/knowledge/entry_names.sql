@@ -1,6 +1,6 @@
 -- One row per key that an entry may have in a knowledge.jsonl: its own, a former one, or one that it came with.
 -- internal
-select key as name, key from knowledge
+select key as name, key from local_knowledge
 union
 select alias, key from knowledge_aliases
 union

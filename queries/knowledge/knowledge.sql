@@ -1,4 +1,9 @@
 -- One row per knowledge entry. `status` is active, candidate, superseded or rejected; `basis` is quoted (someone's
 -- own words), composed (from what happened) or manual (remembered or imported). `project` is NULL for an entry of
 -- every project. `ts` is when it was first found and `confirmed_at` when last; `paths` are the files of that work.
-select * from local_knowledge
+-- `user` and `store_id` are as in `sessions`.
+select *, (from own_user) as "user", null::text as store_id from local_knowledge
+union all by name
+select * exclude (bundle_id, sent_project, sent_key, sessions, evidence_ids), 'active' as status
+from teammates.knowledge
+where key is not null

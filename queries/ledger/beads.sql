@@ -8,7 +8,7 @@ with mentions as (
 ),
 
 sources as (
-    select sessions.project, mentions.* exclude (session_id) from mentions join sessions using (session_id)
+    select sessions.project, mentions.* exclude (session_id) from mentions join local_sessions as sessions using (session_id)
     union all by name
     select project, task as bead from archived.commits where task is not null
     union all by name

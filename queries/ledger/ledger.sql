@@ -1,3 +1,13 @@
 -- One piece of work in a project: a bead, else a pull request or feature branch, else a session. Every response
 -- belongs to exactly one, so the tokens and dollars add up to those of `usage`.
-select * from local_ledger
+-- `shares` divides it among the people who worked on it, the largest part first, and `user` is the first of them.
+select
+    own.*,
+    own_user."user",
+    [{
+        'user': own_user."user", 'tokens_total': tokens_total, 'cost_usd': cost_usd,
+        'unpriced_responses': unpriced_responses, 'active_seconds': active_seconds, 'commits': len(commits)
+    }] as shares
+from (from local_ledger anti join teammates.work using (project, id)) as own, own_user
+union all by name
+from teammates.work

@@ -3,7 +3,7 @@
 with spans as (
     select work_spans.*, sessions.project, sessions.root
     from work_spans
-    join sessions using (session_id)
+    join local_sessions as sessions using (session_id)
 ),
 
 branches as (

@@ -23,6 +23,7 @@ spend_by_model as (
         sum(cost_usd::decimal(38, 10)) as cost_usd
     from usage
     join spans on spans.session_id = usage.session_id and usage.seq between from_seq and to_seq
+    where usage.store_id is null
     group by all
 ),
 
@@ -192,7 +193,7 @@ described as (
     from joined
     left join beads using (project, id)
     left join tasks on tasks.task_id = effort.first_task_id
-    left join sessions on sessions.session_id = joined.id
+    left join local_sessions as sessions on sessions.session_id = joined.id
 ),
 
 titled as (

@@ -6,6 +6,7 @@ with spent as (
         coalesce(model, '') as model,
         coalesce(project, '') as project,
         coalesce(agent, '') as agent,
+        coalesce("user", '') as "user",
         sum(cost_usd) as cost_usd
     from usage
     where ($project is null or project = $project)
@@ -14,7 +15,7 @@ with spent as (
 ),
 
 divided as (
-    from spent unpivot (name for dimension in (model, project, agent))
+    from spent unpivot (name for dimension in (model, project, agent, "user"))
 ),
 
 places as (

@@ -7,7 +7,7 @@ select
     count(*) filter (not is_final) as incomplete_responses,
     count(distinct session_id) as sessions,
     count(distinct project) as projects,
-    1 as users,
+    count(distinct "user") as users,
     min(ts) as first_at,
     max(ts) as last_at
 from usage

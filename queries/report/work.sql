@@ -2,7 +2,7 @@
 -- them, not only of those listed, by verification.
 with chosen as (
     select
-        id, kind, title, project, null::text as user, status, last_active_at, active_seconds, cost_usd, tokens_total,
+        id, kind, title, project, "user", status, last_active_at, active_seconds, cost_usd, tokens_total,
         verification, has_unbacked_test_claim, len(files_changed) as files, len(commits) as commits
     from ledger
     where tokens_total > 0 and ($project is null or project = $project)

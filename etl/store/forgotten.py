@@ -1,0 +1,72 @@
+"""Which rows `etl forget` has removed. The same conditions remove them, and keep them out when they come again."""
+
+from duckdb import DuckDBPyConnection
+
+IN_SESSION = "session_id in (select session_id from added.forgotten_sessions where is_whole)"
+IS_TOUCHED = "session_id in (select session_id from added.forgotten_sessions)"
+
+
+def has_id(id: str) -> str:
+    """The condition that the thing whose id this SQL gives is forgotten."""
+    return f"md5_number_lower(coalesce({id}, '')) in (from added.forgotten_things)"
+
+
+# An event has no id of its own, and a hash of its words would let them be guessed.
+EVENT_ID = """if(kind = 'summary', concat('summary ', value ->> 'leafUuid'), concat_ws(
+    ' ', session_id, kind, value ->> 'thread', value ->> 'prNumber',
+    if(kind in ('compaction', 'briefed'), ts::timestamp, null)
+))"""
+# Some gateways give every response the same id, so only one with a request id is known by it.
+RESPONSE_ID = "if(has_request_id, api_id, replace(response_key, ' ', ':'))"
+_READS_TOUCHED = IS_TOUCHED.replace("session_id", "(state ->> 'session')", 1)
+_READS_WHOLE = IN_SESSION.replace("session_id", "(state ->> 'session')", 1)
+_LEAF = "value ->> 'leafUuid'"
+ARCHIVED = {
+    "messages": f"{IN_SESSION} or {has_id('message_id')}",
+    "calls": f"{IN_SESSION} or {has_id('action_id')}",
+    "results": f"{IN_SESSION} or {has_id('action_id')}",
+    "usage": f"{IN_SESSION} or {has_id(RESPONSE_ID)}",
+    "events": f"{IN_SESSION} or {has_id(EVENT_ID)} or {has_id(_LEAF)}",
+    "occurrences": IN_SESSION,
+    "issues": f"source_id in (select source_id from archived.sources where {_READS_WHOLE})",
+}
+
+ENTRY_ID = "concat_ws(' ', store_id, sent_project, id)"
+KEY_ID = "concat_ws(' ', store_id, sent_key)"
+FACT_ID = "printf('%016x', fact_id)"
+BEAD_ID = "concat_ws(' ', 'bead', project, bead)"
+_ANY_SESSION = "exists (from (select unnest(sessions) as session_id) where {})"
+TEAMMATES = {
+    "sessions": IN_SESSION,
+    "usage": f"{IN_SESSION} or {has_id('response_id')}",
+    "facts": f"{IN_SESSION} or {has_id(FACT_ID)} or {has_id('arguments[1]')}",
+    "messages": ARCHIVED["messages"],
+    "actions": ARCHIVED["calls"],
+    "ledger": f"{has_id(ENTRY_ID)} or {_ANY_SESSION.format(IS_TOUCHED)}",
+    "knowledge": f"{has_id(KEY_ID)} or {_ANY_SESSION.format(IN_SESSION)}"
+    f" or exists (from (select unnest(evidence_ids) as evidence_id) where {has_id('evidence_id')})",
+}
+
+# The reader's state holds what was typed and is still queued, and the working directory.
+CLEAN_STATE = f"""if({_READS_TOUCHED}, json_merge_patch(state, json_object(
+    'queue', list_transform(range(json_array_length(state, '$.queue')::bigint), lambda place: null::text),
+    'cwd', if({_READS_WHOLE}, null, state ->> 'cwd')
+)), state)"""
+
+
+def drop_spent_sources(con: DuckDBPyConnection) -> None:
+    """A forgotten transcript's name is kept only while the file is there, so that it is not read at each run."""
+    held = " union ".join(f"select source_id from archived.{table}" for table in ARCHIVED)
+    con.execute(f"delete from archived.sources where is_missing and {_READS_TOUCHED} and source_id not in ({held})")
+
+
+def among(con: DuckDBPyConnection, ids: list[str]) -> set[str]:
+    """Those of these ids that are forgotten."""
+    if not ids or not has_any(con):
+        return set()
+    found = con.execute(f"select id from (select unnest(?) as id) where {has_id('id')}", [ids]).fetchall()
+    return {id for (id,) in found}
+
+
+def has_any(con: DuckDBPyConnection) -> bool:
+    return bool(con.execute("select 1 from archived.settings where name = 'has_forgotten'").fetchall())

@@ -1,0 +1,96 @@
+"""The bundle format: its tables, their columns, and the manifest that vouches for the files."""
+
+import hashlib
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import pyarrow as pa
+from pydantic import AwareDatetime, BaseModel, StringConstraints
+
+FORMAT: Literal["transcript-facts"] = "transcript-facts"
+VERSION = 1
+MANIFEST = "manifest.json"
+
+_TEXTS = pa.list_(pa.string())
+_TIME = pa.timestamp("us", "UTC")
+_COMMIT = pa.struct({"hash": pa.string(), "message": pa.string(), "timestamp": _TIME, "files": _TEXTS})
+TYPES = {
+    "text": pa.string(),
+    "texts": _TEXTS,
+    "int": pa.int64(),
+    "float": pa.float64(),
+    "bool": pa.bool_(),
+    "time": _TIME,
+    "commits": pa.list_(_COMMIT),
+}
+# name:type, where text is the default type and ! marks a column that is never null.
+_TOKENS = "input_tokens:int! output_tokens:int! cache_write_tokens:int! cache_read_tokens:int! tokens_total:int!"
+_COLUMNS = {
+    "sessions": "project! session_id! root cwd branch title started_at:time ended_at:time version entrypoint",
+    "usage": "project! response_id! session_id! entry_id thread task_id kind agent model ts:time branch"
+    f" {_TOKENS} cache_write_1h_tokens:int! web_searches:int! speed geo service_tier stop_reason is_final:bool!"
+    " reported_cost_usd:float cost_usd:float",
+    "ledger": "project! id! kind! title! title_source! epic_id is_epic:bool! status! started_at:time completed_at:time"
+    " last_active_at:time duration_seconds:int active_seconds:int! responses:int! unpriced_responses:int!"
+    f" {_TOKENS} cost_usd:float booked_under iterations:int! files_changed:texts files_created:texts commits:commits"
+    " branches:texts pull_requests:texts original_description acceptance_criteria spec_path approach_taken evaluation"
+    " key_decisions:texts lessons_learned:texts sessions:texts! harness model models:texts verification!"
+    " has_unbacked_test_claim:bool!",
+    "knowledge": "project key! type! content! source! tags:texts! ts:time bead! confidence:float! basis! kind!"
+    " evidence_count:int session_count:int confirmed_at:time paths:texts! entities:texts! sessions:texts!"
+    " evidence_ids:texts!",
+    "facts": "project! fact_id! predicate! subject object arguments:texts! confidence:float! rule session_id! ts:time",
+    "messages": "project! message_id! session_id! author! kind! text! ts:time thread seq:int task_id action_id"
+    " question",
+    "actions": "project! action_id! session_id! tool! kind! input! outcome! output ts:time thread seq:int task_id path"
+    " exit_code:int",
+}
+TEXT_TABLES = ("messages", "actions")
+
+
+def _field(column: str) -> pa.Field:
+    name, _, kind = column.removesuffix("!").partition(":")
+    return pa.field(name, TYPES[kind or "text"], nullable=not column.endswith("!"))
+
+
+SCHEMAS = {table: pa.schema(map(_field, f"user! {columns}".split())) for table, columns in _COLUMNS.items()}
+
+
+class TableFile(BaseModel):
+    rows: int
+    sha256: str
+
+
+class Manifest(BaseModel):
+    """A bundle is all that one store has to say of `project`, or of every project where that is None."""
+
+    format: Literal["transcript-facts"] = FORMAT
+    version: int = VERSION
+    user: Annotated[str, StringConstraints(min_length=1, max_length=200)]
+    store_id: Annotated[str, StringConstraints(pattern=r"^[a-z0-9-]{1,64}$")]
+    created_at: AwareDatetime
+    project: str | None
+    with_text: bool
+    redaction: int
+    tables: dict[str, TableFile]
+
+    @property
+    def bundle_id(self) -> str:
+        return hashlib.sha256(self.model_dump_json(include=_IDENTIFYING).encode()).hexdigest()[:16]
+
+    @property
+    def age(self) -> tuple[datetime, str]:
+        return self.created_at, self.bundle_id
+
+
+_IDENTIFYING = {"user", "store_id", "created_at", "project", "tables"}
+
+
+def tables_of(with_text: bool) -> list[str]:
+    return [table for table in SCHEMAS if with_text or table not in TEXT_TABLES]
+
+
+def table_file(folder: Path, table: str, store_id: str) -> Path:
+    """Partitioned by store, so that many bundles copied into one folder are one data set."""
+    return folder / table / f"store_id={store_id}" / "data.parquet"

@@ -1,0 +1,116 @@
+"""What a request to forget covers, as temporary tables of ids. It needs no more than to read the store."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from duckdb import DuckDBPyConnection
+
+from etl.errors import EtlError
+from etl.store import forgotten
+from etl.team.scripts import script
+
+# Tables that hold nothing of anyone's work, or have a step of their own.
+_APART = {"settings", "prices", "tag_words", "sources", "folders", "exported_lines", *forgotten.ARCHIVED}
+_OTHER_TABLES = """
+select schema_name, table_name, list(column_name), list(column_name) filter (data_type ~ 'VARCHAR.*|JSON')
+from duckdb_columns() semi join duckdb_tables() using (table_oid)
+where database_name = current_database() and schema_name in ('archived', 'added')
+    and not regexp_matches(table_name, '^(stale|forgotten)_')
+group by all order by all
+"""
+_DATES = {"knowledge_reviews": "ts", "commits": "committed_at"}
+_KEPT_SESSIONS = """
+select session_id from local_sessions union select session_id from teammates.sessions
+union select session_id from archived.events union select session_id from added.forgotten_sessions
+"""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One of the four is given. `project` is a project's name, and `before` is in UTC."""
+
+    sessions: Sequence[str] = ()
+    project: str | None = None
+    before: datetime | None = None
+    matching: str | None = None
+
+
+def doomed(condition: str) -> str:
+    """A condition of the lasting record, put to what is about to be forgotten."""
+    return condition.replace("added.forgotten_", "doomed_")
+
+
+def session_named(con: DuckDBPyConnection, start: str) -> str:
+    found = con.execute(f"from ({_KEPT_SESSIONS}) where starts_with(session_id, ?) order by all limit 4", [start])
+    names: list[str] = [name for (name,) in found.fetchall()]
+    if not names:
+        raise EtlError(f"no session \"{start}\"; list them with: etl sql 'select session_id, title from sessions'")
+    if len(names) > 1 and start not in names:
+        raise EtlError(f'"{start}" starts several sessions: {", ".join(names)}')
+    return names[0]
+
+
+def choose(con: DuckDBPyConnection, request: Request) -> dict[str, str]:
+    """Fill doomed_sessions, doomed_things and doomed_keys. Returns each table's condition for the rows that go."""
+    con.execute(script("forget/tables"))
+    con.execute("set variable project = ?::text", [request.project])
+    con.execute("set variable before = ?::timestamp", [request.before])
+    con.execute("set variable pattern = ?::text", [request.matching and _pattern(request.matching)])
+    con.execute("insert into doomed_sessions select unnest(?::text[]), true", [list(request.sessions)])
+    for name in (*(name for name in ("project", "before", "matching") if getattr(request, name)), "copies"):
+        con.execute(script(f"forget/{name}").format_map(vars(forgotten)))
+
+    conditions = {f"archived.{table}": doomed(sql) for table, sql in forgotten.ARCHIVED.items()}
+    conditions |= {f"teammates.{table}": doomed(sql) for table, sql in forgotten.TEAMMATES.items()}
+    for table, condition in conditions.items():
+        if table not in ("archived.issues", "teammates.ledger", "teammates.knowledge"):
+            con.execute(f"insert into doomed_sessions select distinct session_id, false from {table} where {condition}")
+    con.execute("""
+        create or replace temp table doomed_sessions as
+        select session_id, bool_or(is_whole) as is_whole from doomed_sessions where session_id is not null group by all
+    """)
+    return conditions | _other_tables(con, request, conditions["teammates.knowledge"])
+
+
+def _pattern(text: str) -> str:
+    """The text in any case, with any spacing, as it stands or as JSON spells it."""
+    spelled = {'"': r'\\*"', "\\": r"\\+"}
+    words = ("".join(spelled.get(char) or re.escape(char) for char in word) for word in text.split())
+    return "(?i)" + r"(?:\s|\pZ|\\[nrt])+".join(words)
+
+
+def _other_tables(con: DuckDBPyConnection, request: Request, of_teammates_entries: str) -> dict[str, str]:
+    """What people added and what came from outside the transcripts. Any such table is known by its columns."""
+    conditions = {}
+    for schema, table, columns, texts in con.execute(_OTHER_TABLES).fetchall():
+        if table in _APART:
+            continue
+        tests = [forgotten.has_id(name) for name in ("evidence_id", "claim_id", "note_id") if name in columns]
+        if "session_id" in columns:
+            tests.append(forgotten.IN_SESSION)
+        if table == "beads":
+            tests.append(forgotten.has_id(forgotten.BEAD_ID))
+        if request.project and "project" in columns:
+            tests.append("project = getvariable('project')")
+        if request.before and table in _DATES:
+            tests.append(f"{_DATES[table]} < getvariable('before')")
+        if request.matching:
+            tests += [f'holds("{name}")' for name in texts or () if not name.endswith("_id")]
+        conditions[f"{schema}.{table}"] = doomed(" or ".join(tests) or "false")
+
+    con.execute(f"""
+        create or replace temp table doomed_keys as
+        select key from added.knowledge_keys where {conditions["added.knowledge_keys"]}
+        union select key from teammates.knowledge where key is not null and ({of_teammates_entries})
+    """)
+    conditions["added.feedback"] += " or key in (from doomed_keys)"
+    # What is left of a spec would be read from its checkout again.
+    specs = [table for table in conditions if ".spec" in table]
+    parts = (f"select spec_path, project from {table} where {conditions[table]}" for table in specs)
+    con.execute(f"create or replace temp table doomed_specs as {' union '.join(parts)}")
+    is_doomed_spec = (
+        "(spec_path, coalesce(project, '')) in (select (spec_path, coalesce(project, '')) from doomed_specs)"
+    )
+    return conditions | dict.fromkeys(specs, is_doomed_spec)

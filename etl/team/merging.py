@@ -1,0 +1,209 @@
+"""`etl merge`: teammates' bundles into this store."""
+
+import os
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+from pydantic import BaseModel
+
+from etl.derive.change import Change
+from etl.errors import EtlError
+from etl.pipeline import updating
+from etl.read import redact
+from etl.store import forgotten, scrubbing
+from etl.store.migrations import setting
+from etl.store.paths import PathLike
+from etl.team.bundle import SCHEMAS, TEXT_TABLES, tables_of
+from etl.team.checking import Bundle, bundle_folders, checked
+from etl.team.redacting import redacted
+from etl.team.refresh import recount
+
+INSERT_BYTES = 64 << 20
+# From a bundle's columns to the store's. Dollars are worked out here, and a fact's arguments are kept once.
+_STORED = {
+    "sessions": f"* replace (if({forgotten.IS_TOUCHED}, null, title) as title)",
+    "usage": "* exclude (tokens_total, cost_usd)",
+    "facts": "* exclude (project, subject, object) replace (('0x' || fact_id)::ubigint as fact_id)",
+    "knowledge": "* rename (key as sent_key)",
+    **dict.fromkeys(TEXT_TABLES, "* exclude (project)"),
+}
+
+
+class MergedBundle(BaseModel):
+    """`outcome`: merged; unchanged (it was in already); outdated (a newer one replaces it); own; or refused."""
+
+    path: Path
+    outcome: Literal["merged", "unchanged", "outdated", "own", "refused"]
+    user: str | None = None
+    store_id: str | None = None
+    project: str | None = None
+    created_at: datetime | None = None
+    sessions: int | None = None
+    reason: str | None = None
+
+
+class Merged(BaseModel):
+    bundles: list[MergedBundle]
+
+
+class Refused(EtlError):
+    """Some bundles were refused. The others were merged, as `merged` tells."""
+
+    def __init__(self, merged: Merged) -> None:
+        refused = [bundle for bundle in merged.bundles if bundle.outcome == "refused"]
+        super().__init__("\n".join(f"refused the bundle {bundle.path}: {bundle.reason}" for bundle in refused))
+        self.merged = merged
+
+
+class _Sent(NamedTuple):
+    """A row of teammates.bundles."""
+
+    bundle_id: str
+    store_id: str
+    user: str
+    project: str | None
+    created_at: datetime
+    with_text: bool
+
+    def is_replaced_by(self, other: "_Sent") -> bool:
+        is_newer = (other.created_at, other.bundle_id) > (self.created_at, self.bundle_id)
+        return other.store_id == self.store_id and other.project in (None, self.project) and is_newer
+
+
+def merge(folders: PathLike | Iterable[PathLike], *, db: PathLike | None = None) -> Merged:
+    """Take in these bundles, and those below these folders. The result does not depend on order or repeats.
+
+    A damaged or too new bundle changes nothing and stops no other; `Refused` is raised when the others are in.
+    """
+    bundles, refused = _gather([folders] if isinstance(folders, str | os.PathLike) else folders)
+    outcomes = []
+    if bundles:
+        with updating(db) as change:
+            outcomes = _take(change, bundles)
+    merged = Merged(bundles=[*outcomes, *refused])
+    if refused:
+        raise Refused(merged)
+    return merged
+
+
+def _gather(names: Iterable[PathLike]) -> tuple[list[Bundle], list[MergedBundle]]:
+    found: dict[str, Path] = {}
+    for name in names:
+        top = Path(name).expanduser()
+        if not os.path.isdir(top):
+            raise EtlError(f"there is no folder at {top}; a bundle is the folder that `etl export facts` wrote")
+        if not (inside := bundle_folders(top)):
+            raise EtlError(f"there is no bundle in {top}; make one with: etl export facts --out DIR")
+        found |= {os.path.realpath(folder): folder for folder in inside}
+    bundles, refused = [], []
+    for folder in found.values():
+        try:
+            bundles.append(checked(folder))
+        except EtlError as error:
+            refused.append(MergedBundle(path=folder, outcome="refused", reason=str(error)))
+    return bundles, refused
+
+
+def _take(change: Change, bundles: list[Bundle]) -> list[MergedBundle]:
+    con, own_id = change.con, setting(change.con, "store_id")
+    known = {_Sent(*row) for row in con.execute("from teammates.bundles").fetchall()}
+    offered = {_sent(bundle): bundle for bundle in bundles if bundle.manifest.store_id != own_id}
+    candidates = known | set(offered)
+    standing = {one for one in candidates if not any(map(one.is_replaced_by, candidates))}
+    if new := sorted(standing - known):
+        _touch_teammates(change)
+        _withdraw(con, known, standing)
+        for table in SCHEMAS:
+            _insert(con, table, [offered[one] for one in new], standing)
+        recount(con)
+
+    def outcome(one: _Sent) -> Literal["own", "outdated", "unchanged", "merged"]:
+        if one.store_id == own_id:
+            return "own"
+        return "outdated" if one not in standing else "unchanged" if one in known else "merged"
+
+    return [
+        MergedBundle(
+            path=bundle.folder,
+            outcome=outcome(_sent(bundle)),
+            sessions=bundle.manifest.tables["sessions"].rows,
+            **bundle.manifest.model_dump(include={"user", "store_id", "project", "created_at"}),
+        )
+        for bundle in bundles
+    ]
+
+
+def _sent(bundle: Bundle) -> _Sent:
+    told = bundle.manifest
+    created_at = told.created_at.astimezone(UTC).replace(tzinfo=None)
+    return _Sent(told.bundle_id, told.store_id, told.user, told.project, created_at, told.with_text)
+
+
+def _touch_teammates(change: Change) -> None:
+    """Hooks tell of teammates' entries too. '' stands for those of every project."""
+    known = change.con.execute("select distinct coalesce(project, '') from teammates.knowledge").fetchall()
+    change.projects.update(project for (project,) in known)
+
+
+def _withdraw(con: DuckDBPyConnection, known: set[_Sent], standing: set[_Sent]) -> None:
+    """Take out what the standing bundles replace: whole bundles, and single projects of a bundle of all."""
+    con.execute("delete from teammates.bundles")
+    con.register("standing", pa.Table.from_pylist([one._asdict() for one in sorted(standing)]))
+    con.execute("insert into teammates.bundles by name from standing")
+    con.unregister("standing")
+    for table in SCHEMAS if known else ():
+        con.execute(f"delete from teammates.{table} where not ({_IS_STANDING})")
+    # A teammate who sends less text than before means the earlier text to go.
+    texts = [one for one in known if one.with_text]
+    if any(not new.with_text and new.store_id == old.store_id for new in standing - known for old in texts):
+        scrubbing.note_remains(con)
+
+
+_IS_STANDING = """
+bundle_id in (select bundle_id from teammates.bundles) and (bundle_id, coalesce(sent_project, '')) not in (
+    select (whole.bundle_id, part.project)
+    from teammates.bundles as whole
+    join teammates.bundles as part using (store_id)
+    where whole.project is null and part.project is not null
+)
+"""
+
+
+def _insert(con: DuckDBPyConnection, table: str, bundles: list[Bundle], standing: set[_Sent]) -> None:
+    is_wanted = "true"
+    if any(one.project is not None for one in standing):
+        is_wanted = _IS_STANDING
+    if forgotten.has_any(con):
+        is_wanted += f" and not ({forgotten.TEAMMATES[table]})"
+    for rows in _in_bulk(table, bundles):
+        con.register("new_rows", rows)
+        con.execute(f"""
+            insert into teammates.{table} by name
+            from (select {_STORED.get(table, "*")}, project as sent_project from new_rows) where {is_wanted}
+        """)
+        con.unregister("new_rows")
+
+
+def _in_bulk(table: str, bundles: list[Bundle]) -> Iterator[pa.Table]:
+    """The rows of many bundles at a time, each under the names that its manifest gives."""
+    batches, size = [], 0
+    for bundle in bundles:
+        told = bundle.manifest
+        try:
+            for batch in bundle.batches(table) if table in tables_of(told.with_text) else ():
+                rows = (redacted(batch) if told.redaction < redact.VERSION else batch).drop_columns("user")
+                for name in ("user", "store_id", "bundle_id"):
+                    rows = rows.append_column(name, pa.repeat(getattr(told, name), rows.num_rows))
+                batches.append(rows)
+                size += rows.nbytes
+                if size >= INSERT_BYTES:
+                    yield pa.Table.from_batches(batches)
+                    batches, size = [], 0
+        except EtlError as error:
+            raise EtlError(f"{bundle.folder} changed while it was read ({error}); nothing was merged") from error
+    if batches:
+        yield pa.Table.from_batches(batches)

@@ -1,0 +1,120 @@
+"""The team step of a run: which of the teammates' rows count, beside what this store has read itself."""
+
+import getpass
+
+from duckdb import DuckDBPyConnection
+
+from etl.config import Config
+from etl.derive.change import Change
+from etl.projects import mapped_project
+from etl.store.migrations import set_setting
+from etl.team.scripts import script
+
+# Each table whose rows have an id of their own: that id, and this store's things of the kind.
+IDENTIFIED = {
+    "sessions": ("session_id", "derived.sessions"),
+    "usage": ("response_id", "derived.responses"),
+    "facts": ("fact_id", "(select ('0x' || fact_id)::ubigint as fact_id, session_id from local_facts)"),
+    "messages": ("message_id", "messages"),
+    "actions": ("action_id", "actions"),
+}
+_IS_CHANGED = "project in (from changed_projects)"
+_TEAM_PROJECTS = " union ".join(f"select project from teammates.{table}" for table in ("sessions", "ledger", "work"))
+_REMOTES = """
+select root, project from teammates_places where project <> root
+union
+select root, remote from archived.folders where remote is not null
+order by all
+"""
+_RENAMED_HERE = """
+select remote, min(project) from archived.folders join derived.sessions using (cwd)
+where remote is not null group by remote having count(distinct project) = 1
+"""
+
+
+def own_name(config: Config) -> str:
+    """The config file's `user`, else the login name."""
+    try:
+        return (config.user or "").strip() or getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return "unknown"
+
+
+def settle(change: Change) -> None:
+    con, name = change.con, own_name(change.config)
+    known = dict(con.execute("from archived.settings where name in ('user', 'team_basis')").fetchall())
+    if known.get("user") != name:
+        set_setting(con, "user", name)
+    if "team_basis" not in known:
+        return
+    prices = con.execute("select version from archived.ledger_sources where source = 'prices'").fetchall()
+    basis = repr((name, prices))
+    is_whole = change.is_rebuild or known["team_basis"] != basis
+    if not (is_whole or change.projects):
+        return
+    _name_projects(change)
+    # A teammate may have a response under another project, whose work changes when it is read here.
+    is_whole |= _mark_local(con, is_whole)
+    con.execute(script("keys"))
+    change.projects.update(project or "" for (project,) in con.execute("select project from rekeyed").fetchall())
+    con.execute(f"create or replace temp table reworked as from ({_TEAM_PROJECTS}) where ? or {_IS_CHANGED}", [is_whole])
+    if con.execute("from reworked limit 1").fetchall():
+        con.execute(script("work"))
+    set_setting(con, "team_basis", basis)
+
+
+def _mark_local(con: DuckDBPyConnection, is_whole: bool) -> bool:
+    """Mark the rows that this store has too. Says whether any response has changed sides."""
+    changed = {}
+    for table, (key, own) in IDENTIFIED.items():
+        if con.execute(f"select 1 from teammates.{table} limit 1").fetchall():
+            if is_whole:
+                is_wrong = f"is_local <> ({key} in (select {key} from {own}))"
+            else:
+                sessions = f"select session_id from derived.sessions where {_IS_CHANGED}"
+                is_wrong = f"not is_local and {key} in (select {key} from {own} where session_id in ({sessions}))"
+            [(changed[table],)] = con.execute(
+                f"update teammates.{table} set is_local = not is_local where {is_wrong}"
+            ).fetchall()
+    return bool(changed.get("usage"))
+
+
+def recount(con: DuckDBPyConnection) -> None:
+    """After teammates' rows have come or gone: choose among the copies, and have the next `settle` look at them all."""
+    con.execute(script("claims"))
+    for table, (key, _) in IDENTIFIED.items():
+        first = "output_tokens desc, " if table == "usage" else ""
+        con.execute(script("repeats").format(table=table, key=key, first=first))
+    set_setting(con, "team_basis", "")
+
+
+def _name_projects(change: Change) -> None:
+    """A project that was sent goes by this store's [projects], else by the remote that anyone knows for its folder."""
+    con, mapping = change.con, change.config.sections.get("projects", {})
+    con.execute(
+        "create or replace temp table teammates_places as"
+        " select distinct sent_project as project, root from teammates.sessions"
+    )
+    remotes = dict(con.execute(_REMOTES).fetchall())
+    renamed = dict(con.execute(_RENAMED_HERE).fetchall())
+    sent = con.execute("""
+        select sent_project, project from teammates.sessions union select sent_project, project from teammates.ledger
+        union select sent_project, project from teammates.knowledge
+    """).fetchall()
+    moves = {}
+    for name, old in sent:
+        if name is not None:
+            remote = remotes.get(name, name)
+            new = mapped_project(name, mapping) or mapped_project(remote, mapping) or renamed.get(remote, remote)
+            if new != old:
+                moves[name] = new
+                change.projects |= {old, new}
+    if not moves:
+        return
+    for table in ("sessions", "usage", "ledger", "knowledge"):
+        con.execute(
+            f"update teammates.{table} set project = new from (select unnest(?) as sent, unnest(?) as new)"
+            " where sent_project = sent",
+            [list(moves), list(moves.values())],
+        )
+    con.execute("insert into changed_projects select unnest(?)", [sorted(change.projects)])

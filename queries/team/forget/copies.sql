@@ -1,0 +1,45 @@
+-- Adds what the whole sessions own, so that it leaves the forks that copied it. What they copied from a session that
+-- stays is that session's, and stays: `keepers` are those sessions.
+create or replace temp table whole as select distinct session_id from doomed_sessions where is_whole;
+
+create or replace temp table keepers as
+select session_id from messages anti join whole using (session_id)
+where message_id in (select message_id from archived.messages semi join whole using (session_id))
+union
+select session_id from actions anti join whole using (session_id)
+where action_id in (select action_id from archived.calls semi join whole using (session_id));
+
+insert into doomed_things
+with held (session_id, thing) as (
+    select session_id, md5_number_lower(message_id) from archived.messages
+    union all select session_id, md5_number_lower(action_id) from archived.calls
+    union all select session_id, md5_number_lower(action_id) from archived.results
+    union all select session_id, md5_number_lower({RESPONSE_ID}) from archived.usage
+    -- A summary in another file names the session that it is about by one of these.
+    union all select session_id, thing from archived.occurrences where ts is not null
+)
+
+select thing from held semi join whole using (session_id)
+except
+select thing from held semi join keepers using (session_id);
+
+insert into doomed_ids
+with sent (session_id, id, is_copy) as (
+    select session_id, response_id, is_repeat or is_local from teammates.usage
+    union all select session_id, {FACT_ID}, is_repeat or is_local from teammates.facts
+    union all select session_id, message_id, is_repeat or is_local from teammates.messages
+    union all select session_id, action_id, is_repeat or is_local from teammates.actions
+)
+
+select id from sent semi join whole using (session_id) where not is_copy
+union all
+-- A fork takes the title along.
+select {EVENT_ID} from archived.events
+where kind = 'title' and value::text in (select value::text from archived.events semi join whole using (session_id))
+    and session_id in (select session_id from archived.occurrences semi join doomed_things using (thing))
+union all
+select {EVENT_ID} from archived.events
+where (value ->> 'action_id') in (select id from doomed_ids where id is not null)
+    or kind = 'agent' and md5_number_lower(value ->> 'action_id') in (from doomed_things);
+
+insert into doomed_things select distinct md5_number_lower(id) from doomed_ids where id <> '';

@@ -1,0 +1,19 @@
+-- Makes the choice lasting, and clears what is not simply deleted. The doomed rows are still there.
+insert into added.forgotten_things from doomed_things except from added.forgotten_things;
+
+delete from added.forgotten_sessions where session_id in (select session_id from doomed_sessions where is_whole);
+insert into added.forgotten_sessions from doomed_sessions anti join added.forgotten_sessions using (session_id);
+
+insert into archived.stale_sessions select session_id, false from doomed_sessions;
+
+-- The hash stays, so that the next export takes the line out of knowledge.jsonl and no import reads it back.
+update added.exported_lines set key = '', project = null
+where key in (from doomed_keys) or project = getvariable('project');
+
+delete from archived.folders
+where cwd in (select cwd from derived.sessions semi join whole using (session_id))
+    and cwd not in (select cwd from derived.sessions anti join whole using (session_id) where cwd is not null);
+
+update teammates.sessions set title = null where session_id in (select session_id from doomed_sessions);
+
+delete from teammates.work;
