@@ -57,7 +57,9 @@ def settle(change: Change) -> None:
     is_whole |= _mark_local(con, is_whole)
     con.execute(script("keys"))
     change.projects.update(project or "" for (project,) in con.execute("select project from rekeyed").fetchall())
-    con.execute(f"create or replace temp table reworked as from ({_TEAM_PROJECTS}) where ? or {_IS_CHANGED}", [is_whole])
+    con.execute(
+        f"create or replace temp table reworked as from ({_TEAM_PROJECTS}) where ? or {_IS_CHANGED}", [is_whole]
+    )
     if con.execute("from reworked limit 1").fetchall():
         con.execute(script("work"))
     set_setting(con, "team_basis", basis)
