@@ -8,8 +8,10 @@ import orjson
 
 ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-C1_CONTROL = re.compile("[\x7f-\x9f]")
-MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&]|(?<!\w)_|_(?!\w)|^[#+=-]")
+# JSON itself escapes only the controls below the space.
+CONTROL_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&]|(?<!\w)_|_(?!\w)|^[#+=-]|#(?=#*$)")
+LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 
 
 def printable(text: str) -> str:
@@ -24,13 +26,15 @@ def spreadsheet_safe(text: str) -> str:
 
 def markdown_line(text: str) -> str:
     """One line of Markdown that shows the text, with no markup, link or HTML of its own."""
-    return MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    escaped = MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    return LIST_NUMBER.sub(r"\g<0>\\", escaped)
 
 
 def markdown_block(text: str, language: str = "") -> str:
     """A fenced block that the text cannot close."""
+    text = printable(text)
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}{language}\n{printable(text)}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def to_json(value: Any, *, indent: bool = False) -> str:
@@ -43,7 +47,7 @@ def to_json(value: Any, *, indent: bool = False) -> str:
 
         # orjson refuses integers past 64 bits, which DuckDB's sums can be.
         text = json.dumps(value, default=_plain, indent=2 if indent else None)
-    return C1_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return CONTROL_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _plain(value: Any) -> Any:

@@ -12,7 +12,7 @@ from etl.read.redact import redact
 _KEY_FIELD = re.compile(rb'\\*"key\\*"\s*:\s*\\*"([^"\\]+)')
 _MOST_ENCODINGS = 4
 # Legal in JSON, but line ends to many readers and commands to some terminals.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def format_line(entry: Entry) -> bytes:

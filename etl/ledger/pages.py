@@ -1,12 +1,14 @@
 """An entry or an epic as a Markdown page with YAML front matter."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
 from etl.ledger.wording import UNBACKED, VERDICTS, dollars
-from etl.text import markdown_block, markdown_line
+from etl.text import CONTROL, markdown_block, markdown_line
 
 VERSION = 1
 GENERATOR = "transcript-facts"
@@ -18,7 +20,21 @@ _TEXTS = {
 }
 _LISTS = {"key_decisions": "Key decisions", "lessons_learned": "Lessons learned"}
 
+# What starts a tag, a link's target or emphasis, and what a terminal or YAML would not take as it is.
+_MARKUP = re.compile(rf"<|\](?=[(:])|\*(?=\*)|~(?=~)|{CONTROL.pattern}|[\u2028\u2029\ufeff\ufffe\uffff]")
+
 Fields = dict[str, Any]
+
+
+class _FrontMatter(yaml.SafeDumper):
+    """Writes markup as YAML escapes, since a viewer that knows no front matter renders it as Markdown."""
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, '"' if _MARKUP.search(value) or "\n" in value else style)
+
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        quoted = json.dumps(text, ensure_ascii=False)
+        self.write_indicator(_MARKUP.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted), True)
 
 
 def entry_page(entry: Fields) -> str:
@@ -59,7 +75,7 @@ def front_matter(page: str) -> Fields | None:
 
 def _page(fields: Fields, body: Iterator[str]) -> str:
     front = {"version": VERSION, "generator": GENERATOR, **fields}
-    head = yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=10_000)
+    head = yaml.dump(front, Dumper=_FrontMatter, sort_keys=False, allow_unicode=True, width=10_000)
     return f"---\n{head}---\n\n" + "\n\n".join(body) + "\n"
 
 

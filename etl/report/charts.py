@@ -32,14 +32,13 @@ def periods_of(series: Sequence[Row], grain: str) -> list[date]:
 
 def spend_chart(series: Sequence[Row], grain: str, width: int) -> Markup:
     """`width` is in CSS pixels, at which the chart's type has the size of the page's."""
-    from matplotlib import rc_context, rcParamsDefault
+    from matplotlib import style
     from matplotlib.figure import Figure
 
     periods = periods_of(series, grain)
-    tips = {}
+    tips: dict[str, tuple[int, str]] = {}
     # The user's matplotlibrc is for their own charts.
-    defaults = {name: value for name, value in rcParamsDefault.items() if name != "backend"}
-    with rc_context({**defaults, "svg.fonttype": "none", "font.size": FONT_SIZE, "text.parse_math": False}):
+    with style.context(["default", {"svg.fonttype": "none", "font.size": FONT_SIZE, "text.parse_math": False}]):
         figure = Figure(figsize=(width / 72, HEIGHT / 72), frameon=False)
         axes = figure.add_axes((0.0, 0.0, 1.0, 1.0), frameon=False)
         tops = dict.fromkeys(periods, 0.0)
