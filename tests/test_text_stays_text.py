@@ -38,7 +38,7 @@ def history(folder):
     t.bash("bd update shop-1.1 --status in_progress", "✓ Updated issue: shop-1.1")
     t.tool(
         "ExitPlanMode",
-        {"plan": f"# Plan\n\n1. Add `send_parcel` and `{TEXT}` to `post.py`.\n"},
+        {"plan": f"# Plan\n\n1. Create `duty.py` to tax `{RICH} <img src=y>`.\n"},
         "User has approved your plan.",
     )
     t.tool(f"mcp__{NAME}", {"text": TEXT}, TEXT)

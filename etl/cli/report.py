@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from etl.cli.ledger import period_options
-from etl.cli.options import db_option, project_options
+from etl.cli.options import db_option, period_options, project_options
 from etl.cli.output import say
 
 
