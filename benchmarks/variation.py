@@ -23,7 +23,7 @@ ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
 # Letters inside ids and base64 are no words, and would make the copies' text harder to compress than real text.
 WORD = re.compile(rb"\\u[0-9a-fA-F]{4}|\\.|[A-Za-z0-9+/]{200,}|\d[A-Za-z0-9]*|([A-Za-z]{4,})")
 STRUCTURE = re.compile(
-    rb'[{,] ?"(\w+)":'
+    rb'[{,] ?(?="(\w+)":)'
     rb'|"(?:type|subtype|name|model|role|kind|status|action|level|commandMode|gitBranch|\w+_reason)": ?"([\w .<>-]+)"'
     rb'|(?:"command": ?"|&& |\| )([\w./-]+ ?[\w-]*)|</([\w-]+)>'
 )
