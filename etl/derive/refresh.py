@@ -44,7 +44,7 @@ def refresh_sessions(
     count = -(-total // (LARGEST_BATCH * shares)) * shares
     if count > 1 and cores > 1:
         workers.grow(cores)
-    # The first batch of a new store has nothing to replace, and nor has any later one.
+    # In a new layout no batch has rows to replace, which spares a delete for each table.
     has_rows = con.execute("from archived.settings where name = 'derived_rows'").fetchall() != []
 
     def batches() -> Iterator[SessionBatch]:

@@ -30,8 +30,8 @@ Job = tuple[str, str, Source]
 
 
 @dataclass
-class Session:
-    """An open store. `contents` is the manifest that was published when it closed."""
+class OpenStore:
+    """`contents` is the manifest that was published when it closed."""
 
     change: Change
     folders: list[Path]
@@ -39,16 +39,16 @@ class Session:
 
 
 @contextmanager
-def _opened(paths: StorePaths, config: Config, folders: list[Path] | None) -> Iterator[Session]:
+def _opened(paths: StorePaths, config: Config, folders: list[Path] | None) -> Iterator[OpenStore]:
     """Without `folders`, the rules are those of the last run."""
     with locked(paths):
         with writing(paths) as con:
             if folders is None:
                 folders = rule_folders(config, filter(Path.is_dir, stored_rule_folders(con)))
             scrubbing.scrub(con)
-            session = Session(Change(con, config, paths), folders)
-            yield session
-            session.contents = {
+            store = OpenStore(Change(con, config, paths), folders)
+            yield store
+            store.contents = {
                 "settings": fingerprint(config, folders, SECTIONS),
                 "files": dict(con.execute("select path, stamp from archived.sources where not is_missing").fetchall()),
                 "watched": dict(con.execute("select path, stamp from archived.watched_files").fetchall()),
@@ -60,8 +60,8 @@ def _opened(paths: StorePaths, config: Config, folders: list[Path] | None) -> It
             rewrite(paths)
             with writing(paths) as con:
                 scrubbing.clear_remains(con)
-        manifest.publish(paths, session.contents)
-        for action in session.change.afterwards:
+        manifest.publish(paths, store.contents)
+        for action in store.change.afterwards:
             action()
 
 
@@ -86,11 +86,11 @@ def store_new(
     """Read the files that have changed, and derive. Counts into `summary`, and returns the new manifest."""
     from etl.read.files import read_sources
 
-    with _opened(paths, config, folders) as session:
-        con = session.change.con
+    with _opened(paths, config, folders) as store:
+        con = store.change.con
         jobs = loading.plan_reading(con, found)
         batches = pool.start(read_sources, _tasks(jobs))
-        plan = current_plan(con, config, session.folders)
+        plan = current_plan(con, config, store.folders)
         expected, committed = sum(_bytes_left(job) for job in jobs), 0
         con.begin()
         for batch in batches:
@@ -107,8 +107,8 @@ def store_new(
         loading.mark_missing(con, manifest.vanished(known, found, roots))
         con.commit()
         summary.files_read = len(jobs)
-        _derive(session.change, plan, pool, cores, progress)
-    return session.contents
+        _derive(store.change, plan, pool, cores, progress)
+    return store.contents
 
 
 def _bytes_left(job: Job) -> int:
@@ -134,9 +134,9 @@ def updating(db: PathLike | None = None) -> Iterator[Change]:
 
     Sessions added to archived.stale_sessions are derived anew, as are the projects that were touched.
     """
-    with _opened(locate(db), load_config(), None) as session, Workers(0) as pool:
-        change, con = session.change, session.change.con
-        plan = current_plan(con, change.config, session.folders)
+    with _opened(locate(db), load_config(), None) as store, Workers(0) as pool:
+        change, con = store.change, store.change.con
+        plan = current_plan(con, change.config, store.folders)
         if con.execute(
             "select 1 from archived.stale_sessions union all select 1 from archived.stale_projects"
         ).fetchall():

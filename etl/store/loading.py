@@ -38,9 +38,17 @@ def plan_reading(con: DuckDBPyConnection, found: Mapping[str, str]) -> list[tupl
     changed = sorted(path for path, stamp in found.items() if current.get(stored_name(path)) != stamp)
     unknown = {_file_name(path): path for path in changed if stored_name(path) not in ids}
     # A transcript moves with its session to another folder, or is packed: it is then the same source.
-    for path, source_id in list(ids.items()):
+    moved = []
+    for path, source_id in list(ids.items()) if unknown else ():
         if path not in found and _file_name(path) in unknown and not os.path.exists(path):
             ids[stored_name(unknown.pop(_file_name(path)))] = source_id
+            moved.append(source_id)
+    if moved:
+        con.execute(
+            "insert into archived.stale_sessions select distinct session_id, false from archived.occurrences"
+            " where source_id in (select unnest(?))",
+            [moved],
+        )
 
     wanted = pa.table({"source_id": pa.array([ids.get(stored_name(path)) for path in changed], pa.int64())})
     con.register("wanted", wanted)

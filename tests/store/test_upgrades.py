@@ -1,0 +1,59 @@
+"""A store outlives the version that wrote it."""
+
+import lzma
+import shutil
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import etl
+from etl.read import redact
+from etl.store import loading, migrations
+from tests.transcripts import Transcript
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def scalar(db, sql):
+    with etl.connect(db) as con:
+        return con.execute(sql).fetchall()[0][0]
+
+
+def test_a_migration_runs_once_and_a_failing_one_changes_nothing(own_example_db, tmp_path, monkeypatch):
+    from etl.store import reading
+
+    steps, step = migrations.steps(), tmp_path / "step"
+    step.mkdir()
+    for module in (migrations, reading):
+        monkeypatch.setattr(module, "steps", lambda: [*steps, step])
+    (step / "more.sql").write_text("create table added.more as select 1 as n; select error('broken')")
+    with pytest.raises(etl.EtlError, match="broken"):
+        etl.connect(own_example_db)
+    (step / "more.sql").write_text("create table added.more as select 1 as n")
+    assert [scalar(own_example_db, "select n from added.more") for _ in range(2)] == [1, 1]
+    assert etl.status(own_example_db)["format"] == len(steps) + 1
+
+
+def test_a_newer_redaction_scrubs_the_archive_and_a_newer_reader_reads_again(tmp_path, monkeypatch):
+    secret = "ghp" + "_" + "aB3dE6" * 6
+    session, db = Transcript(), tmp_path / "facts.duckdb"
+    session.prompt("Use SECRET to push")
+    session.bash("deploy SECRET")
+    file = session.save(tmp_path / "projects")
+    etl.run(file, db)
+    with duckdb.connect(db) as con:
+        con.execute("update archived.messages set text = replace(text, 'SECRET', ?)", [secret])
+        con.execute("update archived.calls set input = replace(input::text, 'SECRET', ?)", [secret])
+
+    monkeypatch.setattr(redact, "VERSION", redact.VERSION + 1)
+    etl.run(file, db)
+    assert scalar(db, "select text from messages") == "Use [redacted:github-token] to push"
+    assert scalar(db, "select command from executed_command") == "deploy [redacted:github-token]"
+    assert secret.encode() not in db.read_bytes()
+
+    for module in (loading, etl.read.files):
+        monkeypatch.setattr(module, "READER_VERSION", 2)
+    shutil.rmtree(f"{db}.d")
+    etl.run(file, db)
+    assert scalar(db, "select list(text) from messages") == ["Use SECRET to push"]
