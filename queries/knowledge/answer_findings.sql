@@ -18,39 +18,38 @@ with answers as (
 ),
 
 -- What lowers an answer from 0.8. Under 0.7 it is a candidate, and under 0.4 it is dropped.
-doubts (part, weight, reason, pattern) as (
-    values
-        ('answer', -1.0, 'asks back', '[?？]\W*$|^(what|why|how|which|can you|could you|explain|tell me)\b.*\?'),
-        ('answer', -1.0, 'leaves it open',
-            '\b(no (idea|clue|preference|opinion)|not sure|unsure|dunno|idk|(don.?t|do not) (know|care|mind)|up to you'
-            || '|you (decide|choose|pick|tell me)|your (call|choice)|doesn.?t matter|(would|it) depends?|let me think)\b'
-            || '|^(hm+|whatever|whichever|either( one| way)?( is fine| works)?$|maybe|perhaps|other$|n/a|none$)'),
-        ('answer', -1.0, 'steers the session',
-            '^(yes\W+|ok\W+|no\W+)?(just )?(skip|next|continue|proceed|go ahead|go on|done|cancel|abort|stop|wait|later'
-            || '|not (now|yet)|retry|try again|do it|looks good|lgtm|approved?)\b'),
-        ('answer', -1.0, 'holds for this once', '\b(this (time|once)|just once|right away|it now|today)\b'),
-        ('question', -1.0, 'about the next step',
-            '\b(proceed|continue|move (on )?to (the )?next|more questions|anything else|are we done|ready (to|for)'
-            || '|(do|work on|tackle|start with|fix) (next|first|now)|(want|like) to (do|discuss|work on)|looks? (good|right|correct))\b'
-            || '|\b((should|shall|can|may) i|(like|want) me to) (re-?)?(run|commit|push|start|open|generate|show|fix|try'
-            || '|go|apply|delete|merge|deploy|review|check|look)\b|\bnow\?'),
-        ('question', -0.2, 'about the agent''s own errand', '\bhow (should|shall|do) i\b|\bhow to handle\b|\bfailed\b'),
-        ('question', -0.2, 'leans on the conversation',
-            '\b(these|those|above|based on|this (one|file|todo|task|branch|pr|change|error|issue|plan|step)'
-            || '|the (fix|pr|loop|plan|review|task|change))\b|\b(it|this|that|them)\?'),
-        ('question', -0.2, 'names no subject',
-            '^(\S+ ){0,1}\S+$|^(which|what) (\w+ )?(one|option|approach|direction|way)s?( \w+){0,4}\?$'),
-        ('question', -0.2, 'not English, so not weighed', '^[^a-z]*$|[^\p{Latin}\PL].*[^\p{Latin}\PL]')
-),
-
 weighed as (
     select
-        a.message_id,
-        sum(d.weight) as penalty,
-        list(d.reason order by d.reason) as reasons
-    from answers as a
-    join doubts as d on regexp_matches(lower(if(d.part = 'answer', a.answer, a.question)), d.pattern)
-    group by a.message_id
+        *,
+        list_filter([
+            {'weight': -1.0, 'reason': 'asks back', 'holds': regexp_matches(said,
+                '[?？]\W*$|^(what|why|how|which|can you|could you|explain|tell me)\b.*\?')},
+            {'weight': -1.0, 'reason': 'leaves it open', 'holds': regexp_matches(said,
+                '\b(no (idea|clue|preference|opinion)|not sure|unsure|dunno|idk|(don.?t|do not) (know|care|mind)|up to you'
+                || '|you (decide|choose|pick|tell me)|your (call|choice)|doesn.?t matter|(would|it) depends?|let me think)\b'
+                || '|^(hm+|whatever|whichever|either( one| way)?( is fine| works)?$|maybe|perhaps|other$|n/a|none$)')},
+            {'weight': -1.0, 'reason': 'steers the session', 'holds': regexp_matches(said,
+                '^(yes\W+|ok\W+|no\W+)?(just )?(skip|next|continue|proceed|go ahead|go on|done|cancel|abort|stop|wait|later'
+                || '|not (now|yet)|retry|try again|do it|looks good|lgtm|approved?)\b')},
+            {'weight': -1.0, 'reason': 'holds for this once', 'holds': regexp_matches(said,
+                '\b(this (time|once)|just once|right away|it now|today)\b')},
+            {'weight': -1.0, 'reason': 'about the next step', 'holds': regexp_matches(inquiry,
+                '\b(proceed|continue|move (on )?to (the )?next|more questions|anything else|are we done|ready (to|for)'
+                || '|(do|work on|tackle|start with|fix) (next|first|now)|(want|like) to (do|discuss|work on)|looks? (good|right|correct))\b'
+                || '|\b((should|shall|can|may) i|(like|want) me to) (re-?)?(run|commit|push|start|open|generate|show|fix|try'
+                || '|go|apply|delete|merge|deploy|review|check|look)\b|\bnow\?')},
+            {'weight': -0.2, 'reason': 'about the agent''s own errand', 'holds': regexp_matches(inquiry,
+                '\bhow (should|shall|do) i\b|\bhow to handle\b|\bfailed\b')},
+            {'weight': -0.2, 'reason': 'leans on the conversation', 'holds': regexp_matches(inquiry,
+                '\b(these|those|above|based on|this (one|file|todo|task|branch|pr|change|error|issue|plan|step)'
+                || '|the (fix|pr|loop|plan|review|task|change))\b|\b(it|this|that|them)\?')},
+            {'weight': -0.2, 'reason': 'names no subject', 'holds': regexp_matches(inquiry,
+                '^(\S+ ){0,1}\S+$|^(which|what) (\w+ )?(one|option|approach|direction|way)s?( \w+){0,4}\?$')},
+            -- The ranges are the alphabets and ideographs beyond Latin; they compile much faster than \pL.
+            {'weight': -0.2, 'reason': 'not English, so not weighed', 'holds': regexp_matches(inquiry,
+                '^[^a-z]*$|[\x{370}-\x{1dff}\x{3040}-\x{d7af}].*[\x{370}-\x{1dff}\x{3040}-\x{d7af}]')}
+        ], lambda doubt: doubt.holds) as doubts
+    from (select *, lower(answer) as said, lower(question) as inquiry from answers)
 )
 
 select
@@ -70,11 +69,10 @@ select
     ) as content,
     'user' as source,
     'composed' as basis,
-    round(0.8 + coalesce(penalty, 0), 2)::double as confidence,
+    round(0.8 + coalesce(list_sum(list_transform(doubts, lambda doubt: doubt.weight)), 0), 2)::double as confidence,
     'answered-question' as rule,
-    list_prepend('a person answered the agent''s question', coalesce(reasons, [])) as reasons,
+    list_prepend('a person answered the agent''s question', list_transform(doubts, lambda doubt: doubt.reason)) as reasons,
     md5(lower(question)) as topic,
     md5(lower(answer)) as stance
-from answers
-left join weighed using (message_id)
+from weighed
 where confidence >= 0.4

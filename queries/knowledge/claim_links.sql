@@ -11,6 +11,7 @@ with spelled as (
         topic,
         stance,
         edit_of,
+        restated,
         is_declared or source = 'user' as is_deliberate,
         row_number() over (order by ts, session_id, seq, claim_id) as position,
         -- An opening "No," answers the agent, and negates nothing that follows.
@@ -95,7 +96,7 @@ term_lists as (
 
 profiles as materialized (
     select
-        c.claim_id, c.project, c.type, c.topic, c.stance, c.edit_of, c.is_deliberate, c.position, c.is_negative,
+        c.claim_id, c.project, c.type, c.topic, c.stance, c.edit_of, c.restated, c.is_deliberate, c.position, c.is_negative,
         t.sequence, t.names, t.dropped, t.chosen,
         list_sort(list_distinct(t.sequence)) as terms,
         list_sort(list_distinct(t.head)) as head,
@@ -185,13 +186,23 @@ compared as materialized (
     from pairs as p
     join profiles as n using (position)
     join profiles as e on e.position = p.earlier
+),
+
+restatements as (
+    select n.project, n.claim_id, e.claim_id as earlier_id, e.position as earlier_position
+    from (select project, claim_id, position, unnest(restated) as earlier_id from profiles) as n
+    join profiles as e on e.claim_id = n.earlier_id and e.position < n.position
+    where n.claim_id not in (select claim_id from compared where is_reversal)
 )
 
 select project, claim_id, earlier_id, true as is_reversal from compared where is_reversal
 union all
 select project, claim_id, arg_min(earlier_id, earlier_position), false
-from compared
-where is_repeat and not is_reversal and edit_of is null
+from (
+    select project, claim_id, earlier_id, earlier_position from compared where is_repeat and not is_reversal and edit_of is null
+    union all
+    from restatements
+)
 group by project, claim_id
 union all
 select project, claim_id, edit_of, false from profiles where edit_of is not null

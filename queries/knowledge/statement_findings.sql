@@ -18,18 +18,20 @@ select
     seq,
     ts,
     case
-        when list_has_any(cues, ['chooses', 'names a fix']) then 'decision'
-        when list_has_any(cues, ['diagnoses', 'warns of a pitfall']) then 'learned'
-        when list_has_any(cues, ['gives a cause', 'draws a consequence']) then 'learned'
+        when list_has_any(cues, ['diagnoses', 'tells what was wrong']) then 'learned'
+        when list_has_any(cues, ['chooses', 'gives the reason for a choice', 'names a fix']) then 'decision'
+        when regexp_matches(heading, '(?i)decision') then 'decision'
+        when list_has_any(cues, ['warns of a pitfall', 'names harm', 'gives a cause', 'draws a consequence']) then 'learned'
         else 'fact'
     end as type,
     null::varchar as kind,
     text as content,
     if(author = 'human', 'user', author) as source,
     'quoted' as basis,
-    -- A total of 8 makes an entry active.
-    (least(70 + 5 * (total - 8), 90) / 100)::double as confidence,
+    -- A total of 15 makes an entry active.
+    (least(70 + 2 * (total - 15), 90) / 100)::double as confidence,
     'statement' as rule,
-    cues || surroundings as reasons
+    cues || surroundings as reasons,
+    restated
 from weighed
-where total >= 5
+where total >= 12

@@ -2,117 +2,98 @@
 -- internal
 with passages as materialized (
     select
-        *,
-        list_has_any(cues, ['diagnoses', 'names a fix']) as is_diagnosis,
+        row_number() over () as number,
+        finding_id, session_id, source, role, origin, author, thread, task_id, seq, ts, heading, text, cues, weight,
+        role = 'statement' and origin = 'agent' and list_has_any(cues, ['diagnoses', 'names a fix']) as is_diagnosis,
         -- Short words are mostly grammar; long ones and names say what a passage is about.
         list_distinct(regexp_extract_all(lower(text), '[a-z0-9_]{5,}')) as words
     from placed_passages
     where role <> 'correction'
 ),
 
-statements as (
-    select * from passages where role = 'statement'
-),
-
-work as (
-    select
-        actions.session_id,
-        actions.task_id,
-        actions.thread,
-        max(actions.seq) as last_action,
-        max(actions.seq) filter (made_commit.action is not null) as last_commit,
-        list(actions.seq) filter (test_run.result = 'pass') as passes,
-        list(actions.seq) filter (test_run.result = 'fail') as failures
-    from actions
-    left join test_run on test_run.action = actions.action_id
-    left join made_commit on made_commit.action = actions.action_id
-    group by all
-),
-
-diagnoses as (
-    select session_id, task_id, thread, list(seq) as diagnoses
-    from statements
-    where is_diagnosis and origin = 'agent'
-    group by all
+events as (
+    select session_id, task_id, thread, seq, number, if(is_diagnosis, 'diagnosis', role) as event from passages
+    union all
+    select session_id, task_id, thread, seq, null, event
+    from (select action as action_id, result as event from test_run union all select action, 'commit' from made_commit)
+    join actions using (action_id)
 ),
 
 outcomes as (
     select
-        statements.*,
-        work.last_action,
-        work.last_commit,
-        list_min(list_filter(work.passes, lambda other: other > statements.seq)) as next_pass,
-        list_min(list_filter(work.failures, lambda other: other > statements.seq)) as next_failure,
-        list_min(list_filter(diagnoses.diagnoses, lambda other: other > statements.seq)) as next_diagnosis
-    from statements
-    left join work using (session_id, task_id, thread)
-    left join diagnoses using (session_id, task_id, thread)
-),
-
-mentions as materialized (
-    select session_id, finding_id, role, origin, thread, seq, len(words) as size, unnest(words) as word
-    from passages
+        number,
+        min(seq) filter (event = 'pass') over later as next_pass,
+        min(seq) filter (event = 'fail') over later as next_failure,
+        min(seq) filter (event = 'commit') over later as next_commit,
+        min(seq) filter (event = 'diagnosis') over later as next_diagnosis
+    from events
+    window later as (partition by session_id, task_id, thread order by seq desc range between unbounded preceding and 1 preceding)
 ),
 
 -- Words that run through a whole session tie nothing together, and would make the join below quadratic.
-telling_mentions as materialized (
-    select * from mentions qualify count(*) over (partition by session_id, word) <= 50
+mentions as materialized (
+    select *
+    from (select number, seq, hash(session_id, unnest(words)) as word from passages)
+    qualify count(*) over (partition by word) <= 50
 ),
 
-overlaps_found as (
-    select
-        one.session_id,
-        one.finding_id,
-        other.finding_id as other_id,
-        other.role,
-        other.origin,
-        other.seq > one.seq as is_later,
-        count(*) as shared,
-        count(*) / least(any_value(one.size), any_value(other.size)) as share
-    from telling_mentions as one
-    join telling_mentions as other using (session_id, word)
-    where one.role = 'statement' and one.seq <> other.seq
+pairs as (
+    select one.number, other.number as other, count(*) as shared
+    from mentions as one
+    join mentions as other on one.word = other.word and one.seq <> other.seq
     group by all
     having count(*) >= 3
+),
+
+-- An agent words one insight anew in its commentary, its commit and its summary: those are `restated`.
+recurrences as (
+    select
+        one.number,
+        bool_or(other.role = 'statement' and shared >= 5) as is_said_again,
+        bool_or(other.role = 'retraction' and other.seq > one.seq) as is_retracted,
+        list(other.finding_id order by other.finding_id) filter (
+            other.role = 'statement' and other.seq < one.seq
+            and shared >= greatest(6, 0.6 * least(len(one.words), len(other.words)))
+        ) as restated
+    from pairs
+    join passages as one using (number)
+    join passages as other on other.number = pairs.other
+    where shared >= 0.4 * least(len(one.words), len(other.words))
+    group by all
 ),
 
 -- "That wasn't the cause" shares no word with what it takes back: that is the latest diagnosis, if it is recent.
 -- A person's "that's wrong" is also about whatever the agent has just said.
 dismissed as (
-    select statements.session_id, statements.finding_id
-    from (select * from passages where role = 'retraction') as retractions
-    join statements
-        on statements.session_id = retractions.session_id
-        and statements.thread = retractions.thread
-        and retractions.seq - statements.seq between 1 and 30
-    where statements.origin = 'agent' and (statements.is_diagnosis or retractions.origin = 'human' and retractions.seq - statements.seq = 1)
-    qualify statements.seq = max(statements.seq) over (partition by retractions.session_id, retractions.finding_id)
+    select distinct said.number, true as is_dismissed
+    from passages as denial
+    join passages as said on said.session_id = denial.session_id and said.thread = denial.thread and denial.seq - said.seq between 1 and 30
+    where
+        denial.role = 'retraction' and said.role = 'statement' and said.origin = 'agent'
+        and (said.is_diagnosis or denial.origin = 'human' and denial.seq - said.seq = 1)
+    qualify said.seq = max(said.seq) over (partition by denial.number)
 ),
 
-recurrences as (
-    select
-        session_id,
-        finding_id,
-        bool_or(role = 'statement' and shared >= 5 and share >= 0.4) as is_said_again,
-        bool_or(role = 'retraction' and is_later and share >= 0.4) as is_retracted
-    from overlaps_found
-    group by all
+workers as (
+    select distinct session_id, true as has_changed from actions where kind in ('edit', 'write', 'shell')
 )
 
 select
-    outcomes.* exclude (words, is_diagnosis, last_action, last_commit, next_pass, next_failure, next_diagnosis),
+    p.* exclude (number, words, is_diagnosis, role),
+    restated,
     list_filter([
         if(origin = 'commit', 'in a commit message', null),
-        if(origin = 'pull request', 'in a pull request', null),
         if(author = 'subagent', 'from a subagent', null),
-        if(author = 'human', 'from a person', null),
-        if(origin = 'agent' and seq > last_action, 'in a closing summary', null),
-        if(next_pass is not null, 'tests pass after it', null),
-        if(last_commit > seq, 'a commit follows', null),
+        if(has_changed, null, 'nothing was run or edited in the session'),
+        if(coalesce(next_pass, next_commit) is not null, 'tests pass or a commit follows', null),
         if(is_diagnosis and next_pass < coalesce(next_diagnosis, next_pass + 1), 'last diagnosis before the tests pass', null),
         if(is_diagnosis and next_failure < next_diagnosis and next_diagnosis < coalesce(next_pass, next_diagnosis + 1), 'another diagnosis follows', null),
         if(is_said_again, 'said again', null),
-        if(is_retracted or (session_id, finding_id) in (from dismissed), 'taken back', null)
+        if(is_retracted or is_dismissed, 'taken back', null)
     ], lambda reason: reason is not null) as surroundings
-from outcomes
-left join recurrences using (session_id, finding_id)
+from passages as p
+join outcomes using (number)
+left join dismissed using (number)
+left join workers using (session_id)
+left join recurrences using (number)
+where role = 'statement'

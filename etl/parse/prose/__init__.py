@@ -8,7 +8,7 @@ from etl.parse.prose.corrections import corrections, retractions
 from etl.parse.prose.cues import Cue, prose_data, weight
 from etl.parse.prose.phrases import known_systems, load_spacy, stated_phrases
 from etl.parse.prose.sentences import Paragraph, lines, paragraphs
-from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, statements
+from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, shape, statements
 from etl.parse.prose.texts import Text, texts
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def _passages(text: Text, found: Sequence[Paragraph]) -> Iterator[tuple[str, Pas
     if is_human and len(text.body) <= prose_data("corrections")["longest_message"]:
         corrected = list(corrections(found, text.is_rejection))
     elif is_human:
-        extra = {Cue("shape", "pasted document", prose_data("cues")["shape"]["pasted document"])}
+        extra = {shape("pasted document")}
     for passage in corrected:
         yield "correction", passage
     for passage in statements(found, text.subject):

@@ -36,6 +36,7 @@ _LINE = re.compile(
 class Block(NamedTuple):
     text: str
     heading: str
+    is_item: bool
 
 
 def blocks(text: str) -> Iterator[Block]:
@@ -48,7 +49,7 @@ def blocks(text: str) -> Iterator[Block]:
         elif kind == "bold":
             heading = _title(joined)
         else:
-            yield Block(joined, heading)
+            yield Block(joined, heading, kind == "item")
             if kind == "paragraph":
                 # "Root cause:" or "Changes made:" titles what follows as a heading would.
                 is_lead_in = len(joined) <= LONGEST_HEADING and joined.rstrip("*").endswith(":")

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import re2
@@ -20,6 +20,15 @@ class Cue(NamedTuple):
     kind: str
     name: str
     weight: int = 0
+
+
+class Reading(NamedTuple):
+    """The cues of one sentence."""
+
+    cues: frozenset[Cue]
+    weight: int
+    gain: int  # Of the cues that count for it.
+    is_filler: bool
 
 
 class Expressions:
@@ -44,6 +53,16 @@ class CueSet:
     def __init__(self, expressions: Mapping[Cue, str]) -> None:
         self._cues = list(expressions)
         self._expressions = Expressions(expressions.values())
+        self._reading = lru_cache(maxsize=1 << 14)(self._weigh)
+
+    def read(self, sentence: str) -> Reading:
+        return self._reading(*self._expressions.matching(own_words(sentence)))
+
+    def _weigh(self, *indexes: int) -> Reading:
+        cues = [self._cues[index] for index in indexes]
+        weights = [cue.weight for cue in cues]
+        gain = sum([weight for weight in weights if weight > 0])
+        return Reading(frozenset(cues), sum(weights), gain, "filler" in [cue.kind for cue in cues])
 
     def find(self, lines: str) -> list[Cue]:
         """Return the cues in the writer's own words, each once. Each line is a sentence."""
@@ -56,7 +75,7 @@ def own_words(sentence: str) -> str:
 
 
 def weight(cues: Iterable[Cue]) -> int:
-    return sum(cue.weight for cue in cues)
+    return sum([cue.weight for cue in cues])
 
 
 @cache

@@ -20,6 +20,7 @@ class Paragraph(NamedTuple):
     position: int  # Of its first sentence in the whole text, from 1.
     heading: str
     sentences: list[str]
+    is_item: bool
 
 
 def paragraphs(text: str) -> list[Paragraph]:
@@ -27,7 +28,7 @@ def paragraphs(text: str) -> list[Paragraph]:
     found, position = [], 1
     for block in blocks(text):
         if whole := sentences(block.text):
-            found.append(Paragraph(position, block.heading, whole))
+            found.append(Paragraph(position, block.heading, whole, block.is_item))
             position += len(whole)
     return found
 

@@ -2,23 +2,30 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from etl.parse.prose.cues import Cue, cue_set, prose_data, weight
+from etl.parse.prose.cues import Cue, Reading, cue_set, prose_data, weight
+from etl.parse.prose.joining import closed, joined
 from etl.parse.prose.sentences import Paragraph
 
 LONGEST_PASSAGE = 600
-SHORTEST_STATEMENT = 40
+SHORTEST_STATEMENT = 35
 
 _REFERS_BACK = re.compile(
-    r"(?:(?:So|But|And) )?(?:[Tt]h(?:is|at|ese|ose|ey|eir)|[Ii]ts?|Such|Both|Same|Either|Otherwise|Instead)\b"
+    r"(?:(?:So|But|And),? )?(?:[Tt]h(?:is|at|ese|ose|ey|eir)|[Ii]ts?|Such|Both|Same|The same|Either|Otherwise|Instead)\b"
+    r"|(?:So|But|And|However|Therefore|Which)\b"
 )
 # Agreement or delight in front of a statement is no part of it.
 _PREAMBLE = re.compile(
-    r"(?:(?:You['’]re|You are) (?:\w+ )?right|(?:Good|Great|Nice) (?:catch|question|point|call|news)|Found it|I see"
-    r"|Confirmed|Actually|Interesting|Perfect|Good|Great|Right|Yes|OK|Okay|Ah|Aha|Wait|Hmm)(?:,|:| [-—–]|—) ?"
+    r"(?:(?:You['’]re|You are) (?:\w+ )?right|(?:Good|Great|Nice) (?:catch|question|point|call|news)|Found it"
+    r"|(?:Now )?I (?:see|found)(?: it| the \w+)?|The \w+ is clear|Confirmed|Actually(?: no)?|Interesting|Perfect|Good|Great"
+    r"|Right|Yes|OK|Okay|Ah|Aha|Wait|Hmm)(?:,|:| [-—–]|—) ?"
 )
+# Nor is the next step behind it.
+_NEXT_STEP = re.compile(r"(?: [-—–]|[,;]) (?:so |and |but )?(?:[Ll]et me|[Ll]et's|I['’]ll (?:check|fix|look|try|update))\b")
+_DEPENDENT = ("Before ", "After ", "Since ", "While ", "Now ", "To ", "If ", "Given ", "Based ", "As ", "Once ", "With ")
+_ANNOUNCES = re.compile(r"(?i)\b(?:found|see|that's|is) (?:it|the (?:\w+ )?(?:issue|problem|bug|cause|culprit))\b|is clear")
 _ENDS = tuple(".!:。！")
 
 
@@ -32,25 +39,34 @@ class Passage(NamedTuple):
 class _Sentence(NamedTuple):
     position: int
     text: str
-    cues: list[Cue]
+    reading: Reading
 
 
-def statements(paragraphs: Sequence[Paragraph], subject: str = "") -> Iterator[Passage]:
-    """Yield the passages heavy enough to keep. `subject` is the line before the text, such as a commit's subject."""
+def statements(paragraphs: Sequence[Paragraph], subject: str = "") -> list[Passage]:
+    """Return the passages heavy enough to keep. `subject` is the line before the text, such as a commit's subject."""
+    found = list(_heavy_passages(joined(paragraphs), subject))
+    if found:
+        best = max(range(len(found)), key=lambda index: weight(found[index].cues))
+        found[best] = found[best]._replace(cues=found[best].cues | {shape("the point of its message")})
+    return found
+
+
+def shape(name: str) -> Cue:
+    return Cue("shape", name, prose_data("cues")["shape"][name])
+
+
+def _heavy_passages(paragraphs: Sequence[Paragraph], subject: str) -> Iterator[Passage]:
     lightest = prose_data("cues")["lightest"]
-    before = _Sentence(0, subject, []) if subject else None
+    before = _read(0, subject) if subject else None
     for paragraph in paragraphs:
         read = [_read(position, text) for position, text in enumerate(paragraph.sentences, paragraph.position)]
-        for run in _runs(read):
-            if (
-                weight({cue for sentence in run for cue in sentence.cues}) + _most_for_setting(paragraph.heading)
-                < lightest
-            ):
-                continue
-            start = run[0].position - paragraph.position
-            passage = _passage(run, read[start - 1] if start else before, paragraph.heading)
-            if len(passage.text) >= SHORTEST_STATEMENT and weight(passage.cues) >= lightest:
-                yield passage
+        needed = lightest - _most_for_setting(paragraph.heading)
+        if sum([sentence.reading.gain for sentence in read]) >= needed:
+            for run in _runs(read):
+                start = run[0].position - paragraph.position
+                passage = _passage(run, read[start - 1] if start else before, paragraph.heading)
+                if len(passage.text) >= SHORTEST_STATEMENT and weight(passage.cues) >= lightest:
+                    yield passage
         before = read[-1]
 
 
@@ -63,8 +79,8 @@ def claims(
         if len(text) > LONGEST_PASSAGE or not (labels := labels_of(text)):
             continue
         claim = _read(position, text)
-        fillers = {cue.name for cue in claim.cues if cue.kind == "filler"}
-        if fillers - {"interjection"}:
+        fillers = {cue.name for cue in claim.reading.cues if cue.kind == "filler"}
+        if fillers - {"interjection", "unfinished lead-in"}:
             continue
         if fillers or (text.endswith(":") and len(text) < SHORTEST_STATEMENT * 2):
             following = _read(position + 1, sentences[position] if position < len(sentences) else "")
@@ -80,14 +96,20 @@ def refers_back(sentence: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _heading_cues(heading: str) -> list[Cue]:
-    return cue_set("cues", "heading").find(heading)
+def _heading_cues(heading: str) -> frozenset[Cue]:
+    return cue_set("cues", "heading").read(heading).cues
 
 
 @lru_cache(maxsize=64)
 def _most_for_setting(heading: str) -> int:
-    """Return the most that length and heading can add to a passage."""
-    return weight(_heading_cues(heading)) + sum(max(int(band["weight"]), 0) for band in prose_data("cues")["length"])
+    """Return the most that length, shape and heading can add to a passage."""
+    return weight(_heading_cues(heading)) + _most_for_form()
+
+
+@cache
+def _most_for_form() -> int:
+    data = prose_data("cues")
+    return sum(max(int(gain), 0) for gain in (*data["shape"].values(), *(band["weight"] for band in data["length"])))
 
 
 def _read(position: int, text: str) -> _Sentence:
@@ -96,11 +118,15 @@ def _read(position: int, text: str) -> _Sentence:
         # Only these are surely words: `go-git` or `npm` must keep its spelling.
         if text.startswith(("the ", "a ", "an ", "this ", "that", "it ", "it's ", "there", "we ", "so ", "when ")):
             text = text[0].upper() + text[1:]
-    return _Sentence(position, text, cue_set("cues", "filler", "cue").find(text))
+    if "et me" in text or "et's" in text or "ll " in text:
+        step = _NEXT_STEP.search(text, SHORTEST_STATEMENT)
+        if step and not text.startswith(_DEPENDENT) and text.count("`", 0, step.start()) % 2 == 0:
+            text = text[: step.start()] + "."
+    return _Sentence(position, text, cue_set("cues", "filler", "cue").read(text))
 
 
 def _is_filler(sentence: _Sentence) -> bool:
-    return not 0 < len(sentence.text) <= LONGEST_PASSAGE or any(cue.kind == "filler" for cue in sentence.cues)
+    return sentence.reading.is_filler or not 0 < len(sentence.text) <= LONGEST_PASSAGE
 
 
 def _runs(sentences: list[_Sentence]) -> Iterator[list[_Sentence]]:
@@ -114,44 +140,36 @@ def _runs(sentences: list[_Sentence]) -> Iterator[list[_Sentence]]:
         else:
             runs.append([sentence])
     for run in runs:
-        while run and weight(run[-1].cues) < 0:
+        while run and run[-1].reading.weight < 0:
             run.pop()
-        while run and weight(run[0].cues) < 0:
+        while run and run[0].reading.weight < 0:
             del run[0]
-        if any(sentence.cues for sentence in run):
+        if any(sentence.reading.gain for sentence in run):
             yield run
 
 
 def _fits(run: list[_Sentence]) -> bool:
-    return sum(len(sentence.text) + 1 for sentence in run) <= LONGEST_PASSAGE
+    return sum([len(sentence.text) + 1 for sentence in run]) <= LONGEST_PASSAGE
 
 
 def _passage(run: list[_Sentence], before: _Sentence | None, heading: str) -> Passage:
-    cues = {cue for sentence in run for cue in sentence.cues}
+    cues = set(_heading_cues(heading)).union(*[sentence.reading.cues for sentence in run])
     shapes = []
+    if before and len(before.text) < 80 and _ANNOUNCES.search(before.text):
+        shapes.append("announced")
     if refers_back(run[0].text):
         if before and not _is_filler(before) and not refers_back(before.text) and _fits([before, *run]):
-            run = [before._replace(text=_closed(before.text)), *run]
-            cues.update(cue for cue in before.cues if cue.weight < 0)
+            run = [before._replace(text=closed(before.text)), *run]
+            cues.update(cue for cue in before.reading.cues if cue.weight < 0)
         else:
             shapes.append("subject not named")
-    text = " ".join(sentence.text for sentence in run)
+    text = " ".join([sentence.text for sentence in run])
     if text.endswith(":") and len(run) == 1:
         shapes.append("only introduces")
     elif not text.rstrip("\"”')*_").endswith(_ENDS):
         shapes.append("unfinished")
 
-    data = prose_data("cues")
-    cues.update(Cue("shape", name, data["shape"][name]) for name in shapes)
-    cues.update(
-        Cue("shape", band["name"], band["weight"])
-        for band in data["length"]
-        if band.get("from", 0) <= len(text) < band.get("under", LONGEST_PASSAGE + 1)
-    )
-    cues.update(_heading_cues(heading))
-    return Passage(run[0].position, heading, _closed(text) if text.endswith(":") else text, frozenset(cues))
-
-
-def _closed(sentence: str) -> str:
-    """End with a full stop a sentence that stood alone or led into something left out."""
-    return sentence if sentence.endswith((".", "!", "。")) else sentence.removesuffix(":") + "."
+    cues.update(map(shape, shapes))
+    bands = prose_data("cues")["length"]
+    cues.update([Cue("shape", band["name"], band["weight"]) for band in bands if len(text) >= band["from"]])
+    return Passage(run[0].position, heading, closed(text) if text.endswith(":") else text, frozenset(cues))

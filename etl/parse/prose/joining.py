@@ -1,0 +1,58 @@
+"""Paragraphs that only make sense together: a problem and its fix, or a sentence and the list that completes it."""
+
+import re
+from collections.abc import Sequence
+
+from etl.parse.prose.sentences import Paragraph
+
+LONGEST_JOINED = 560
+
+_FIX_LABEL = re.compile(r"(?:The )?(?:Fix|fix|Solution|solution|Workaround|Resolution)(?::| [—–-] )")
+_FIX_HEADING = re.compile(r"(?i)\W*(?:the )?(?:fix|solution|workaround|resolution)(?: applied)?")
+_PROBLEM = re.compile(r"(?i)\W*(?:the )?(?:\w+ )?(?:cause|problem|issue|bug)(?::| [—–-] | is| was|$)")
+_EXPLAINS = re.compile(r"(?i)\b(?:because|that|when|since|means|(?:issue|problem|cause|reason|bug) (?:is|was)|so [^.]{0,60}):$")
+
+
+def joined(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
+    found: list[Paragraph] = []
+    index = 0
+    while index < len(paragraphs):
+        paragraph = paragraphs[index]
+        index += 1
+        if paragraph.sentences[-1][-1] == ":" and not paragraph.is_item and _EXPLAINS.search(paragraph.sentences[-1]):
+            paragraph, index = _with_list(paragraph, paragraphs, index)
+        if found and (fix := _as_fix(paragraph)) and _is_problem(problem := found[-1]):
+            sentences = [*problem.sentences[:-1], closed(problem.sentences[-1]), *fix[:-1], closed(fix[-1])]
+            if len(" ".join(sentences)) <= LONGEST_JOINED:
+                found[-1] = problem._replace(sentences=sentences)
+                continue
+        found.append(paragraph)
+    return found
+
+
+def closed(sentence: str) -> str:
+    """End with a full stop a sentence that stood alone or led into something left out."""
+    return sentence if sentence.endswith((".", "!", "?", "。")) else sentence.removesuffix(":") + "."
+
+
+def _with_list(lead: Paragraph, paragraphs: Sequence[Paragraph], start: int) -> tuple[Paragraph, int]:
+    """Return `lead` completed by the items from `start` on, if they fit, and the index of what follows."""
+    end = start
+    while end < len(paragraphs) and paragraphs[end].is_item:
+        end += 1
+    items = "; ".join(" ".join(item.sentences).rstrip(".:;,") for item in paragraphs[start:end])
+    if not items or len(lead.sentences[-1]) + len(items) > LONGEST_JOINED:
+        return lead, start
+    return lead._replace(sentences=[*lead.sentences[:-1], f"{lead.sentences[-1]} {closed(items)}"]), end
+
+
+def _as_fix(paragraph: Paragraph) -> list[str]:
+    first, *rest = paragraph.sentences
+    if _FIX_LABEL.match(first):
+        return paragraph.sentences
+    return [f"Fix: {first}", *rest] if paragraph.heading and _FIX_HEADING.fullmatch(paragraph.heading) else []
+
+
+def _is_problem(paragraph: Paragraph) -> bool:
+    is_open = not any(_FIX_LABEL.match(sentence) for sentence in paragraph.sentences)
+    return is_open and bool(_PROBLEM.match(paragraph.heading) or any(map(_PROBLEM.match, paragraph.sentences)))
