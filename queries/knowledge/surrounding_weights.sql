@@ -6,7 +6,7 @@ select * from (values
     ('statement', 'nothing was run or edited in the session', -2),
     ('statement', 'tests pass or a commit follows', 1),
     ('statement', 'last diagnosis before the tests pass', 2),
-    ('statement', 'another diagnosis follows', -8),
+    ('statement', 'another diagnosis follows', -12),
     ('statement', 'said again', 3),
     ('statement', 'taken back', -30),
     ('correction', 'stops a tool call', 2)
