@@ -13,8 +13,9 @@ from etl.read.redact import redact
 if TYPE_CHECKING:
     from etl.parse.plans.requirements import Requirement
 
-MAX_BYTES = 1_000_000
-MAX_REQUIREMENTS = 2_000
+MAX_BYTES = 500_000
+MAX_LINES = 10_000
+MAX_REQUIREMENTS = 1_000
 
 
 def read_spec(path: str) -> str:
@@ -24,6 +25,8 @@ def read_spec(path: str) -> str:
     text = read_text(Path(path), MAX_BYTES)
     if "\0" in text:
         raise EtlError(f"{path} is not text; give a Markdown spec")
+    if text.count("\n") > MAX_LINES:
+        raise EtlError(f"{path} has more lines than the limit of {MAX_LINES:,}; split it")
     clean = redact(text)
     if clean.count("\n") == text.count("\n"):
         return clean
@@ -38,7 +41,10 @@ def read_spec(path: str) -> str:
 def requirements_of(markdown: str, path: str) -> "list[Requirement]":
     from etl.parse.plans.requirements import find_requirements
 
-    found = find_requirements(markdown)
+    try:
+        found = find_requirements(markdown)
+    except EtlError as error:
+        raise EtlError(f"{path}: {error}") from error
     if len(found) > MAX_REQUIREMENTS:
         raise EtlError(f"{path} has {len(found):,} requirements, and the limit is {MAX_REQUIREMENTS:,}; split it")
     return found
@@ -59,3 +65,4 @@ def store_requirements(con: DuckDBPyConnection, path: str, project: str | None, 
 def forget(con: DuckDBPyConnection, path: str) -> None:
     for table in ("added.specs", "archived.spec_requirements", "archived.spec_sightings"):
         con.execute(f"delete from {table} where spec_path = ?", [path])
+    con.execute("delete from archived.watched_files where path = ? and project = ''", [path])

@@ -8,6 +8,7 @@ import pytest
 import etl
 from etl.drift import specs
 from etl.drift.checkout import Sighting, find_names
+from etl.drift.report import STATUSES
 from tests.secrets import SECRETS
 from tests.transcripts import Transcript
 
@@ -59,7 +60,7 @@ def test_json_and_fail_under(cli, db, spec):
     result = cli("drift", spec, "--json", "--fail-under", 51, code=1)
     report = json.loads(result.stdout)
     assert (report["total_requirements"], report["match_percentage"]) == (3, 50)
-    assert [[item["line"] for item in report[name]] for name in etl.drift.report.STATUSES] == [[3], [], [], [4], [8]]
+    assert [[item["line"] for item in report[name]] for name in STATUSES] == [[3], [], [], [4], [8]]
     assert "50% implemented as specified, which is under 51%" in result.stderr
 
 
@@ -115,7 +116,7 @@ def test_an_approved_plan_counts_once_and_only_later_work_counts(cli, db):
     [
         ("# Shop\n\nIt sells books.\n", (), "no requirements found"),
         ("a\0b", (), "is not text"),
-        ("- Add tax\n" * (specs.MAX_REQUIREMENTS + 1), (), "the limit is 2,000"),
+        ("- Add tax\n" * (specs.MAX_REQUIREMENTS + 1), (), "the limit is 1,000"),
         ("x" * (specs.MAX_BYTES + 1), (), "larger than the limit"),
         (SPEC, ("--epic", "shop-9"), 'no work is recorded for the epic "shop-9"'),
         (SPEC, ("--project", "."), "the store has no sessions of"),

@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from etl.errors import EtlError
+
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+MAX_CHARACTERS = 100_000
 
 _HAND_OFF = "Implement the following plan:"
 _PLANS = """
@@ -23,7 +27,10 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
             continue
         from etl.parse.plans.requirements import find_requirements
 
-        found = find_requirements(text.removeprefix(_HAND_OFF).lstrip("\n"), is_plan=True)
+        try:
+            found = find_requirements(text.removeprefix(_HAND_OFF).lstrip("\n")[:MAX_CHARACTERS], is_plan=True)
+        except EtlError:
+            continue  # Nested as no plan is. The archive still has its text.
         # One plan can be approved and then handed over as well.
         identity = (session_id, tuple(step.text for step in found))
         if identity not in seen:

@@ -6,8 +6,10 @@ from functools import cache
 
 from markdown_it import MarkdownIt
 
+from etl.errors import EtlError
+
+# A list and its item are two levels.
 MAX_DEPTH = 40
-"""A list and its item are two levels. What lies deeper is not read."""
 
 _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(?:---|\.\.\.)\n", re.S)
 # Lists pasted from a word processor, or typed with a space that Markdown does not take for one.
@@ -42,6 +44,8 @@ def read_blocks(markdown: str) -> list[Block]:
         else:
             line = token.map[0] + 1 if token.map else opened[-1].line
             block = Block(token.type.removesuffix("_open"), line, token.tag, token.content)
+            if len(opened) >= MAX_DEPTH:
+                raise EtlError(f"line {line} is nested deeper than the limit of {MAX_DEPTH // 2 - 1} lists")
             opened[-1].children.append(block)
             if token.nesting:
                 opened.append(block)
