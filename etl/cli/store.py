@@ -1,5 +1,6 @@
 """Commands about the store as a whole."""
 
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,12 +11,12 @@ import click
 from etl.cli.options import db_option, formats
 from etl.cli.output import print_json, print_rows, say, warn
 
-NEXT_STEPS = """
-Try next:
-  etl cost --by project    what it cost
-  etl ledger list          each piece of work
-  etl recall --recent 10   what was learned
-  etl ask                  ready-made questions"""
+NEXT_STEPS = {
+    "cost --by project --all-projects": "what it cost",
+    "ledger list --all-projects": "each piece of work",
+    "recall --recent 10 --all-projects": "what was learned",
+    "ask": "ready-made questions",
+}
 
 
 @click.command()
@@ -50,7 +51,9 @@ def run(
     else:
         say(f"Nothing new among {counted(summary.files_found, 'file')}{where}.")
     say(f"{summary.db} holds {holdings(summary.totals)}.")
-    say(NEXT_STEPS)
+    say("\nTry next:")
+    for command, purpose in NEXT_STEPS.items():
+        say(f"  etl {f'--db {shlex.quote(str(db))} ' if db else ''}{command:35}# {purpose}")
     return None
 
 

@@ -37,6 +37,7 @@ def warnings(con: DuckDBPyConnection) -> list[str]:
 
 
 def status(db: PathLike | None = None) -> dict[str, Any]:
+    """What `etl status --json` prints: the store's totals, its last run, losses, unknown records and warnings."""
     from etl.schedule import status_lines
 
     paths = locate(db)
