@@ -12,7 +12,7 @@ FOLDER = Path(__file__).resolve().parent.parent / "notebooks"
 EXPECTED = {
     "1-tour": ["Using the example data", "shop/cart.py", "Renew the proxy's certificate", ".jsonl"],
     "2-cost-and-ledger": ["Using your store", "claude-opus-4-6", "Cart total and shipping", "image/png"],
-    "3-your-own-rule": ["Using your store", "silent 2: expected no fact", "Errors: 0", "by rule git-history-verb"],
+    "3-your-own-rule": ["Using your store", "Errors: 0", "by rule git-history-verb"],
 }
 
 

@@ -10,7 +10,7 @@ with told as (
 ),
 
 repeated as (
-    select key, k.content, k.project, told.session_id, told.ts, lead(told.ts) over (partition by key order by told.ts) as next_at
+    select key, k.content, k.project, k."user", told.session_id, told.ts, lead(told.ts) over (partition by key order by told.ts) as next_at
     from told
     join knowledge as k using (key)
     where k.status in ('active', 'candidate')
@@ -33,21 +33,41 @@ summed as (
         key,
         content,
         project,
+        "user",
         count(*) as times,
         count(distinct session_id) as sessions,
-        min(ts) as first_at,
         max(ts) as last_at,
         max(quiet_sessions) filter (next_at is null) as sessions_since,
         max(quiet_sessions) filter (next_at is not null) as longest_gap
     from gaps
     group by all
+),
+
+-- A bundle tells only the first and the last time, so the mean gap between a teammate's sessions stands in.
+sent as (
+    select
+        k.key,
+        k.content,
+        k.project,
+        k."user",
+        k.evidence_count as times,
+        k.session_count as sessions,
+        k.confirmed_at as last_at,
+        count(*) filter (s.started_at > k.confirmed_at) as sessions_since,
+        ceil(greatest(count(*) filter (s.started_at > k.ts and s.ended_at < k.confirmed_at) - greatest(k.session_count - 2, 0), 0)
+            / (k.evidence_count - 1))::bigint as longest_gap
+    from knowledge as k
+    left join sessions as s on s."user" = k."user" and s.project = k.project and ($until is null or s.started_at < $until)
+    where k.store_id is not null and k.source = 'user' and k.kind in ('correction', 'commitment') and k.evidence_count >= 2
+        and ($project is null or k.project = $project) and ($until is null or k.confirmed_at < $until)
+    group by k.key, k.content, k.project, k."user", k.evidence_count, k.session_count, k.confirmed_at
 )
 
 select
     *,
     case when sessions_since <= longest_gap then 'recurring' when sessions_since >= 3 then 'stopped' else 'early' end as state,
     count(*) over () as total
-from summed
+from (from summed union all by name from sent)
 where $since is null or last_at >= $since
 order by state = 'stopped', times desc, last_at desc, key
 limit $limit

@@ -1,10 +1,10 @@
 -- One row per project and error seen in two calls or more, with its smallest proven fix. Error lines that always came
 -- together are one error, and `other_lines` counts the rest of them.
 with seen as (
-    select project, signature, line, action, session_id, ts
-    from error_signature
+    select project, object as signature, arguments[3] as line, subject as action, session_id, ts
+    from facts
     join (select session_id, project from sessions where $project is null or project = $project) using (session_id)
-    where ($since is null or ts >= $since) and ($until is null or ts < $until)
+    where predicate = 'error_signature' and ($since is null or ts >= $since) and ($until is null or ts < $until)
 ),
 
 recurring as (

@@ -1,6 +1,6 @@
 -- One row per active knowledge entry first found in the period, the newest first, with its first three pieces of evidence.
 with newest as (
-    select key, type, content, source, basis, project, "user", ts, confidence, evidence_count, count(*) over () as total
+    select key, type, content, project, "user", store_id, ts, confidence, evidence_count, count(*) over () as total
     from knowledge
     where status = 'active' and ($project is null or project is null or project = $project)
         and ($since is null or ts >= $since) and ($until is null or ts < $until)

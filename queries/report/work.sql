@@ -1,9 +1,9 @@
--- One row per piece of work that was under way in the period, the costliest first. `shares` divides the cost of all of
+-- One row per piece of work that was under way in the period, the costliest first. `split` divides the cost of all of
 -- them, not only of those listed, by verification.
 with chosen as (
     select
         id, kind, title, project, "user", status, last_active_at, active_seconds, cost_usd, tokens_total,
-        verification, has_unbacked_test_claim, len(files_changed) as files, len(commits) as commits
+        verification, has_unbacked_test_claim, len(files_changed) as files, len(commits) as commits, len(shares) as people
     from ledger
     where tokens_total > 0 and ($project is null or project = $project)
         and ($since is null or last_active_at >= $since) and ($until is null or started_at < $until)
@@ -15,11 +15,11 @@ judged as (
     from chosen
 ),
 
-shares as (
+split as (
     select verification, count(*) as pieces, coalesce(sum(cost_usd), 0) as cost_usd from judged group by all
 )
 
-select *, count(*) over () as total, (select list(shares) from shares) as shares
+select *, count(*) over () as total, (select list(split) from split) as split
 from judged
 order by cost_usd desc, tokens_total desc, project, id
 limit $limit

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import etl
@@ -66,6 +68,16 @@ def busy_db(tmp_path_factory):
         transcript.save(folder)
     etl.run([folder], db=folder / "facts.duckdb")
     return folder / "facts.duckdb"
+
+
+@pytest.fixture(scope="session")
+def team_db(busy_db, example_db, tmp_path_factory):
+    """The example data, and the busy store's bundle under the name `colleague`."""
+    folder = tmp_path_factory.mktemp("team")
+    db = shutil.copytree(example_db.parent, folder / "store") / example_db.name
+    etl.export_facts(folder / "bundle", db=busy_db, user="colleague", with_text=True, all_projects=True)
+    etl.merge([folder / "bundle"], db=db)
+    return db
 
 
 @pytest.fixture(scope="session")

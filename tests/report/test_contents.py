@@ -1,4 +1,5 @@
 from datetime import date, datetime
+from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -22,7 +23,7 @@ def test_every_chart_and_the_work_add_up_to_the_cost(busy_db, everything):
     assert list(everything.spend) == ["model", "project"]
     for series in everything.spend.values():
         assert sum(cost for row in series for _, cost in row["periods"]) == spent
-    assert sum(share["cost_usd"] for share in everything.work[0]["shares"]) == spent
+    assert sum(share["cost_usd"] for share in everything.work[0]["split"]) == spent
 
 
 def test_the_cheapest_series_become_one(everything):
@@ -89,3 +90,18 @@ def test_drift_covers_remembered_specs_and_approved_plans(own_example_db, reques
     assert (spec["title"], spec["requirements"]) == ("spec.md", checked.in_scope)
     assert spec["classes"]["implemented_as_specified"] == len(checked.implemented_as_specified)
     assert ["refund_order" in found["requirement"] for found in plan["departures"]] == [True]
+
+
+def test_a_teammates_bundle_is_reported_as_in_its_own_store(team_db, everything):
+    team = contents(team_db, limit=30)
+    assert list(team.spend) == ["model", "project", "user"]
+    assert (team.spend["user"][0]["name"], team.totals["users"]) == ("colleague", 2)
+    assert team.spend["user"][0]["cost_usd"] == pytest.approx(everything.totals["cost_usd"])
+    for section, fields in (
+        ("work", ("id", "verification")),
+        ("corrections", ("content", "state")),
+        ("hosts", ("host",)),
+    ):
+        theirs = [row for row in getattr(team, section) if row["user"] == "colleague"]
+        assert list(map(itemgetter(*fields), theirs)) == list(map(itemgetter(*fields), getattr(everything, section)))
+    assert everything.errors[0]["line"] in [row["line"] for row in team.errors]

@@ -27,6 +27,13 @@ def test_by_chooses_the_charts_and_a_project_leaves_the_others_out(cli, example_
     assert "bookshop" not in page
 
 
+def test_by_user_names_the_people(cli, team_db):
+    page = cli("report", "--db", team_db, "--by", "user", "--out", "-").stdout
+    assert re.findall(r'id="spend-by-(\w+)"', page) == ["user"]
+    assert "2 people" in page
+    assert "<span>colleague</span>" in page
+
+
 def test_a_period_without_work_says_so(busy_db, tmp_path):
     page = etl.write_report(tmp_path, since="2030-01", db=busy_db).read_text("utf-8")
     assert "did no work in any project in this period" in page
