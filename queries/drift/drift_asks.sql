@@ -45,7 +45,7 @@ named as (
     from narrowed
 )
 
-select spec_path, line, origin, text, code, is_removal,
+select spec_path, line, origin, text, binding, code, is_removal,
     -- The file that a step is about opens it, or stands in a heading above it.
     coalesce(
         nullif(regexp_extract(text, '^`?((?:[\w.-]+/)*[\w.-]*\w\.[a-z]{1,4})`?(?::| [-–—] | \(|$)', 1), ''),

@@ -58,16 +58,18 @@ in_file as (
 ),
 
 in_passage as (
-    select spec_path, line, state, role, file, passage_id, sum(weight) as share, list(word) as words,
+    select spec_path, line, state, role, file, passage_id, sum(weight) as share,
         case when state = 'kept' then any_value(allowance) else 1 end as allowance
     from hits
     join weights using (spec_path, word)
     where not is_near
     group by spec_path, line, state, role, file, passage_id
+    -- Most pairs share one common word, and sorting them would be most of the work.
+    having share >= case when state = 'remark' then 0.05 else 0.1 end
 ),
 
 worded as (
-    select spec_path, line, state, passage_id, words,
+    select spec_path, line, state, passage_id,
         (0.85 * in_passage.share + 0.15 * in_file.share) * allowance
             * case when wants != 'any' or document != '' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end
             + case when origin = 'plan' and state = 'kept' and ends_with('/' || file, '/' || home) then 0.2 else 0 end as coverage
@@ -105,20 +107,29 @@ copied as (
 ),
 
 scored as (
-    select spec_path, line, state, passage_id, coalesce(words, []) as words, copied.coverage is not null as is_copied,
+    select spec_path, line, state, passage_id, copied.coverage is not null as is_copied,
         least(1, greatest(worded.coverage, 0.4 + copied.coverage / 2)) as coverage
     from worded
     full join (select *, 'kept' as state from copied) as copied using (spec_path, line, state, passage_id)
 ),
 
-best as (
+best as materialized (
     select * from scored
     qualify row_number() over (partition by spec_path, line, state order by is_copied desc, round(coverage, 9) desc, passage_id)
         <= case when state = 'remark' then 20 else 5 end
 ),
 
+shared_words as (
+    select spec_path, line, passage_id, list(word order by word) as words
+    from best
+    join terms using (spec_path, line)
+    join hits using (spec_path, passage_id, word)
+    where not is_near
+    group by all
+),
+
 -- A name is held where every piece of it stands: `tool run --fast <dir>` needs tool, run and --fast.
-names as (
+names as materialized (
     select spec_path, line, wants, document, name,
         regexp_extract_all(name
             .regexp_replace('^<(\w+)>$', '\1')
@@ -129,16 +140,24 @@ names as (
 ),
 
 -- A comment that mentions a name does not use it.
-searched as (
+searched as materialized (
     select *, lower(whole) as folded, regexp_replace(whole, '(?m)^(?://|/?\*|# |-- ).*', '', 'g') as code
     from (select *, concat_ws(chr(10), path, text, context) as whole from passages)
     where state = 'remark' or role not in ('commit', 'plan')
 ),
 
+candidates as materialized (
+    select spec_path, passage_id, last_piece
+    from (select distinct spec_path, lower(coalesce(pieces[-1], '')) as last_piece from names)
+    join searched using (spec_path)
+    where contains(folded, last_piece)
+),
+
 holders as (
     select names.spec_path, line, state, passage_id, name
     from names
-    join searched on searched.spec_path = names.spec_path and contains(folded, lower(coalesce(pieces[-1], '')))
+    join candidates on candidates.spec_path = names.spec_path and last_piece = lower(coalesce(pieces[-1], ''))
+    join searched using (passage_id)
     where (state = 'remark' or (wants in ('any', role) and contains(lower(coalesce(path, '')), document)))
         and list_bool_and(list_transform(pieces, lambda piece: case
             when regexp_full_match(name, '\S*/\S*') then contains(whole, piece)
@@ -152,9 +171,10 @@ holders as (
 ),
 
 chosen as (
-    select spec_path, line, passage_id, coalesce(best.coverage, 0) as coverage, coalesce(best.words, []) as words,
+    select spec_path, line, passage_id, coalesce(best.coverage, 0) as coverage, coalesce(words, []) as words,
         coalesce(is_copied, false) as is_copied, coalesce(held.names, []) as names
     from best
+    left join shared_words using (spec_path, line, passage_id)
     full join (select spec_path, line, passage_id, list(name) as names from holders group by all) as held
         using (spec_path, line, passage_id)
 )

@@ -6,8 +6,8 @@ with asked as (
         regexp_replace(piece, '([A-Z])([A-Z][a-z]{2})', '\1 \2', 'g'), '\p{Lu}*[\p{Ll}\p{Lo}]+|\p{Lu}+|\d+(?:\.\d+)*'))) as word
     from (
         select spec_path, line, unnest(['all', 'prose', 'name']) as part, unnest([
-            text,
-            regexp_replace(text, path, ' ', 'g'),
+            case when is_removal then text else binding end,
+            regexp_replace(case when is_removal then text else binding end, path, ' ', 'g'),
             regexp_replace(array_to_string(names || list_transform(numbers, lambda number: split_part(number, ' ', 1)), ' '), path, ' ', 'g')
         ]) as piece
         -- A path says where, not what: any change to that file would hold its words.
