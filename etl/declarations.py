@@ -59,7 +59,8 @@ def declarations_in(data: Mapping[str, Any], path: Path) -> list[Declaration]:
         for table in tables:
             name, columns = table.get("name"), table.get(key)
             if not isinstance(name, str) or not NAME.match(name):
-                raise EtlError(f"{path}: a {kind} needs a name of lower-case letters, digits and _")
+                given = f', not "{name}"' if name else ""
+                raise EtlError(f"{path}: a {kind} needs a name of lower-case letters a-z, digits and _{given}")
             if not isinstance(columns, dict) or not columns:
                 raise EtlError(f'{path}: {kind} "{name}" needs {key}, such as {key} = {{ action = "action" }}')
             for column, type_name in columns.items():

@@ -40,15 +40,13 @@ def query(datalog: str, min_confidence: float, max_rows: int, timeout: float, db
     etl query 'later(A,B) :- next_action(A,B).
                later(A,C) :- later(A,B), later(B,C).  ?- later(A,B).'
     """
-    from etl.datalog.goal import solve
+    from etl.datalog.goal import ask_store
     from etl.files import encoding_of
-    from etl.store.reading import connect
 
     if datalog == "-":
         data = sys.stdin.buffer.read()
         datalog = data.decode(encoding_of(data), errors="replace")
-    with connect(db) as con:
-        answer = solve(con, datalog, min_confidence, Limits(seconds=timeout, rows=max_rows))
+    answer = ask_store(db, datalog, min_confidence, Limits(seconds=timeout, rows=max_rows))
     if answer.columns or format not in ("table", "csv"):
         print_rows(answer.dicts(), format, answer.columns)
     else:

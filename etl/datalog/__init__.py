@@ -13,8 +13,6 @@ def query(
 ) -> list[dict[str, Any]]:
     """The answers to a goal, sorted, each a dict by variable name. Facts below `min_confidence` are left out."""
     # Runs import this package to evaluate compiled rules, and must not pay for the parser.
-    from etl.datalog.goal import solve
-    from etl.store.reading import connect
+    from etl.datalog.goal import ask_store
 
-    with connect(db) as con:
-        return solve(con, datalog, min_confidence, limits).dicts()
+    return ask_store(db, datalog, min_confidence, limits).dicts()

@@ -88,13 +88,14 @@ def guarded(con: DuckDBPyConnection, subject: str, seconds: float) -> Iterator[N
     watcher.start()
     try:
         yield
-    except duckdb.OutOfMemoryException:
+    except (duckdb.OutOfMemoryException, MemoryError):
         raise LimitError(f"{subject} ran out of memory; narrow it, or join its atoms on a shared variable") from None
     except (duckdb.InterruptException, duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
         if expired.is_set():
             advice = "narrow it, or join its atoms on a shared variable"
             raise LimitError(f"{subject} was stopped at the limit of {seconds:g} seconds; {advice}") from None
-        raise EtlError(f"{subject} failed: {str(error).splitlines()[0]}") from error
+        reason = str(error).splitlines()[0].removeprefix("Invalid Input Error: ")
+        raise EtlError(f"{subject} failed: {reason}") from error
     finally:
         finished.set()
         watcher.join()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,11 @@ from etl.datalog.plan import PROVENANCE, Scan, Signature, Stratum, relations_rea
 from etl.datalog.select import literal, quoted
 from etl.declarations import FACT_COLUMNS, SQL_TYPES, builtin_declarations
 from etl.errors import EtlError
+from etl.store.paths import PathLike
+from etl.store.reading import connect
+
+MEMORY, SPILL = "2GB", "2GB"
+MOST_THREADS = 8  # Each needs its share of the memory.
 
 _TYPES = {
     **dict.fromkeys(
@@ -44,6 +50,14 @@ class Answer:
 
     def dicts(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+def ask_store(db: PathLike | None, datalog: str, min_confidence: float, limits: Limits | None) -> Answer:
+    """Left alone, DuckDB would give a cross product most of the memory, and then most of the disk."""
+    with connect(db) as con:
+        con.execute(f"set memory_limit = '{MEMORY}'; set max_temp_directory_size = '{SPILL}'")
+        con.execute(f"set threads = {min(MOST_THREADS, os.cpu_count() or 1)}")
+        return solve(con, datalog, min_confidence, limits)
 
 
 def solve(
