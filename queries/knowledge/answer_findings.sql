@@ -32,19 +32,23 @@ weighed as (
                 '^(yes\W+|ok\W+|no\W+)?(just )?(skip|next|continue|proceed|go ahead|go on|done|cancel|abort|stop|wait|later'
                 || '|not (now|yet)|retry|try again|do it|looks good|lgtm|approved?)\b')},
             {'weight': -1.0, 'reason': 'holds for this once', 'holds': regexp_matches(said,
-                '\b(this (time|once)|just once|right away|it now|today)\b')},
+                '\b(this (time|once)|just once|right away|it now|today)\b')
+                or (chosen is null and regexp_matches(said, '(^| )@[\w./-]+(\.md|/)( |$)'))},
             {'weight': -1.0, 'reason': 'about the next step', 'holds': regexp_matches(inquiry,
                 '\b(proceed|continue|move (on )?to (the )?next|more questions|anything else|are we done|ready (to|for)'
                 || '|(do|work on|tackle|start with|fix) (next|first|now)|(want|like) to (do|discuss|work on)|looks? (good|right|correct))\b'
                 || '|\b((should|shall|can|may) i|(like|want) me to) (re-?)?(run|commit|push|start|open|generate|show|fix|try'
                 || '|go|apply|delete|merge|deploy|review|check|look)\b|\bnow\?')},
-            {'weight': -0.2, 'reason': 'about the agent''s own errand', 'holds': regexp_matches(inquiry,
-                '\bhow (should|shall|do) i\b|\bhow to handle\b|\bfailed\b')},
+            {'weight': -1.0, 'reason': 'about the agent''s own errand', 'holds': regexp_matches(inquiry,
+                '\bfailed\b.*\. .*\?|^which .* should .* (process|address|fix|tackle|apply)\?|\bthese (beads|issues|todos|commits|changes)\b')
+                or regexp_matches(coalesce(meaning, ''), '\bI(.ll| will| report| stop| pause| ask)\b')},
             {'weight': -0.2, 'reason': 'leans on the conversation', 'holds': regexp_matches(inquiry,
                 '\b(these|those|above|based on|this (one|file|todo|task|branch|pr|change|error|issue|plan|step)'
-                || '|the (fix|pr|loop|plan|review|task|change))\b|\b(it|this|that|them)\?')},
+                || '|the (fix|pr|plan|review|task|change))\b|\b(it|this|that|them)\?')},
             {'weight': -0.2, 'reason': 'names no subject', 'holds': regexp_matches(inquiry,
                 '^(\S+ ){0,1}\S+$|^(which|what) (\w+ )?(one|option|approach|direction|way)s?( \w+){0,4}\?$')},
+            {'weight': -0.2, 'reason': 'not quite settled', 'holds': regexp_matches(said,
+                '\b(we can discuss|my understanding|i (think|guess)|potentially|probably)\b')},
             -- The ranges are the alphabets and ideographs beyond Latin; they compile much faster than \pL.
             {'weight': -0.2, 'reason': 'not English, so not weighed', 'holds': regexp_matches(inquiry,
                 '^[^a-z]*$|[\x{370}-\x{1dff}\x{3040}-\x{d7af}].*[\x{370}-\x{1dff}\x{3040}-\x{d7af}]')}
@@ -62,6 +66,8 @@ select
     null::text as kind,
     concat_ws(
         ' ',
+        -- A question that leans on the conversation gets its subject from the label that it was shown under.
+        if(len(doubts) > 0, nullif(trim(asked ->> 'header'), '') || ':', null),
         if(regexp_matches(question, '[.?!？。):]$'), question, question || '?'),
         'Decided:',
         if(regexp_matches(answer, '[.!。]$'), answer, answer || '.'),

@@ -26,7 +26,7 @@ current_claims as (
         coalesce(f.bead, p.bead) as bead,
         coalesce(f.paths, p.paths) as paths
     from findings as f
-    join sessions as s using (session_id)
+    join local_sessions as s using (session_id)
     left join finding_places as p on p.session_id = f.session_id and p.evidence_id = f.evidence_id
     qualify row_number() over (partition by f.finding_id order by f.confidence desc, f.rule) = 1
     union all by name

@@ -17,10 +17,10 @@ with evidence as (
 ),
 
 edits as (
-    select a.task_id, substr(a.path, length(s.root) + 2) as path, count(*) as times
+    select a.task_id, substr(a.path, length(s.top) + 2) as path, count(*) as times
     from actions as a
-    join sessions as s using (session_id)
-    where a.kind in ('edit', 'write') and a.outcome = 'ok' and starts_with(a.path, s.root || '/')
+    join (select session_id, coalesce(worktree, root) as top from sessions) as s using (session_id)
+    where a.kind in ('edit', 'write') and a.outcome = 'ok' and starts_with(a.path, s.top || '/')
     group by all
 ),
 

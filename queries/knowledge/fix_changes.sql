@@ -3,7 +3,7 @@
 -- kept: session
 -- internal
 with failures as (
-    select r.session_id, r.failure_id, r.failure_seq, r.pass_seq, min(r.first_seq) as first_seq, a.thread, a.output
+    select r.session_id, r.failure_id, r.failure_seq, r.pass_seq, min(r.first_seq) as first_seq, a.thread, a.output, a.command
     from recoveries as r
     join actions as a on a.action_id = r.failure_id
     group by all
@@ -39,6 +39,8 @@ from failures as f
 join changes as c on c.session_id = f.session_id and c.seq > f.failure_seq and c.seq <= f.pass_seq
 where
     (f.thread = 'main' or c.thread = f.thread)
+    -- The command itself, run again, is no change.
+    and (c.command is null or c.seq < f.pass_seq or not contains(f.command, c.command))
     -- Notes and plans get written along the way; they mend nothing unless the error is about them.
     and (c.path is null or not ends_with(c.path, '.md') or contains(f.output, parse_filename(c.path)))
 -- Past this, the work was something larger that the error did not survive.

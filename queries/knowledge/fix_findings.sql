@@ -18,9 +18,9 @@ described as (
             '\.\w+(:\d+|\(\d+,\d+\))|\b(TS|CS|E|F)\d{3,4}\b|^error\[|^\d+:\d+ |(Syntax|Indentation|Name|Reference|Compile|UnboundLocal)Error'
         ) as is_compile_error,
         regexp_matches(
-            array_to_string(f.files, ' '),
+            coalesce(f.telling_file, if(f.change_count <= 3, array_to_string(f.files, ' '), '')),
             '(?i)\.(toml|ya?ml|ini|cfg|conf|env|json|lock|mod|gradle|xml|properties)\b|config|settings|Dockerfile|Makefile|requirements'
-        ) or len(f.files) = 0 as is_setup,
+        ) or len(f.files) = 0 or f.telling_file is not distinct from '' as is_setup,
         f.is_own_file or exists (
             from own_edits as e where e.session_id = f.session_id and e.seq between f.first_seq - 40 and f.first_seq
         ) as is_self_made
@@ -37,8 +37,9 @@ weighed as (
                 'holds': is_self_made and is_compile_error and not is_setup},
             {'weight': -0.2, 'reason': 'the session had just changed the code itself', 'holds': is_self_made and not is_setup},
             {'weight': -0.2, 'reason': 'a new test was brought to pass', 'holds': is_self_made and is_assertion},
-            {'weight': -0.2, 'reason': 'too many changes to tell which one did it', 'holds': change_count > 3},
-            {'weight': -0.1, 'reason': 'the change is too large to quote', 'holds': not is_small},
+            {'weight': -0.2, 'reason': 'too many changes to tell which one did it', 'holds': change_count > 3 and telling_file is null},
+            {'weight': -0.5, 'reason': 'the change silences the check', 'holds': is_silenced},
+            {'weight': -0.1, 'reason': 'the change is too large to quote', 'holds': not is_small and telling_file is null},
             {'weight': -0.1, 'reason': 'the error only names a test', 'holds': is_title},
             {'weight': 0.1, 'reason': 'it took three attempts or more', 'holds': attempts >= 3}
         ], lambda factor: factor.holds) as factors
@@ -70,7 +71,7 @@ select
     'proven-fix' as rule,
     list_transform(factors, lambda factor: factor.reason) as reasons,
     md5(signature) as topic,
-    md5(if(len(files) = 0, change, files::text)) as stance,
+    md5(if(len(files) = 0, change, coalesce(nullif(telling_file, ''), files::text))) as stance,
     files as paths
 from worded
 where confidence >= 0.5

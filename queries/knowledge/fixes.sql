@@ -13,4 +13,4 @@ select
     f.failure_id,
     f.pass_id
 from proven_fixes as f
-join sessions as s using (session_id)
+join local_sessions as s using (session_id)

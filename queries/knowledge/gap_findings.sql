@@ -4,12 +4,12 @@
 with sightings as (
     select s.project, e.session_id, e.signature, arg_min(e.action, e.ts) as action, arg_min(e.line, e.ts) as line, min(e.ts) as ts
     from error_signature as e
-    join sessions as s using (session_id)
+    join local_sessions as s using (session_id)
     group by all
 ),
 
 recovered as (
-    select s.project, r.signature from recoveries as r join sessions as s using (session_id)
+    select s.project, r.signature from recoveries as r join local_sessions as s using (session_id)
 ),
 
 recurring as (

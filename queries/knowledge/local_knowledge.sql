@@ -7,7 +7,7 @@ with tag_table as (
         select
             tag,
             bool_and(is_built_in) as is_built_in,
-            list(regexp_replace(' ' || regexp_replace(word, '[^\pL\pN_ ]', ' \0 ', 'g') || ' ', '\s+', ' ', 'g')) as words
+            list(regexp_replace(' ' || regexp_replace(word, '[!-/:-@\[-^`{-~\x{2000}-\x{206f}\x{3000}-\x{303f}]', ' \0 ', 'g') || ' ', '\s+', ' ', 'g')) as words
         from tag_words
         group by tag
     )
@@ -18,7 +18,7 @@ worded as (
         k.key,
         k.type,
         coalesce(e.edited_content, c.content) as wording,
-        regexp_replace(' ' || regexp_replace(lower(wording), '[^\pL\pN_ ]', ' \0 ', 'g') || ' ', '\s+', ' ', 'g') as spaced,
+        regexp_replace(' ' || regexp_replace(lower(wording), '[!-/:-@\[-^`{-~\x{2000}-\x{206f}\x{3000}-\x{303f}]', ' \0 ', 'g') || ' ', '\s+', ' ', 'g') as spaced,
         c.source,
         c.basis,
         c.kind,

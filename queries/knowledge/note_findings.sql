@@ -74,7 +74,7 @@ carriers as (
         metadata ->> 'bead',
         replace(lower(coalesce(input ->> 'type', metadata ->> 'type')), '-', '_'),
         -- Tags come as a list or as one string with commas.
-        regexp_extract_all(lower(coalesce(input ->> 'tags', metadata ->> 'tags', '')), '[\pL\pN][\pL\pN_+#.:/ -]*'),
+        regexp_extract_all(lower(coalesce(input ->> 'tags', metadata ->> 'tags', '')), '[^[:punct:]\s][^,;"\[\]\\]*'),
         list_transform(json_extract(input, '$.entities[*]'), lambda entity: if(
             json_type(entity) = 'OBJECT',
             concat_ws(':', entity ->> 'type', coalesce(entity ->> 'slug', entity ->> 'name', entity ->> 'raw')),
@@ -161,6 +161,6 @@ select distinct on (evidence_id, content)
 from notes
 -- A placeholder in a template, or a variable that the shell filled in, is not the note.
 where
-    regexp_matches(content, '\pL')
+    regexp_matches(content, '[a-zA-Z\x{c0}-\x{1fff}\x{3040}-\x{d7ff}]')
     and not regexp_full_match(content, '(<[^>]*>|\[[^\]]*\]|\{[^}]*\}|\$\{?\w+\}?|\$\(.*\))\W*')
 order by evidence_id, content, bead, prefix

@@ -7,7 +7,11 @@ with edits as (
         c.seq,
         c.command,
         c.was_edited_before,
-        if(starts_with(c.path, s.root || '/'), substr(c.path, length(s.root) + 2), c.path) as name,
+        case
+            when starts_with(c.path, s.worktree || '/') then substr(c.path, length(s.worktree) + 2)
+            when starts_with(c.path, s.root || '/') then substr(c.path, length(s.root) + 2)
+            else c.path
+        end as name,
         -- One edit, or the several of a MultiEdit.
         regexp_extract_all(array_to_string(a.input ->> '$..old_string', chr(10)), '\S(?:.*\S)?') as old_lines,
         regexp_extract_all(
@@ -51,35 +55,52 @@ differences as (
     from quoted
 ),
 
+-- Among several changes, the telling ones are those that put in a name which the error asks for.
 changes as (
     select
-        failure_id,
+        r.* rename (command as checked),
+        d.* exclude (failure_id),
+        list_bool_or(list_transform(
+            regexp_extract_all(r.error, '\b[A-Za-z]+_\w+|\b[a-z]+[A-Z]\w+|[''"`][\w.@/-]{4,}[''"`]'),
+            lambda word: contains(concat(d.put, d.command), trim(word, '''"`')) and not contains(d.removed, trim(word, '''"`'))
+        )) as is_telling
+    from recoveries as r
+    join differences as d using (failure_id)
+),
+
+summaries as (
+    select
+        session_id, failure_id, pass_id, failure_seq, pass_seq, first_seq, attempts, signature, error, checked, is_test,
         count(*) as change_count,
         list_sort(list_distinct(list(name))) as files,
         bool_or(was_edited_before) as is_own_file,
         bool_and(length(concat(removed, put)) <= 600) as is_small,
+        bool_or(regexp_matches(
+            coalesce(put, ''),
+            'continue-on-error|allow_failure|\|\| true|noqa|nolint|type: ignore|ts-(ignore|nocheck)|eslint-disable|[.@]skip\b|xfail'
+        )) as is_silenced,
+        arg_min(description, seq) filter (is_telling) as telling,
+        arg_min(coalesce(name, ''), seq) filter (is_telling) as telling_file,
         list(description order by seq) as descriptions,
         list_sort(list_distinct(list(command))) as commands
-    from differences
-    group by failure_id
+    from changes
+    group by all
 )
 
 select
-    r.*,
+    c.* exclude (telling, descriptions, commands) rename (checked as command),
     a.ts,
-    c.files,
-    c.change_count,
-    c.is_own_file,
-    c.is_small,
     case
         when c.change_count = 1 or (c.change_count <= 3 and length(array_to_string(c.descriptions, ' and ')) <= 330)
             then array_to_string(c.descriptions, ' and ')
+        when c.telling is not null then c.telling || ', one of ' || c.change_count || ' changes'
         when len(c.files) = 0 then 'running `' || array_to_string(c.commands[:2], '` and `') || '`'
         else
             c.change_count || ' changes to ' || array_to_string(c.files[:3], ', ')
             || if(len(c.files) > 3, ' and ' || (len(c.files) - 3) || ' more', '')
             || ', the last one ' || c.descriptions[-1]
     end as change
-from recoveries as r
-join changes as c using (failure_id)
-join actions as a on a.action_id = r.pass_id
+from summaries as c
+join actions as a on a.action_id = c.pass_id
+-- The state of a repository or a folder changes in ways that are not seen here, so edits meanwhile prove nothing.
+where c.telling is not null or not regexp_matches(c.error, '^fatal: |no matches found')

@@ -14,6 +14,11 @@ from etl.parse.prose.texts import Text, texts
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+_OPENING_SENTENCES = 6
+_MENTIONS_OF_A_TOPIC = 3
+
+Phrase = tuple[int, str, str | None, str]
+
 
 def warm_up() -> None:
     """Do the imports and compile the patterns ahead of `parse`, for a process that would otherwise wait."""
@@ -35,7 +40,7 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
             names = [cue.name for cue in sorted(passage.cues, key=lambda cue: (-cue.weight, cue.name))]
             place = (text.source, text.session_id, passage.position, text.origin)
             passage_rows.append((*place, role, passage.heading, passage.text, names, weight(passage.cues)))
-        phrases = _systems(found, added_systems) if text.origin == "human" else _phrases(found)
+        phrases = _systems(text, found, added_systems) if text.origin == "human" else _phrases(found)
         phrase_rows.extend((text.source, text.session_id, *phrase) for phrase in phrases)
     return {"passage": passage_rows, "phrase": phrase_rows}
 
@@ -51,7 +56,7 @@ def _passages(text: Text, found: Sequence[Paragraph]) -> Iterator[tuple[str, Pas
     is_human = text.origin == "human"
     corrected: list[Passage] = []
     extra: set[Cue] = set()
-    if is_human and len(text.body) <= prose_data("corrections")["longest_message"]:
+    if is_human and not _is_pasted(text):
         corrected = list(corrections(found, text.is_rejection))
     elif is_human:
         extra = {shape("pasted document")}
@@ -64,18 +69,28 @@ def _passages(text: Text, found: Sequence[Paragraph]) -> Iterator[tuple[str, Pas
             yield "retraction", passage
 
 
-def _systems(found: Sequence[Paragraph], added: tuple[str, ...]) -> Iterator[tuple[int, str, str | None, str]]:
+def _systems(text: Text, found: Sequence[Paragraph], added: tuple[str, ...]) -> Iterator[Phrase]:
     """Yield each system once, with the first sentence that names it."""
-    seen: set[str] = set()
+    systems = known_systems(added)
+    if not systems.may_occur(text.body):
+        return
+    mentions: dict[str, list[tuple[int, str]]] = {}
     for paragraph in found:
         for position, sentence in enumerate(paragraph.sentences, paragraph.position):
-            for system in known_systems(added).find(sentence[:LONGEST_PASSAGE]):
-                if system not in seen:
-                    seen.add(system)
-                    yield position, "system", system, sentence[:LONGEST_PASSAGE]
+            for system in systems.find(sentence[:LONGEST_PASSAGE]):
+                mentions.setdefault(system, []).append((position, sentence[:LONGEST_PASSAGE]))
+    for system, places in mentions.items():
+        # A pasted document names much in passing; the request stands before or after it.
+        is_at_edge = places[0][0] <= _OPENING_SENTENCES or places[-1][0] >= found[-1].position
+        if is_at_edge or len(places) >= _MENTIONS_OF_A_TOPIC or not _is_pasted(text):
+            yield places[0][0], "system", system, places[0][1]
 
 
-def _phrases(found: Sequence[Paragraph]) -> Iterator[tuple[int, str, str | None, str]]:
+def _is_pasted(text: Text) -> bool:
+    return len(text.body) > int(prose_data("corrections")["longest_message"])
+
+
+def _phrases(found: Sequence[Paragraph]) -> Iterator[Phrase]:
     if not stated_phrases().may_occur(lines(found)):
         return
     for position, labels, claim in claims(found, stated_phrases().find):

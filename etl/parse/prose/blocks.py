@@ -24,6 +24,7 @@ _LINE = re.compile(
           | \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d | \[?\d\d:\d\d:\d\d
           | \[?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS)\b
           | \[(?:debug|info|warn|warning|error)\] | (?:error|warning|fatal|panic|remote)(?:\[\w+\])?:
+          | \[(?:[\w-]+[:/.][\w:/.-]+|[A-Z][a-z]+[A-Z]\w+)\]\ +  # a logger's or task's name
           | npm\ (?:ERR|WARN|error|warn) | Traceback\ \( | File\ "[^"]+",\ line | at\ \S+\ \(\S+:\d
           | [\w.]+(?:Error|Exception): | \S+:\d+:\d+:\  | E\ {3}
           | (?i:co-authored-by|signed-off-by): | 🤖

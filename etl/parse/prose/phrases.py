@@ -51,9 +51,12 @@ class Systems:
         spellings = "|".join(re2.escape(spelling) for group in self._spellings.values() for spelling in group)
         self._filter = Expressions([rf"(?i)(?:^|\W)(?:{spellings})(?:\W|$)"])
 
+    def may_occur(self, text: str) -> bool:
+        return bool(self._filter.matching(text))
+
     def find(self, sentence: str) -> list[str]:
         """Return the systems named in the sentence, also inside a code span but not inside a URL."""
-        if not self._filter.matching(sentence):
+        if not self.may_occur(sentence):
             return []
         doc = _tokenizer()(sentence.replace("`", " ").lower())
         return sorted({doc.vocab.strings[name] for name, _, _ in self._matcher(doc)})

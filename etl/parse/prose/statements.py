@@ -26,6 +26,7 @@ _PREAMBLE = re.compile(
 _NEXT_STEP = re.compile(r"(?: [-—–]|[,;]) (?:so |and |but )?(?:[Ll]et me|[Ll]et's|I['’]ll (?:check|fix|look|try|update))\b")
 _DEPENDENT = ("Before ", "After ", "Since ", "While ", "Now ", "To ", "If ", "Given ", "Based ", "As ", "Once ", "With ")
 _ANNOUNCES = re.compile(r"(?i)\b(?:found|see|that's|is) (?:it|the (?:\w+ )?(?:issue|problem|bug|cause|culprit))\b|is clear")
+_HAS_SUBSTANCE = re.compile(r"(?:`|\b(?:that|to|by|out)\b|[:—-] ).*[^:]$")
 _ENDS = tuple(".!:。！")
 
 
@@ -82,7 +83,7 @@ def claims(
         fillers = {cue.name for cue in claim.reading.cues if cue.kind == "filler"}
         if fillers - {"interjection", "unfinished lead-in"}:
             continue
-        if fillers or (text.endswith(":") and len(text) < SHORTEST_STATEMENT * 2):
+        if fillers or (len(text) < SHORTEST_STATEMENT * 2 and not _HAS_SUBSTANCE.search(text)):
             following = _read(position + 1, sentences[position] if position < len(sentences) else "")
             if not _is_filler(following) and _fits([claim._replace(text=text), following]):
                 text = f"{text} {following.text}"
