@@ -6,8 +6,7 @@ import click
 
 from etl.cli.options import db_option, format_options, project_options
 from etl.cli.output import note, print_rows, say
-
-TYPES = ("learned", "decision", "fact", "pattern", "investigation")
+from etl.knowledge.vocabulary import TYPES
 
 limit_option = click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="Most results.")
 
@@ -48,12 +47,11 @@ def recall(
 
     Prints nothing rather than something unrelated.
     """
-    from etl import retrieval
-    from etl.retrieval.entries import Recalled
+    from etl.retrieval.ranking import FIELDS, ranked
 
     if not (query or recent or type_ or entity):
         raise click.UsageError("give words to look for, or --recent N for the latest entries")
-    found = retrieval.recall(
+    found = ranked(
         " ".join(query),
         type=type_,
         entities=entity,
@@ -66,17 +64,17 @@ def recall(
         all_projects=all_projects,
     )
     if format != "table":
-        print_rows(found, format, [name for name in Recalled.model_fields if explain or name != "factors"])
+        print_rows(found, format, [name for name in FIELDS if explain or name != "factors"])
         return
     for entry in found:
-        status = "" if entry.status == "active" else f", {entry.status}"
-        say(f"{entry.key}  ({entry.type}{status}, score {entry.score:.2f})")
-        say(_indented(entry.content))
-        if entry.entities:
-            say(_indented(" ".join(entry.entities)))
+        status = "" if entry["status"] == "active" else f", {entry['status']}"
+        say(f"{entry['key']}  ({entry['type']}{status}, score {entry['score']:.2f})")
+        say(_indented(entry["content"]))
+        if entry["entities"]:
+            say(_indented(" ".join(entry["entities"])))
         if explain:
-            product = " × ".join(f"{name} {value:.2f}" for name, value in entry.factors.items())
-            say(_indented(product.replace("× kind", f"× kind ({entry.kind})")))
+            product = " × ".join(f"{name} {value:.2f}" for name, value in entry["factors"].items())
+            say(_indented(product.replace("× kind", f"× kind ({entry['kind']})")))
         say()
     if not found:
         note(

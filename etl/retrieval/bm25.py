@@ -13,10 +13,10 @@ _LENGTH_SHARE = 0.5
 
 class Match(NamedTuple):
     score: float
-    coverage: float
-    """The share of the query's weight that the text holds, rare words weighing more."""
     words: float
     """How many of the query's words it holds, weak words and synonyms counting for less."""
+    terms: frozenset[str]
+    """Those words of the query."""
 
 
 def match(query: Sequence[Concept], texts: Sequence[str], population: int = 0) -> dict[int, Match]:
@@ -35,9 +35,8 @@ def match(query: Sequence[Concept], texts: Sequence[str], population: int = 0) -
     population = max(population, len(texts))
     mean_length = sum(lengths) / len(lengths)
     scores: dict[int, float] = defaultdict(float)
-    covered: dict[int, float] = defaultdict(float)
+    held: dict[int, list[str]] = defaultdict(list)
     words: dict[int, float] = defaultdict(float)
-    whole = 0.0
     for concept in query:
         own_rarity = _rarity(len(postings[concept.term]), population)
         best: dict[int, tuple[float, float]] = {}
@@ -47,12 +46,11 @@ def match(query: Sequence[Concept], texts: Sequence[str], population: int = 0) -
                 damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * lengths[position] / mean_length)
                 gain = share * rarity * count * (_SATURATION + 1) / (count + damping)
                 best[position] = max(best.get(position, (0.0, 0.0)), (gain, share))
-        whole += concept.weight * own_rarity
         for position, (gain, share) in best.items():
             scores[position] += concept.weight * gain
-            covered[position] += concept.weight * share * own_rarity
+            held[position].append(concept.term)
             words[position] += concept.weight * share
-    return {position: Match(scores[position], covered[position] / whole, words[position]) for position in scores}
+    return {position: Match(scores[position], words[position], frozenset(held[position])) for position in scores}
 
 
 def _rarity(holders: int, population: int) -> float:

@@ -1,7 +1,7 @@
 """Similarity of meaning, by a local ONNX model. Vectors of entries are computed once and kept beside the store."""
 
 import hashlib
-import sqlite3
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict
 
 from etl.config import APP, load_config
 from etl.errors import EtlError
@@ -21,17 +20,6 @@ _NETWORKS = ("onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _MOST_TOKENS = 256
 _VECTORS_PER_COMMIT = 200
-
-
-class RecallSettings(BaseModel):
-    """The config file's [recall] section."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    semantic: bool | None = None
-    """Whether to use embeddings. Unset: whenever the extra and the model are already there."""
-    model: Path | None = None
-    """A folder with model.onnx and tokenizer.json, in place of the hub's model."""
 
 
 class Model:
@@ -75,17 +63,22 @@ class Model:
 def find_model(wanted: bool | None) -> Model | None:
     """The model to use, if any. Only an explicit wish, by argument or config, ever downloads one."""
     config = load_config()
-    settings = config.section("recall", RecallSettings)
-    if wanted is None:
-        wanted = True if settings.semantic is None and settings.model else settings.semantic
-    folder = config.path.parent / settings.model.expanduser() if settings.model else download_folder()
+    named = None
+    if "recall" in config.sections:  # Checking a section takes pydantic, which is slow to import.
+        from etl.retrieval.settings import RecallSettings
+
+        settings = config.section("recall", RecallSettings)
+        named = settings.model
+        if wanted is None:
+            wanted = True if settings.semantic is None and named else settings.semantic
+    folder = config.path.parent / os.path.expanduser(named) if named else download_folder()
     if wanted is False or (wanted is None and _network(folder) is None):
         return None
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         if wanted:
             raise EtlError("Recall by meaning needs an extra: pip install 'transcript-facts[semantic]'")
         return None
-    if not settings.model and _network(folder) is None:
+    if not named and _network(folder) is None:
         _download(folder)
     return _load(folder)
 
@@ -107,6 +100,8 @@ def similarities(model: Model, paths: StorePaths, query: str, texts: Sequence[st
 
 def keep_vectors(model: Model, paths: StorePaths, texts: Sequence[str], most_new: int) -> dict[int, bytes]:
     """The vectors of the texts, by position; of those that have none yet, the first `most_new` get one."""
+    import sqlite3
+
     digests = [hashlib.sha256(f"{model.identity}\0{text}".encode()).digest()[:16] for text in texts]
     file = paths.side / "embeddings.sqlite"
     try:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from etl.errors import EtlError
 from etl.projects import select_project
 from etl.retrieval.bm25 import match
-from etl.retrieval.entries import check_request
+from etl.retrieval.ranking import check_request
 from etl.retrieval.words import concepts, needles
 from etl.store.reading import connect, rows
 
@@ -68,7 +68,7 @@ def search(
     for position, message in enumerate(messages):
         found = matches.get(position)
         # SQL finds "cat" in "location" too: keep whole words, or else the very phrase.
-        if message["has_phrase"] or (found and found.coverage > 0.999):
+        if message["has_phrase"] or (found and len(found.terms) == len(asked)):
             scored.append(
                 ((1 + (found.score if found else 0)) * (_PHRASE_BONUS if message["has_phrase"] else 1), message)
             )

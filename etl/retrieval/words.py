@@ -22,6 +22,7 @@ _WEAK_SHARE = 0.4
 _STEMMER = Stemmer.Stemmer("english", 0)
 _ENGLISH = tomllib.loads(Path(__file__).with_name("english.toml").read_text(encoding="utf-8"))
 _STOP = frozenset(_ENGLISH["stop"].split())
+_REGULAR = {form: forms[0] for forms in map(str.split, _ENGLISH["irregular"].split(",")) for form in forms}
 
 
 class Concept(NamedTuple):
@@ -34,7 +35,8 @@ class Concept(NamedTuple):
 
 
 def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(word.lower()))
+    word = word.lower()
+    return str(_STEMMER.stemWord(_REGULAR.get(word, word)))
 
 
 def words(text: str) -> list[str]:
@@ -66,10 +68,21 @@ def concepts(query: str, *, synonyms: bool = True) -> list[Concept]:
     ]
 
 
+def is_keywords(query: str) -> bool:
+    """Whether the query is a list of words to look up, rather than a sentence."""
+    return not any(word.lower() in _STOP for word in words(query))
+
+
+def names(query: str) -> set[str]:
+    """The terms of the words that have capitals, but for the first word of each sentence."""
+    later = (word for sentence in re.split(r"[.!?:]\s|\n", query) for word in words(sentence)[1:])
+    return {stem(part) for word in later if word != word.lower() for part in _parts(word)}
+
+
 def needles(query: str) -> list[str]:
     """For each word of a query, a lower-case piece that its other forms contain too: what SQL can look for."""
     parts = [part for word in words(query) for part in _parts(word) if part not in _STOP]
-    pieces = (os.path.commonprefix([part, stem(part)]) for part in parts)
+    pieces = (os.path.commonprefix([part, _STEMMER.stemWord(part)]) for part in parts)
     # A stem's last e or i may be missing from a form: "hope" and "hoping", "retri" and "retry".
     return list(dict.fromkeys(piece[:-1] if len(piece) > 3 and piece[-1] in "ei" else piece for piece in pieces))
 

@@ -14,7 +14,7 @@ from etl.errors import EtlError
 from etl.knowledge.sharedfile import locate as locate_shared_file
 from etl.projects import repository
 from etl.read.redact import redact
-from etl.retrieval.entries import embed_entries
+from etl.retrieval.ranking import embed_entries
 from etl.schedule.state import note_nightly, running
 from etl.store.paths import PathLike, StorePaths, locate
 
