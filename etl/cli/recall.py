@@ -77,9 +77,7 @@ def recall(
             say(_indented(product.replace("× kind", f"× kind ({entry['kind']})")))
         say()
     if not found:
-        note(
-            "No entry is related. --all adds candidates, --all-projects looks further, `etl search` reads conversations."
-        )
+        note("No entry is related. Try --all for candidates, --all-projects, or `etl search` for conversations.")
 
 
 @click.command()

@@ -144,5 +144,5 @@ def _download(folder: Path) -> None:
             hf_hub_download(HUB_MODEL, name, local_dir=folder)
     except Exception as error:  # The hub's client lets those of its HTTP library through.
         raise EtlError(
-            f"Cannot download {HUB_MODEL} ({error}). Try again, or name a folder as `model` under [recall] in the config."
+            f"Cannot download {HUB_MODEL} ({error}). Try again, or set `model` under [recall] in the config."
         ) from error

@@ -50,7 +50,8 @@ def relevances(query: str, texts: Sequence[str], similarity: Mapping[int, float]
         return {}
     # Once the subject is known to be there, what ranks about as well is worth showing too.
     near = _NEAR_THE_BEST * max(fused[position] for position in related)
-    return {position: value for position, value in fused.items() if position in related or value >= near}
+    sure = related & matches.keys()
+    return {position: value for position, value in fused.items() if position in sure or value >= near}
 
 
 def _doubt(query: str, asked: Sequence[Concept], matches: Mapping[int, Match]) -> float:

@@ -82,7 +82,7 @@ def names(query: str) -> set[str]:
 def needles(query: str) -> list[str]:
     """For each word of a query, a lower-case piece that its other forms contain too: what SQL can look for."""
     parts = [part for word in words(query) for part in _parts(word) if part not in _STOP]
-    pieces = (os.path.commonprefix([part, _STEMMER.stemWord(part)]) for part in parts)
+    pieces = (os.path.commonprefix([part, _STEMMER.stemWord(part)]) for part in parts)  # noqa: RUF071
     # A stem's last e or i may be missing from a form: "hope" and "hoping", "retri" and "retry".
     return list(dict.fromkeys(piece[:-1] if len(piece) > 3 and piece[-1] in "ei" else piece for piece in pieces))
 

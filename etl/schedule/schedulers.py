@@ -88,10 +88,11 @@ class Systemd(Scheduler):
         command = " ".join(map(self._quote, [program, *(argument.replace("$", "$$") for argument in arguments)]))
         variables = "".join(f"Environment={self._quote(f'{k}={v}')}\n" for k, v in job.environment.items())
         head = "[Unit]\nDescription=Extract facts from Claude Code transcripts\n\n"
+        calendar = f"OnCalendar=*-*-* {job.at}:00\nPersistent=true\n"
         service, timer = self._files()
         return {
             service: f"{head}[Service]\nType=oneshot\n{variables}ExecStart={command}\nNice=10\n",
-            timer: f"{head}[Timer]\nOnCalendar=*-*-* {job.at}:00\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n",
+            timer: f"{head}[Timer]\n{calendar}\n[Install]\nWantedBy=timers.target\n",
         }
 
     def install(self, job: Job) -> None:
