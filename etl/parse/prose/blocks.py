@@ -71,6 +71,11 @@ def _runs(text: str) -> Iterator[tuple[str, list[str]]]:
             if line.lstrip().startswith(closer) or (closer[0] == "<" and closer in line):
                 closer = ""
             continue
+        if not line:
+            if lines:
+                yield kind, lines
+            lines, in_output = [], False
+            continue
         start = _LINE.match(line)
         assert start is not None  # Every part of the pattern is optional.
         found, rest = start.lastgroup, line[start.end() :].strip()

@@ -13,7 +13,7 @@ def corrections(paragraphs: Sequence[Paragraph], is_rejection: bool) -> Iterator
     """Yield each run of sentences that takes a stance, with the sentence that gives its subject or its reason."""
     for paragraph in paragraphs:
         texts = paragraph.sentences
-        cues = [cue_set("corrections", "stance", "cue").find(text) for text in texts]
+        cues = [cue_set("corrections", "stance", "cue").read(text).cues for text in texts]
         wanted = [is_rejection or any(cue.kind == "stance" for cue in found) for found in cues]
         start = 0
         while start < len(texts):
@@ -28,12 +28,12 @@ def corrections(paragraphs: Sequence[Paragraph], is_rejection: bool) -> Iterator
             text = " ".join(texts[start:end])
             if len(text) <= LONGEST_PASSAGE and len(text.split()) >= FEWEST_WORDS:
                 # A reason may reach across sentences: "Don't mock it. That hides real failures."
-                found = frozenset(cue_set("corrections", "stance", "cue").find(text)).union(*cues[start:end])
+                found = cue_set("corrections", "stance", "cue").read(text).cues.union(*cues[start:end])
                 yield Passage(paragraph.position + start, paragraph.heading, text, found)
             start = end
 
 
-def _continues(previous: str, sentence: str, cues: list[Cue]) -> bool:
+def _continues(previous: str, sentence: str, cues: frozenset[Cue]) -> bool:
     is_bare = len(previous.split()) < FEWEST_WORDS + 2  # "No." or "That's not right." says nothing alone.
     return is_bare or refers_back(sentence.capitalize()) or any(cue.weight > 1 for cue in cues)
 
@@ -41,11 +41,11 @@ def _continues(previous: str, sentence: str, cues: list[Cue]) -> bool:
 def retractions(paragraphs: Sequence[Paragraph], is_human: bool) -> Iterator[Passage]:
     """Yield each sentence that takes back or disputes something, with the next one, which often says what."""
     marks = cue_set("corrections", "objection" if is_human else "retraction")
-    if not marks.find(lines(paragraphs)):
+    if not marks.read(lines(paragraphs)).cues:
         return
     for paragraph in paragraphs:
         for index, sentence in enumerate(paragraph.sentences):
-            if found := marks.find(sentence):
+            if found := marks.read(sentence).cues:
                 text = " ".join(paragraph.sentences[index : index + 2])[:LONGEST_PASSAGE]
-                yield Passage(paragraph.position + index, paragraph.heading, text, frozenset(found))
+                yield Passage(paragraph.position + index, paragraph.heading, text, found)
                 break

@@ -13,6 +13,7 @@ from etl.resources import data_folder
 # re2 builds its automaton as it goes, and starts again when this much is used up.
 AUTOMATON_BYTES = 64 << 20
 
+_NOTHING = r"\A\z."
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 
 
@@ -44,29 +45,31 @@ class Expressions:
 
     def matching(self, text: str) -> Sequence[int]:
         """Return the indexes of those that match."""
-        return self._set.Match(text.encode(errors="replace")) or ()
+        return self._set.Match(text.encode("utf-8", "replace")) or ()
 
 
 class CueSet:
-    """Cues that are looked for together."""
+    """Cues that are looked for together.
 
-    def __init__(self, expressions: Mapping[Cue, str]) -> None:
-        self._cues = list(expressions)
-        self._expressions = Expressions(expressions.values())
+    Word lists and free patterns have an automaton each: in one, their states multiply and take five times as long to build.
+    """
+
+    def __init__(self, tables: Mapping[Cue, Mapping[str, Any]]) -> None:
+        self._cues = list(tables)
+        self._words = Expressions(map(_word_expression, tables.values()))
+        self._patterns = Expressions(map(_pattern_expression, tables.values()))
         self._reading = lru_cache(maxsize=1 << 14)(self._weigh)
 
-    def read(self, sentence: str) -> Reading:
-        return self._reading(*self._expressions.matching(own_words(sentence)))
+    def read(self, lines: str) -> Reading:
+        """Return the cues in the writer's own words. Each line is a sentence."""
+        text = own_words(lines)
+        return self._reading(*self._words.matching(text), *self._patterns.matching(text))
 
     def _weigh(self, *indexes: int) -> Reading:
-        cues = [self._cues[index] for index in indexes]
+        cues = frozenset([self._cues[index] for index in indexes])
         weights = [cue.weight for cue in cues]
         gain = sum([weight for weight in weights if weight > 0])
-        return Reading(frozenset(cues), sum(weights), gain, "filler" in [cue.kind for cue in cues])
-
-    def find(self, lines: str) -> list[Cue]:
-        """Return the cues in the writer's own words, each once. Each line is a sentence."""
-        return [self._cues[index] for index in self._expressions.matching(own_words(lines))]
+        return Reading(cues, sum(weights), gain, "filler" in [cue.kind for cue in cues])
 
 
 def own_words(sentence: str) -> str:
@@ -88,17 +91,15 @@ def prose_data(file: str) -> dict[str, Any]:
 def cue_set(file: str, *kinds: str) -> CueSet:
     """Return the tables of these kinds in rules/prose/`file`.toml, ready to match."""
     return CueSet(
-        {
-            Cue(kind, table["name"], table.get("weight", 0)): _expression(table)
-            for kind in kinds
-            for table in prose_data(file)[kind]
-        }
+        {Cue(kind, table["name"], table.get("weight", 0)): table for kind in kinds for table in prose_data(file)[kind]}
     )
 
 
-def _expression(table: Mapping[str, Any]) -> str:
-    parts = [f"(?:{pattern})" for pattern in table.get("patterns", ())]
-    for key, start in (("phrases", r"\b"), ("openers", "^")):
-        if key in table:
-            parts.append(rf"(?i:{start}(?:{'|'.join(table[key])})(?:\W|$))")
-    return "(?m)" + "|".join(parts)
+def _word_expression(table: Mapping[str, Any]) -> str:
+    starts = (("phrases", r"\b"), ("openers", "^"))
+    parts = [rf"{start}(?:{'|'.join(table[key])})(?:\W|$)" for key, start in starts if key in table]
+    return "(?im)" + "|".join(parts) if parts else _NOTHING
+
+
+def _pattern_expression(table: Mapping[str, Any]) -> str:
+    return "(?m)" + "|".join(f"(?:{pattern})" for pattern in table["patterns"]) if "patterns" in table else _NOTHING

@@ -10,7 +10,9 @@ LONGEST_JOINED = 560
 _FIX_LABEL = re.compile(r"(?:The )?(?:Fix|fix|Solution|solution|Workaround|Resolution)(?::| [—–-] )")
 _FIX_HEADING = re.compile(r"(?i)\W*(?:the )?(?:fix|solution|workaround|resolution)(?: applied)?")
 _PROBLEM = re.compile(r"(?i)\W*(?:the )?(?:\w+ )?(?:cause|problem|issue|bug)(?::| [—–-] | is| was|$)")
-_EXPLAINS = re.compile(r"(?i)\b(?:because|that|when|since|means|(?:issue|problem|cause|reason|bug) (?:is|was)|so [^.]{0,60}):$")
+_EXPLAINS = re.compile(
+    r"(?i)\b(?:because|that|when|since|means|(?:issue|problem|cause|reason|bug) (?:is|was)|so [^.]{0,60}):$"
+)
 
 
 def joined(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:

@@ -68,7 +68,7 @@ class Systems:
             {
                 name: [[{"LOWER": token.text} for token in _tokenizer()(spelling)] for spelling in spellings]
                 for name, spellings in self._spellings.items()
-            }
+            },
         )
 
 

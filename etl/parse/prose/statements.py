@@ -10,7 +10,7 @@ from etl.parse.prose.joining import closed, joined
 from etl.parse.prose.sentences import Paragraph
 
 LONGEST_PASSAGE = 600
-SHORTEST_STATEMENT = 35
+SHORTEST_STATEMENT = 40
 
 _REFERS_BACK = re.compile(
     r"(?:(?:So|But|And),? )?(?:[Tt]h(?:is|at|ese|ose|ey|eir)|[Ii]ts?|Such|Both|Same|The same|Either|Otherwise|Instead)\b"
@@ -23,9 +23,26 @@ _PREAMBLE = re.compile(
     r"|Right|Yes|OK|Okay|Ah|Aha|Wait|Hmm)(?:,|:| [-—–]|—) ?"
 )
 # Nor is the next step behind it.
-_NEXT_STEP = re.compile(r"(?: [-—–]|[,;]) (?:so |and |but )?(?:[Ll]et me|[Ll]et's|I['’]ll (?:check|fix|look|try|update))\b")
-_DEPENDENT = ("Before ", "After ", "Since ", "While ", "Now ", "To ", "If ", "Given ", "Based ", "As ", "Once ", "With ")
-_ANNOUNCES = re.compile(r"(?i)\b(?:found|see|that's|is) (?:it|the (?:\w+ )?(?:issue|problem|bug|cause|culprit))\b|is clear")
+_NEXT_STEP = re.compile(
+    r"(?: [-—–]|[,;]) (?:so |and |but )?(?:[Ll]et me|[Ll]et's|I['’]ll (?:check|fix|look|try|update))\b"
+)
+_DEPENDENT = (
+    "Before ",
+    "After ",
+    "Since ",
+    "While ",
+    "Now ",
+    "To ",
+    "If ",
+    "Given ",
+    "Based ",
+    "As ",
+    "Once ",
+    "With ",
+)
+_ANNOUNCES = re.compile(
+    r"(?i)\b(?:found|see|that's|is) (?:it|the (?:\w+ )?(?:issue|problem|bug|cause|culprit))\b|is clear"
+)
 _HAS_SUBSTANCE = re.compile(r"(?:`|\b(?:that|to|by|out)\b|[:—-] ).*[^:]$")
 _ENDS = tuple(".!:。！")
 
@@ -52,23 +69,25 @@ def statements(paragraphs: Sequence[Paragraph], subject: str = "") -> list[Passa
     return found
 
 
+@cache
 def shape(name: str) -> Cue:
     return Cue("shape", name, prose_data("cues")["shape"][name])
 
 
 def _heavy_passages(paragraphs: Sequence[Paragraph], subject: str) -> Iterator[Passage]:
     lightest = prose_data("cues")["lightest"]
-    before = _read(0, subject) if subject else None
+    before = subject
     for paragraph in paragraphs:
-        read = [_read(position, text) for position, text in enumerate(paragraph.sentences, paragraph.position)]
-        needed = lightest - _most_for_setting(paragraph.heading)
-        if sum([sentence.reading.gain for sentence in read]) >= needed:
-            for run in _runs(read):
+        texts = paragraph.sentences
+        if len(texts) > 1 or len(texts[0]) >= SHORTEST_STATEMENT:
+            read = [_read(position, text) for position, text in enumerate(texts, paragraph.position)]
+            needed = lightest - _most_for_setting(paragraph.heading)
+            for run in _runs(read) if sum([sentence.reading.gain for sentence in read]) >= needed else ():
                 start = run[0].position - paragraph.position
-                passage = _passage(run, read[start - 1] if start else before, paragraph.heading)
+                passage = _passage(run, texts[start - 1] if start else before, paragraph.heading)
                 if len(passage.text) >= SHORTEST_STATEMENT and weight(passage.cues) >= lightest:
                     yield passage
-        before = read[-1]
+        before = texts[-1]
 
 
 def claims(
@@ -103,14 +122,8 @@ def _heading_cues(heading: str) -> frozenset[Cue]:
 
 @lru_cache(maxsize=64)
 def _most_for_setting(heading: str) -> int:
-    """Return the most that length, shape and heading can add to a passage."""
-    return weight(_heading_cues(heading)) + _most_for_form()
-
-
-@cache
-def _most_for_form() -> int:
-    data = prose_data("cues")
-    return sum(max(int(gain), 0) for gain in (*data["shape"].values(), *(band["weight"] for band in data["length"])))
+    """Return the most that length and heading can add to a passage."""
+    return weight(_heading_cues(heading)) + sum(int(band["weight"]) for band in prose_data("cues")["length"])
 
 
 def _read(position: int, text: str) -> _Sentence:
@@ -153,13 +166,14 @@ def _fits(run: list[_Sentence]) -> bool:
     return sum([len(sentence.text) + 1 for sentence in run]) <= LONGEST_PASSAGE
 
 
-def _passage(run: list[_Sentence], before: _Sentence | None, heading: str) -> Passage:
+def _passage(run: list[_Sentence], previous: str, heading: str) -> Passage:
     cues = set(_heading_cues(heading)).union(*[sentence.reading.cues for sentence in run])
     shapes = []
-    if before and len(before.text) < 80 and _ANNOUNCES.search(before.text):
+    if len(previous) < 80 and _ANNOUNCES.search(previous):
         shapes.append("announced")
     if refers_back(run[0].text):
-        if before and not _is_filler(before) and not refers_back(before.text) and _fits([before, *run]):
+        before = _read(run[0].position - 1, previous)
+        if not _is_filler(before) and not refers_back(before.text) and _fits([before, *run]):
             run = [before._replace(text=closed(before.text)), *run]
             cues.update(cue for cue in before.reading.cues if cue.weight < 0)
         else:
