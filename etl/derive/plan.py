@@ -1,6 +1,6 @@
 """What is derived and when, compiled once and kept in the store; and the tables and views that it calls for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from etl.store.migrations import set_setting, setting
 from etl.store.opening import in_memory, literal
 
 BASE = ("sessions", "messages", "actions", "tasks", "responses", "subagents", "session_events")
+REPETITIVE = ("session_id", "project", "rule", "kind", "type", "status", "tool", "program", "operation", "thread")
 
 
 @dataclass
@@ -107,6 +108,15 @@ def table_columns(declared: Declaration) -> str:
     return ", ".join(f'"{name}" {kind}' for name, kind in declared.sql_columns().items())
 
 
+def _create_table(con: DuckDBPyConnection, name: str, columns: Mapping[str, str]) -> None:
+    """Left to choose, DuckDB builds a dictionary for every text column, which for ids takes twice as long as zstd."""
+    parts = [
+        f'"{column}" {kind}' + " using compression zstd" * (kind.lower() == "varchar" and column not in REPETITIVE)
+        for column, kind in columns.items()
+    ]
+    con.execute(f'create table derived."{name}" ({", ".join(parts)})')
+
+
 def _lay_out(con: DuckDBPyConnection, plan: Plan) -> None:
     # Only what an earlier plan made is dropped: people may keep views of their own beside it.
     for name in orjson.loads(setting(con, "views") or "[]"):
@@ -117,7 +127,7 @@ def _lay_out(con: DuckDBPyConnection, plan: Plan) -> None:
 
     views = {name: f'from derived."{name}"' for name in plan.parsed}
     for name, declared in ({name: plan.relations[name] for name in plan.parsed} | plan.program.predicates).items():
-        con.execute(f'create table derived."{name}" ({table_columns(declared)})')
+        _create_table(con, name, declared.sql_columns())
     for name in plan.program.predicates:
         views[name] = f"select * exclude (round) replace (printf('%016x', fact_id) as fact_id) from derived.\"{name}\""
     views["local_facts"] = "\nunion all\n".join(map(_as_facts, plan.program.predicates.values()))
@@ -130,7 +140,8 @@ def _lay_out(con: DuckDBPyConnection, plan: Plan) -> None:
                 continue
             views[query.name] = query.sql
             if query.kept != "view":
-                con.execute(f'create table derived."{query.name}" as from ({query.sql}) with no data')
+                described = con.execute(f"describe from ({query.sql})").fetchall()
+                _create_table(con, query.name, {column: kind for column, kind, *_ in described})
                 views[query.name] = f'from derived."{query.name}"'
             # Binding a view binds anew every view below it. Deferred, that is paid by whoever reads it.
             con.execute(f'create or replace view main."{query.name}" with (defer_binding) as {views[query.name]}')

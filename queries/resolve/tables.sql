@@ -16,7 +16,8 @@ create table derived.action_places (
 );
 
 create table derived.responses (
-    response_id varchar, session_id varchar, thread varchar, seq bigint, task_id varchar, kind varchar, model varchar,
+    response_id varchar using compression zstd,
+    session_id varchar, thread varchar, seq bigint, task_id varchar, kind varchar, model varchar,
     ts timestamp, branch varchar, input_tokens bigint, output_tokens bigint, cache_write_tokens bigint,
     cache_write_1h_tokens bigint, cache_read_tokens bigint, web_searches bigint, speed varchar, geo varchar,
     service_tier varchar, stop_reason varchar, is_final boolean, reported_cost_usd double, file varchar, line bigint
