@@ -91,6 +91,12 @@ def tables_of(with_text: bool) -> list[str]:
     return [table for table in SCHEMAS if with_text or table not in TEXT_TABLES]
 
 
+def merged_schema(table: str) -> pa.Schema:
+    """Without the columns that are there for a warehouse, and that a store works out for itself."""
+    spare = {"usage": ("tokens_total", "cost_usd"), "facts": ("subject", "object")}.get(table, ())
+    return pa.schema(field for field in SCHEMAS[table] if field.name not in ("user", *spare))
+
+
 def table_file(folder: Path, table: str, store_id: str) -> Path:
     """Partitioned by store, so that many bundles copied into one folder are one data set."""
     return folder / table / f"store_id={store_id}" / "data.parquet"

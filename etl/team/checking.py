@@ -16,7 +16,7 @@ from etl.config import describe_invalid
 from etl.errors import EtlError
 from etl.files import read_text
 from etl.knowledge.vocabulary import TYPES
-from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, TEXT_TABLES, VERSION, Manifest, table_file, tables_of
+from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, TEXT_TABLES, VERSION, Manifest, merged_schema, table_file, tables_of
 
 MOST_DEPTH = 4
 LARGEST_COUNT = 10**15
@@ -38,7 +38,7 @@ class Bundle:
     def batches(self, table: str) -> Iterator[pa.RecordBatch]:
         """Read from the very bytes that were hashed, since a shared folder can change at any time."""
         file, promised = table_file(self.folder, table, self.manifest.store_id), self.manifest.tables[table]
-        name, schema = file.relative_to(self.folder).as_posix(), SCHEMAS[table]
+        name, schema = file.relative_to(self.folder).as_posix(), merged_schema(table)
         if not os.path.isfile(file):
             raise EtlError(f"{name} is missing")
         try:
@@ -51,7 +51,7 @@ class Bundle:
             parquet = pq.ParquetFile(pa.BufferReader(data))
             if parquet.metadata.num_rows != promised.rows:
                 raise EtlError(f"{name} has {parquet.metadata.num_rows:,} rows, not the manifest's {promised.rows:,}")
-            if missing := set(schema.names) - set(parquet.schema_arrow.names):
+            if missing := set(SCHEMAS[table].names) - set(parquet.schema_arrow.names):
                 raise EtlError(f"{name} has no column {min(missing)}")
             size = 5000 if table in TEXT_TABLES else 100_000
             for batch in parquet.iter_batches(size, columns=schema.names, use_threads=False):

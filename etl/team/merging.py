@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -17,17 +18,17 @@ from etl.read import redact
 from etl.store import forgotten, scrubbing
 from etl.store.migrations import setting
 from etl.store.paths import PathLike
-from etl.team.bundle import SCHEMAS, TEXT_TABLES, tables_of
+from etl.team.bundle import SCHEMAS, TEXT_TABLES, merged_schema, tables_of
 from etl.team.checking import Bundle, bundle_folders, checked
 from etl.team.redacting import redacted
 from etl.team.refresh import recount
+from etl.workers import core_count
 
-INSERT_BYTES = 64 << 20
-# From a bundle's columns to the store's. Dollars are worked out here, and a fact's arguments are kept once.
+_LABELS = ("user", "store_id", "bundle_id")
+# From a bundle's columns to the store's.
 _STORED = {
     "sessions": f"* replace (if({forgotten.IS_TOUCHED}, null, title) as title)",
-    "usage": "* exclude (tokens_total, cost_usd)",
-    "facts": "* exclude (project, subject, object) replace (('0x' || fact_id)::ubigint as fact_id)",
+    "facts": "* exclude (project) replace (('0x' || fact_id)::ubigint as fact_id)",
     "knowledge": "* rename (key as sent_key)",
     **dict.fromkeys(TEXT_TABLES, "* exclude (project)"),
 }
@@ -99,13 +100,17 @@ def _gather(names: Iterable[PathLike]) -> tuple[list[Bundle], list[MergedBundle]
         if not (inside := bundle_folders(top)):
             raise EtlError(f"there is no bundle in {top}; make one with: etl export facts --out DIR")
         found |= {os.path.realpath(folder): folder for folder in inside}
-    bundles, refused = [], []
-    for folder in found.values():
-        try:
-            bundles.append(checked(folder))
-        except EtlError as error:
-            refused.append(MergedBundle(path=folder, outcome="refused", reason=str(error)))
-    return bundles, refused
+    with ThreadPoolExecutor(min(core_count(), 4)) as pool:
+        verdicts = list(pool.map(_verdict, found.values()))
+    bundles = [verdict for verdict in verdicts if isinstance(verdict, Bundle)]
+    return bundles, [verdict for verdict in verdicts if isinstance(verdict, MergedBundle)]
+
+
+def _verdict(folder: Path) -> Bundle | MergedBundle:
+    try:
+        return checked(folder)
+    except EtlError as error:
+        return MergedBundle(path=folder, outcome="refused", reason=str(error))
 
 
 def _take(change: Change, bundles: list[Bundle]) -> list[MergedBundle]:
@@ -179,31 +184,31 @@ def _insert(con: DuckDBPyConnection, table: str, bundles: list[Bundle], standing
         is_wanted = _IS_STANDING
     if forgotten.has_any(con):
         is_wanted += f" and not ({forgotten.TEAMMATES[table]})"
-    for rows in _in_bulk(table, bundles):
-        con.register("new_rows", rows)
-        con.execute(f"""
-            insert into teammates.{table} by name
-            from (select {_STORED.get(table, "*")}, project as sent_project from new_rows) where {is_wanted}
-        """)
-        con.unregister("new_rows")
+    sent = [bundle for bundle in bundles if table in tables_of(bundle.manifest.with_text)]
+    if not sent:
+        return
+    # One stream, since the tables that a transaction registers stay in memory until it ends.
+    schema = pa.schema([*merged_schema(table), *(pa.field(name, pa.string()) for name in _LABELS)])
+    faults: list[EtlError] = []
+    con.register("new_rows", pa.RecordBatchReader.from_batches(schema, _labelled(table, sent, faults)))
+    con.execute(f"""
+        insert into teammates.{table} by name
+        from (select {_STORED.get(table, "*")}, project as sent_project from new_rows) where {is_wanted}
+    """)
+    con.unregister("new_rows")
+    if faults:
+        raise faults[0]
 
 
-def _in_bulk(table: str, bundles: list[Bundle]) -> Iterator[pa.Table]:
-    """The rows of many bundles at a time, each under the names that its manifest gives."""
-    batches, size = [], 0
+def _labelled(table: str, bundles: list[Bundle], faults: list[EtlError]) -> Iterator[pa.RecordBatch]:
+    """Rows under the names that their manifests give. DuckDB draws on this, and would reword an exception."""
     for bundle in bundles:
         told = bundle.manifest
         try:
-            for batch in bundle.batches(table) if table in tables_of(told.with_text) else ():
-                rows = (redacted(batch) if told.redaction < redact.VERSION else batch).drop_columns("user")
-                for name in ("user", "store_id", "bundle_id"):
+            for batch in bundle.batches(table):
+                rows = redacted(batch) if told.redaction < redact.VERSION else batch
+                for name in _LABELS:
                     rows = rows.append_column(name, pa.repeat(getattr(told, name), rows.num_rows))
-                batches.append(rows)
-                size += rows.nbytes
-                if size >= INSERT_BYTES:
-                    yield pa.Table.from_batches(batches)
-                    batches, size = [], 0
+                yield rows
         except EtlError as error:
-            raise EtlError(f"{bundle.folder} changed while it was read ({error}); nothing was merged") from error
-    if batches:
-        yield pa.Table.from_batches(batches)
+            faults.append(EtlError(f"{bundle.folder} changed while it was read ({error}); nothing was merged"))
