@@ -69,6 +69,8 @@ def status(db: Path | None, format: str) -> None:
         return print_json(found)
     say(f"Store: {found['db']} ({size(found['bytes'])}, format {found['format']})")
     say(f"Holds: {holdings(found['totals'])}")
+    if found["teammates"]["bundles"]:
+        say(f"Merged from teammates: {holdings(found['teammates'])}")
     if found["first_at"]:
         say(f"Covers: {found['first_at']:%Y-%m-%d} to {found['last_at']:%Y-%m-%d}")
     say(

@@ -11,12 +11,12 @@ from etl.store.paths import PathLike, locate
 from etl.store.reading import connect, rows
 
 COUNTED = {
-    "projects": "select count(distinct project) from sessions",
-    "sessions": "select count(*) from sessions",
+    "projects": "select count(distinct project) from local_sessions",
+    "sessions": "select count(*) from local_sessions",
     "messages": "select count(*) from derived.message_places",
     "actions": "select count(*) from derived.action_places",
     "responses": "select count(*) from responses",
-    "facts": "select count(*) from facts",
+    "facts": "select count(*) from local_facts",
 }
 CLEAN_UP_DAYS = 30
 WARNING_DAYS = 20
@@ -49,6 +49,11 @@ def status(db: PathLike | None = None) -> dict[str, Any]:
             "format": int(setting(con, "format") or 0),
             "totals": totals(con),
             **rows(con, "select min(started_at) as first_at, max(ended_at) as last_at from sessions")[0],
+            "teammates": rows(
+                con,
+                'select count(distinct "user") as users, count(*) as bundles,'
+                " (select count(*) from sessions where store_id is not null) as sessions from teammates.bundles",
+            )[0],
             "files": rows(
                 con,
                 "select count(*) as read, count(*) filter (is_missing) as missing,"
