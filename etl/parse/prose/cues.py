@@ -51,7 +51,7 @@ class Expressions:
 class CueSet:
     """Cues that are looked for together.
 
-    Word lists and free patterns have an automaton each: in one, their states multiply and take five times as long to build.
+    Word lists and free patterns have an automaton each: in one their states multiply, and take long to build.
     """
 
     def __init__(self, tables: Mapping[Cue, Mapping[str, Any]]) -> None:

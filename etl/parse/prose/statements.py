@@ -13,14 +13,14 @@ LONGEST_PASSAGE = 600
 SHORTEST_STATEMENT = 40
 
 _REFERS_BACK = re.compile(
-    r"(?:(?:So|But|And),? )?(?:[Tt]h(?:is|at|ese|ose|ey|eir)|[Ii]ts?|Such|Both|Same|The same|Either|Otherwise|Instead)\b"
-    r"|(?:So|But|And|However|Therefore|Which)\b"
+    r"(?:(?:So|But|And),? )?(?:[Tt]h(?:is|at|ese|ose|ey|eir)|[Ii]ts?|Such|Both|Same|The same|Either)\b"
+    r"|(?:Otherwise|Instead|So|But|And|However|Therefore|Which)\b"
 )
 # Agreement or delight in front of a statement is no part of it.
 _PREAMBLE = re.compile(
     r"(?:(?:You['’]re|You are) (?:\w+ )?right|(?:Good|Great|Nice) (?:catch|question|point|call|news)|Found it"
-    r"|(?:Now )?I (?:see|found)(?: it| the \w+)?|The \w+ is clear|Confirmed|Actually(?: no)?|Interesting|Perfect|Good|Great"
-    r"|Right|Yes|OK|Okay|Ah|Aha|Wait|Hmm)(?:,|:| [-—–]|—) ?"
+    r"|(?:Now )?I (?:see|found)(?: it| the \w+)?|The \w+ is clear|Confirmed|Actually(?: no)?|Interesting|Perfect"
+    r"|Good|Great|Right|Yes|OK|Okay|Ah|Aha|Wait|Hmm)(?:,|:| [-—–]|—) ?"
 )
 # Nor is the next step behind it.
 _NEXT_STEP = re.compile(

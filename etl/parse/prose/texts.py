@@ -12,13 +12,15 @@ select message_id, session_id, if(author = 'human', 'human', 'agent'), kind, tex
 where
     author = 'human' and kind in ('prompt', 'queued', 'rejection')
     or author in ('agent', 'subagent') and kind = 'text' and not regexp_full_match(
-        text, '((Good|Great|Perfect|Excellent)[.!,] )?((Now,? )?([Ll]et me|[Ll]et''s|I''ll|I need to)) ([^.!?\n]|\.\w)*[.:]?'
+        text,
+        '((Good|Great|Perfect|Excellent)[.!,] )?(Now,? )?([Ll]et me|[Ll]et''s|I''ll|I need to) ([^.!?\n]|\.\w)*[.:]?'
     )
 """
 _COMMITS = "select action, session_id, message from commit_message"
 _BEADS = "select action, session_id, summary from bead_seen where summary is not null"
 _PULL_REQUESTS = """
-select action, session_id, args, stdin from command where program = 'gh' and args[1] = 'pr' and args[2] in ('create', 'edit')
+select action, session_id, args, stdin from command
+where program = 'gh' and args[1] = 'pr' and args[2] in ('create', 'edit')
 """
 
 
