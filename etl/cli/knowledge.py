@@ -183,21 +183,22 @@ def fix(error: str | None, limit: int, project: Path | None, all_projects: bool,
     ERROR is an error line or a command's whole output, and is read from standard input when left out. Its paths,
     line numbers and addresses do not matter. A fix counts when the command that had failed passed after it.
     """
-    from etl.knowledge.fixes import Fix, find_fixes
+    from etl.knowledge.fix_search import FIELDS, search_fixes
 
     text = _text_or_stdin(error, "the error text")
-    fixes = find_fixes(text, limit=limit, db=db, project=project, all_projects=all_projects)
+    fixes = search_fixes(text, limit=limit, db=db, project=project, all_projects=all_projects)
     if format != "table":
-        print_rows(fixes, format, list(Fix.model_fields))
+        print_rows(fixes, format, FIELDS)
         return
     for found in fixes:
-        say(f"{f'{found.ts:%Y-%m-%d}' if found.ts else 'undated'}  {found.project}  session {found.session_id}")
-        say(f"  error:  {found.error}")
-        if found.files:
-            say(f"  files:  {', '.join(found.files)}")
-        say(f"  passed: {' '.join(found.command.split())}\n\n{indent(found.diff, '    ')}\n")
+        day = f"{found['ts']:%Y-%m-%d}" if found["ts"] else "undated"
+        say(f"{day}  {found['project']}  session {found['session_id']}")
+        say(f"  error:  {found['error']}")
+        if found["files"]:
+            say(f"  files:  {', '.join(found['files'])}")
+        say(f"  passed: {' '.join(found['command'].split())}\n\n{indent(found['diff'], '    ')}\n")
     if not fixes:
-        elsewhere = not all_projects and find_fixes(text, limit=1, db=db, all_projects=True)
+        elsewhere = not all_projects and search_fixes(text, limit=1, db=db, all_projects=True)
         note("No proven fix of this error" + (" here, but --all-projects finds one." if elsewhere else "."))
 
 

@@ -1,6 +1,5 @@
 """What `etl why KEY` prints."""
 
-from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from etl.knowledge.entries import look_up
@@ -10,6 +9,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _MOST_EVIDENCE = 20
+_LONGEST_STEP = 160
 _ORIGINS = {"remember": "added with `etl remember`", "import": "imported", "review": "kept by a review"}
 
 
@@ -34,6 +34,9 @@ def explain_entry(con: "DuckDBPyConnection", key: str) -> str | None:
 
 
 _HISTORY = "select event from entry_history where key = ? order by ts nulls last, event"
+_CORRECTED = """
+select 'corrected' as role, path, coalesce(command, tool) as command, file, line from actions where action_id = ?
+"""
 
 
 def _describe(con: "DuckDBPyConnection", piece: dict[str, Any], content: str) -> list[str]:
@@ -42,15 +45,21 @@ def _describe(con: "DuckDBPyConnection", piece: dict[str, Any], content: str) ->
     lines = [f"  {when}  {piece['source']}, {origin}"]
     if piece["is_echo"]:
         lines.append("    an echo of what the agent had been told, so not counted")
-    if piece["content"] != content:
+    if not content.startswith(piece["content"]):
         lines.append(f'    "{piece["content"]}"')
-    lines += [f"    - {reason}" for reason in piece["reasons"]]
+    if piece["reasons"]:
+        lines.append(f"    weighed by: {'; '.join(piece['reasons'])}")
     if piece["file"]:
         lines.append(f"    {piece['file']}:{piece['line']}")
     if piece["session_id"]:
         lines.append(f"    session {piece['session_id']}")
+    steps = []
     if piece["rule"] == "proven-fix":
-        for step in rows(con, "select * from fix_steps where failure_id = ? order by seq", [piece["evidence_id"]]):
-            what = shorten(step["path"] or step["command"] or "", 100)
-            lines.append(f"    {step['role']}: {what} ({step['file']}:{step['line']})")
+        steps = rows(con, "select * from fix_steps where failure_id = ? order by seq", [piece["evidence_id"]])
+    elif piece["corrected_action_id"]:
+        steps = rows(con, _CORRECTED, [piece["corrected_action_id"]])
+    for step in steps:
+        what = " ".join((step["path"] or step["command"] or "").split())
+        what = what if len(what) <= _LONGEST_STEP else what[:_LONGEST_STEP] + "…"
+        lines.append(f"    {step['role']}: {what} ({step['file']}:{step['line']})")
     return list(dict.fromkeys(lines))

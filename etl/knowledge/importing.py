@@ -1,7 +1,9 @@
 """Taking existing knowledge.jsonl files and their archives into the store."""
 
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -91,8 +93,8 @@ def _read_into(notes: dict[str, Note], path: Path) -> list[Skipped]:
     # Many hands append to such a file, so a line in another encoding costs only that line.
     text = data.decode(encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
     skipped = []
-    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), start=1):
-        line = line.strip(" \t\r\0\ufeff")
+    for number, line in enumerate(_lines(text), start=1):
+        line = line.strip(" \t\r\0\ufeff").removesuffix(",")
         if not line:
             continue
         try:
@@ -109,6 +111,14 @@ def _read_into(notes: dict[str, Note], path: Path) -> list[Skipped]:
         else:
             notes[identity] = note
     return skipped
+
+
+def _lines(text: str) -> list[str]:
+    """The lines of a file. If it is one JSON array, as `jq -s` writes, its items stand for them."""
+    if text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            return [json.dumps(item) for item in json.loads(text, strict=False)]
+    return text.split("\n" if "\n" in text else "\r")
 
 
 def _note(line: str) -> Note:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from etl.errors import EtlError
 from etl.knowledge.vocabulary import LONGEST_ENTRY, MOST_TAGS
 from etl.read.redact import redact
+from etl.text import ESCAPE_SEQUENCE
 
 
 def valid_text(text: str) -> str:
@@ -14,7 +15,7 @@ def valid_text(text: str) -> str:
 
 
 def clean(text: str) -> str:
-    return " ".join(valid_text(text).split())
+    return " ".join(valid_text(ESCAPE_SEQUENCE.sub("", text)).split())
 
 
 def entry_text(text: str) -> str:

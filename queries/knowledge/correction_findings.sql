@@ -35,10 +35,24 @@ with_calls as (
 weighed as (
     select
         with_calls.*,
-        with_calls.weight + if(stops_call, weights.weight, 0) as total,
-        cues || if(stops_call, [weights.reason], []) as reasons
+        with_calls.weight + coalesce(weights.weight, 0) as total,
+        cues || if(weights.reason is null, [], [weights.reason]) as reasons
     from with_calls
-    join surrounding_weights as weights on weights.reason = 'stops a tool call'
+    left join surrounding_weights as weights on weights.reason = case
+        when stops_call then 'stops a tool call'
+        when is_pushback and call is not null then 'objects to a tool call'
+    end
+),
+
+stopped as (
+    select
+        action_id as call,
+        case
+            when kind = 'shell' then '`' || regexp_replace(regexp_replace(command, '\s+', ' ', 'g'), '^(.{100}).+', '\1…') || '`'
+            when kind in ('edit', 'write') then 'an edit of ' || parse_filename(path)
+        end as stopped_call
+    from actions
+    where outcome in ('denied', 'interrupted')
 )
 
 select
@@ -56,6 +70,8 @@ select
     (least(70 + 5 * (total - 6), 90) / 100)::double as confidence,
     if(is_standing, 'standing-preference', 'correction') as rule,
     reasons,
-    if(is_pushback or stops_call, call, null) as corrected_action_id
+    if(is_pushback or stops_call, call, null) as corrected_action_id,
+    if(stops_call, stopped_call, null) as stopped_call
 from weighed
+left join stopped using (call)
 where total >= 3

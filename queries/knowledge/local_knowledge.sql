@@ -17,7 +17,9 @@ worded as (
     select
         k.key,
         k.type,
-        coalesce(e.edited_content, c.content) as wording,
+        -- "Use pnpm instead" stands alone only with the call that it stopped.
+        c.content || ' (Said on stopping ' || c.stopped_call || '.)' as with_call,
+        coalesce(e.edited_content, if(length(with_call) <= 600, with_call, c.content)) as wording,
         regexp_replace(' ' || regexp_replace(lower(wording), '[!-/:-@\[-^`{-~\x{2000}-\x{206f}\x{3000}-\x{303f}]', ' \0 ', 'g') || ' ', '\s+', ' ', 'g') as spaced,
         c.source,
         c.basis,

@@ -19,6 +19,7 @@ select
     ts,
     case
         when list_has_any(cues, ['diagnoses', 'tells what was wrong']) then 'learned'
+        when regexp_matches(heading, '(?i)cause|problem|issue|bug|gotcha|lesson|learn') then 'learned'
         when list_has_any(cues, ['chooses', 'gives the reason for a choice', 'names a fix']) then 'decision'
         when regexp_matches(heading, '(?i)decision') then 'decision'
         when list_has_any(cues, ['warns of a pitfall', 'names harm', 'gives a cause', 'draws a consequence']) then 'learned'

@@ -9,5 +9,6 @@ select * from (values
     ('statement', 'another diagnosis follows', -12),
     ('statement', 'said again', 3),
     ('statement', 'taken back', -30),
-    ('correction', 'stops a tool call', 2)
+    ('correction', 'stops a tool call', 2),
+    ('correction', 'objects to a tool call', 1)
 ) as weights (role, reason, weight)
