@@ -4,9 +4,9 @@ No user's text is given to matplotlib, which would read dollar signs in it as ma
 """
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
-from math import ceil
+from math import ceil, floor, log10
 from xml.etree import ElementTree
 
 from markupsafe import Markup
@@ -16,18 +16,22 @@ from etl.report.wording import dollars, period_name, series_name
 
 SVG = "{http://www.w3.org/2000/svg}"
 TICK_FORMATS = {"day": "%d %b", "week": "%d %b", "month": "%b %Y", "year": "%Y"}
+STARTS: dict[str, Callable[[date], bool]] = {
+    "day": lambda day: True,
+    "week": lambda day: day.weekday() == 0,
+    "month": lambda day: day.day == 1,
+    "year": lambda day: day.day == day.month == 1,
+}
 HEIGHT = 190
 FONT_SIZE = 12
 TICK_WIDTH = 80
 
 
 def periods_of(series: Sequence[Row], grain: str) -> list[date]:
-    """The start of each bar, empty ones too, but for years: a wrong clock could add thousands of those."""
+    """The start of each bar, those without spend too."""
     spent: list[date] = sorted({period for row in series for period, _ in row["periods"]})
-    if grain == "year" or not spent:
-        return spent
     days = (spent[0] + timedelta(days=n) for n in range((spent[-1] - spent[0]).days + 1))
-    return [day for day in days if {"day": True, "week": day.weekday() == 0, "month": day.day == 1}[grain]]
+    return [day for day in days if STARTS[grain](day)]
 
 
 def spend_chart(series: Sequence[Row], grain: str, width: int) -> Markup:
@@ -57,9 +61,10 @@ def spend_chart(series: Sequence[Row], grain: str, width: int) -> Markup:
 
         axes.set_xlim(-0.5, len(periods) - 0.5)
         axes.set_ylim(0, max(tops.values()) * 1.05)
-        axes.locator_params(axis="y", nbins=4, steps=[1, 2, 5, 10])
+        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
         amounts = [amount for amount in axes.get_yticks() if amount <= axes.get_ylim()[1]]
-        labels = [f"${amount:,.0f}" if amounts[1] >= 1 or not amount else dollars(amount) for amount in amounts]
+        decimals = 0 if amounts[1] >= 1 else max(2, -floor(log10(amounts[1]) + 1e-9))
+        labels = [f"${amount:,.{decimals if amount else 0}f}" for amount in amounts]
         axes.set_yticks(amounts, labels)
         step = ceil(len(periods) * TICK_WIDTH / width)
         ticks = range((step - 1) // 2, len(periods) - step // 3, step)

@@ -60,7 +60,7 @@ def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> Contents
     [totals] = ask("totals")
     days = (totals["last_at"] - totals["first_at"]).days if totals["first_at"] else 0
     grain = next((grain for grain, most in GRAINS.items() if days <= most), "year")
-    series = ask("spend", grain=grain, series=NAMED_SERIES)
+    series = ask("spend", grain=grain, series=NAMED_SERIES, first=totals["first_at"], last=totals["last_at"])
     by = by or ["model", *(name for name in ("project", "user") if totals[f"{name}s"] > 1)]
 
     plans = ask("plans")

@@ -1,10 +1,11 @@
 -- One row per active knowledge entry first found in the period, the newest first, with its first three pieces of evidence.
+-- So that one long session does not fill the list, a project's day gives its three surest before any day gives more.
 with newest as (
     select key, type, content, project, "user", store_id, ts, confidence, evidence_count, count(*) over () as total
     from knowledge
     where status = 'active' and ($project is null or project is null or project = $project)
         and ($since is null or ts >= $since) and ($until is null or ts < $until)
-    order by ts desc, key
+    order by (row_number() over (partition by project, ts::date order by confidence desc, ts desc, key) - 1) // 3, ts desc, key
     limit $limit
 ),
 

@@ -2,7 +2,7 @@
 -- $grain. Those past the first $series are one series, whose `members` says how many they are.
 with spent as (
     select
-        date_trunc($grain, timezone($zone, timezone('UTC', ts)))::date as period,
+        if(ts between $first and $last, date_trunc($grain, timezone($zone, timezone('UTC', ts)))::date, null) as period,
         coalesce(model, '') as model,
         coalesce(project, '') as project,
         coalesce(agent, '') as agent,
@@ -22,7 +22,7 @@ places as (
     select
         dimension,
         name,
-        least(row_number() over (partition by dimension order by sum(cost_usd) desc, name), $series + 1) as place
+        least(row_number() over (partition by dimension order by round(sum(cost_usd), 6) desc, name), $series + 1) as place
     from divided
     group by dimension, name
 ),

@@ -1,4 +1,5 @@
--- One row: what was spent in the period, and the times of its first and last response.
+-- One row: what was spent in the period, and the times of its first and last response. A time from a clock that
+-- was plainly wrong is passed over, or it would squeeze the charts into one bar.
 select
     count(*) as responses,
     coalesce(sum(tokens_total), 0) as tokens,
@@ -8,8 +9,8 @@ select
     count(distinct session_id) as sessions,
     count(distinct project) as projects,
     count(distinct "user") as users,
-    min(ts) as first_at,
-    max(ts) as last_at
+    min(ts) filter (year(ts) between 2020 and 2099) as first_at,
+    max(ts) filter (year(ts) between 2020 and 2099) as last_at
 from usage
 where ($project is null or project = $project)
     and ($since is null or ts >= $since) and ($until is null or ts < $until)

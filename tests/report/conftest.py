@@ -54,6 +54,8 @@ def elsewhere(number):
         cwd=f"/work/client{number}/{'api' * 40 if number == 1 else 'api'}",
         start="2026-03-09T10:00:00",
     )
+    if number == 6:
+        t.now = t.now.replace(year=1, month=1, day=1, hour=0)
     t.model = "unheard-of-model" if number == 7 else "claude-haiku-4-5"
     t.prompt("Look at " + "a_very_long_word_" * 12)
     t.bash("curl https://" + "long." * 30 + "example/")

@@ -22,8 +22,14 @@ def test_every_chart_and_the_work_add_up_to_the_cost(busy_db, everything):
     spent = pytest.approx(etl.cost(db=busy_db).total.cost_usd, abs=1e-5)
     assert list(everything.spend) == ["model", "project"]
     for series in everything.spend.values():
-        assert sum(cost for row in series for _, cost in row["periods"]) == spent
+        assert sum(row["cost_usd"] or 0 for row in series) == spent
     assert sum(share["cost_usd"] for share in everything.work[0]["split"]) == spent
+
+
+def test_a_wrong_clock_stays_out_of_the_bars(busy_db):
+    found = contents(busy_db, zone="America/Lima")
+    days = [day for day, _ in found.spend["model"][0]["periods"]]
+    assert (found.grain, days[0], days[-1]) == ("day", date(2026, 3, 1), date(2026, 3, 9))
 
 
 def test_the_cheapest_series_become_one(everything):

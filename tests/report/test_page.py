@@ -63,10 +63,9 @@ def series(place, *periods):
     return {"place": place, "name": f"series {place}", "members": 1, "periods": periods}
 
 
-def test_quiet_periods_keep_their_place_but_for_years():
+def test_quiet_periods_keep_their_place():
     spent = [series(1, (date(2025, 12, 1), 1.0), (date(2026, 3, 1), 2.0))]
     assert [day.month for day in periods_of(spent, "month")] == [12, 1, 2, 3]
-    assert len(periods_of([series(1, (date(1, 1, 1), 1.0), (date(9999, 1, 1), 1.0))], "year")) == 2
 
 
 def test_bars_are_stacked_in_proportion():
@@ -77,6 +76,12 @@ def test_bars_are_stacked_in_proportion():
     lower, upper = ([float(y) for y in re.findall(r"[\d.]+", path)[1::2]] for path, _ in bars)
     assert min(lower) == max(upper)
     assert max(lower) - min(lower) == pytest.approx(3 * (max(upper) - min(upper)))
+
+
+@pytest.mark.parametrize(("cost", "second"), [(0.00004, "$0.00001"), (0.02, "$0.005"), (2, "$0.50"), (9000, "$2,000")])
+def test_the_axis_has_as_many_decimals_as_its_steps_need(cost, second):
+    svg = spend_chart([series(1, (date(2026, 3, 2), cost))], "day", 600)
+    assert re.findall(r">(\$[\d.,]+)</text>", svg)[:2] == ["$0", second]
 
 
 def test_projects_get_the_shortest_names_that_tell_them_apart():
