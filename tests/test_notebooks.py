@@ -1,11 +1,14 @@
 import runpy
+import shutil
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from platformdirs import user_cache_path
 
 import etl
+from etl.config import APP
 
 FOLDER = Path(__file__).resolve().parent.parent / "notebooks"
 # What each shows of the example data.
@@ -29,6 +32,9 @@ def test_a_notebook_runs_and_leaves_the_users_store_as_it_was(name, own_example_
     before = own_example_db.read_bytes()
     if "Using your store" in EXPECTED[name]:
         monkeypatch.setenv("ETL_DB", str(own_example_db))
+    else:
+        # As on a second visit, which spares building the same store again.
+        shutil.copy(own_example_db, user_cache_path(APP, appauthor=False, ensure_exists=True) / "example.duckdb")
     notebook = nbformat.read(FOLDER / f"{name}.ipynb", 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": FOLDER}}).execute()
     shown = str([cell.get("outputs") for cell in notebook.cells]).replace("\\'", "'")
