@@ -30,6 +30,16 @@ def markdown_line(text: str) -> str:
     return LIST_NUMBER.sub(r"\g<0>\\", escaped)
 
 
+def markdown_prose(text: str) -> str:
+    """Like `markdown_line`, but the text's code spans stay code spans."""
+    text = " ".join(printable(text).split())
+    pieces = re.split(r"(?<!`)(`[^`]+`)(?!`)", text)
+    return "".join(
+        piece if index % 2 else re.sub(r"\S(?:.*\S)?", lambda words: markdown_line(words[0]), piece)
+        for index, piece in enumerate(pieces)
+    )
+
+
 def markdown_block(text: str, language: str = "") -> str:
     """A fenced block that the text cannot close."""
     text = printable(text)

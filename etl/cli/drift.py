@@ -1,13 +1,12 @@
 """`etl drift`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from etl.cli.options import db_option, formats, project_options
-from etl.cli.output import note, print_json, print_rows, say
+from etl.cli.output import note, print_json, print_rows, say, warn
 from etl.errors import EtlError
 
 if TYPE_CHECKING:
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("spec", required=False, type=click.Path(path_type=Path))
 @click.option("--plans", is_flag=True, help="Check the plans approved in sessions, and show the steps that drifted.")
-@click.option("--since", type=click.DateTime(), metavar="DATE", help="Only work from this UTC date or time on.")
+@click.option("--since", metavar="DATE", help="Only work from this time on: 2026-03-02, 2026-03-02T09:30 or 7d.")
 @click.option("--epic", metavar="ID", help="Only work done for this beads epic.")
 @click.option(
     "--fail-under",
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 def drift(
     spec: Path | None,
     plans: bool,
-    since: datetime | None,
+    since: str | None,
     epic: str | None,
     fail_under: float | None,
     forget: bool,
@@ -61,15 +60,32 @@ def drift(
         reports = [check_drift(spec, since=since, epic=epic, **scope)]
     if format == "json":
         print_json(reports if plans else reports[0])
-    else:
-        for index, report in enumerate(reports):
-            if index:
-                say()
-            _print(report, format)
+    elif reports and reports[0].total_requirements:
+        _print_all(reports, format, plans)
+    if spec is not None and not reports[0].total_requirements:
+        message = (
+            f"no requirements found in {spec}; write them as list items, checkboxes, table rows or MUST/SHOULD "
+            "sentences, outside sections such as Background"
+        )
+        # A gate that has checked nothing must not pass.
+        if fail_under:
+            raise EtlError(message)
+        warn(message)
     asked = sum(report.in_scope for report in reports)
     done = sum(len(report.implemented_as_specified) for report in reports)
     if fail_under is not None and asked and (share := round(100 * done / asked, 1)) < fail_under:
         raise EtlError(f"{share:g}% implemented as specified, which is under {fail_under:g}%")
+
+
+def _print_all(reports: "list[DriftReport]", format: str, are_plans: bool) -> None:
+    from etl.drift.render import plans_summary
+
+    for index, report in enumerate(reports):
+        if index:
+            say()
+        _print(report, format)
+    if are_plans:
+        say(f"\n{plans_summary(reports)}")
 
 
 def _print(report: "DriftReport", format: str) -> None:

@@ -14,7 +14,7 @@ from markdown_it.token import Token
 from etl.context.history import History
 from etl.context.tree import MAP, text_of
 from etl.read.redact import redact
-from etl.text import markdown_line, printable
+from etl.text import markdown_line, markdown_prose, printable
 
 OVERVIEWS = ("claude.md", "agents.md", "readme.md", "readme.markdown", "readme.rst", "readme.txt", "readme")
 OVERVIEW_LENGTH = 900
@@ -61,11 +61,7 @@ def _inline(text: str, longest: int) -> str:
     text = " ".join(printable(redact(text)).split())
     if len(text) > longest:
         text = text[:longest].rpartition(" ")[0] + " …"
-    pieces = re.split(r"(?<!`)(`[^`]+`)(?!`)", text)
-    return "".join(
-        piece if index % 2 else re.sub(r"\S(?:.*\S)?", lambda words: markdown_line(words[0]), piece)
-        for index, piece in enumerate(pieces)
-    )
+    return markdown_prose(text)
 
 
 def _command(row: dict[str, Any]) -> str:

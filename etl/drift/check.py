@@ -2,20 +2,24 @@
 
 import os
 from collections import defaultdict
-from datetime import UTC, date, datetime, time
+from contextlib import suppress
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from etl.drift.report import DriftReport, build_report
 from etl.drift.specs import forget, read_spec, requirements_of
 from etl.errors import EtlError
+from etl.ledger.periods import bounds, zone_named
 from etl.pipeline import updating
 from etl.projects import select_project
 from etl.store.reading import connect, rows
 
 Location = str | Path
+RowsBySpec = dict[str, list[dict[str, Any]]]
 
 
 def check_drift(
@@ -24,33 +28,27 @@ def check_drift(
     db: Location | None = None,
     project: Location | None = None,
     all_projects: bool = False,
-    since: date | None = None,
+    since: str | date | None = None,
     epic: str | None = None,
 ) -> DriftReport:
     """Class each requirement of a Markdown spec, and remember the spec and these options for the `drift` view.
 
-    `since` is in UTC unless it has a time zone.
+    `since` is in this machine's time zone unless it has its own. A spec with no requirements gives an empty report,
+    and is not remembered.
     """
-    path = _spec_path(spec)
+    path, start = _spec_path(spec), _utc(since)
     markdown = read_spec(path)
     if not requirements_of(markdown, path):
-        raise EtlError(
-            f"no requirements found in {spec}; write them as list items, checkboxes, table rows or MUST/SHOULD "
-            "sentences, outside sections such as Background"
-        )
+        return build_report(path, None, [], [])
     with connect(db) as con:
         chosen = select_project(con, project, all_projects)
         _require_work(con, chosen, epic)
     with updating(db) as change:
         forget(change.con, path)
-        change.con.execute(
-            "insert into added.specs values (?, ?, ?, ?, ?)", [path, chosen, _utc(since), epic, markdown]
-        )
+        change.con.execute("insert into added.specs values (?, ?, ?, ?, ?)", [path, chosen, start, epic, markdown])
     with connect(db) as con:
-        reports = _reports(con, [path])
-    if not reports:
-        raise EtlError(f"{spec} changed while it was being checked; run the command again")
-    return reports[0]
+        requirements, files = _matched(con, [path])
+    return build_report(path, chosen, requirements[path], files[path])
 
 
 def check_plans(
@@ -58,12 +56,12 @@ def check_plans(
     db: Location | None = None,
     project: Location | None = None,
     all_projects: bool = False,
-    since: date | None = None,
+    since: str | date | None = None,
     epic: str | None = None,
 ) -> list[DriftReport]:
     """One report for each plan that a person approved, oldest first. `since` and `epic` choose the plans."""
     query = """
-        select 'plan:' || plan from plan_step join sessions using (session_id)
+        select 'plan:' || plan, any_value(project), min(ts) from plan_step join sessions using (session_id)
         where ($project is null or project = $project) and ($since is null or ts >= $since)
             and ($epic is null or session_id in (
                 select spans.session_id from bead_spans as spans join local_ledger as ledger on ledger.id = spans.bead
@@ -75,7 +73,8 @@ def check_plans(
         if epic is not None:
             _require_work(con, chosen, epic)
         plans = con.execute(query, {"project": chosen, "since": _utc(since), "epic": epic}).fetchall()
-        return _reports(con, [plan for (plan,) in plans])
+        requirements, files = _matched(con, [plan for plan, _, _ in plans])
+    return [build_report(plan, place, requirements[plan], files[plan], ts) for plan, place, ts in plans]
 
 
 def forget_spec(spec: Location, *, db: Location | None = None) -> None:
@@ -90,14 +89,19 @@ def forget_spec(spec: Location, *, db: Location | None = None) -> None:
         forget(change.con, path)
 
 
-def _reports(con: DuckDBPyConnection, paths: list[str]) -> list[DriftReport]:
+def _matched(con: DuckDBPyConnection, paths: list[str]) -> tuple[RowsBySpec, RowsBySpec]:
+    """The rows of `drift` and of `drift_files`."""
+    if not paths:
+        return {}, {}
+    # On a query this long, these two take longer than all that they could save. Another DuckDB may not know them.
+    with suppress(duckdb.Error):
+        con.execute("set disabled_optimizers = 'projection_pullup,common_subplan'")
     con.execute("set variable drift_specs = ?::text[]", [paths])
     requirements = _by_spec(rows(con, "select * from drift order by line"))
-    files = _by_spec(rows(con, "select * from drift_files order by path, session_id"))
-    return [build_report(requirements[path], files[path]) for path in paths if requirements[path]]
+    return requirements, _by_spec(rows(con, "select * from drift_files order by path, session_id"))
 
 
-def _by_spec(found: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+def _by_spec(found: list[dict[str, Any]]) -> RowsBySpec:
     grouped = defaultdict(list)
     for row in found:
         grouped[row["spec_path"]].append(row)
@@ -126,7 +130,5 @@ def _spec_path(spec: Location) -> str:
     return path
 
 
-def _utc(moment: date | None) -> datetime | None:
-    if isinstance(moment, datetime):
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    return moment and datetime.combine(moment, time())
+def _utc(since: str | date | None) -> datetime | None:
+    return None if since is None else bounds(since, None, zone_named(None))["since"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from etl.drift.report import STATUSES, DriftReport, Evidence, Finding
-from etl.text import markdown_line
+from etl.text import markdown_line, markdown_prose
 
 TITLES = dict(
     zip(STATUSES, ("Implemented", "Diverged, explained", "Diverged", "Not implemented", "Out of scope"), strict=True)
@@ -12,11 +12,10 @@ TITLES = dict(
 
 
 def title(report: DriftReport) -> str:
-    return (
-        f"{report.spec_path} in session {report.session_id} ({report.project})"
-        if report.session_id
-        else report.spec_path
-    )
+    if report.session_id is None:
+        return report.spec_path
+    day = f" on {report.approved_at:%Y-%m-%d}" if report.approved_at else ""
+    return f"Plan approved{day} in {report.project}, session {report.session_id}"
 
 
 def summary(report: DriftReport) -> str:
@@ -26,7 +25,18 @@ def summary(report: DriftReport) -> str:
     others = [f"{len(found)} {TITLES[s].lower()}" for s in STATUSES[1:] if (found := getattr(report, s))]
     unsure = sum(finding.is_unsure for _, finding in report.findings())
     parts = [f"{done} of {report.in_scope} implemented as specified ({report.match_percentage:g}%)", *others]
-    return "; ".join(parts) + (f". Unsure of {unsure}." if unsure else ".")
+    text = "; ".join(parts) + (f". Unsure of {unsure}." if unsure else ".")
+    if report.session_id and not any(finding.evidence for _, finding in report.findings()):
+        text += " Nothing like it followed in this session; it may have been carried out in another."
+    return text
+
+
+def plans_summary(reports: Sequence[DriftReport]) -> str:
+    dropped = [finding for report in reports for finding in report.not_implemented]
+    return (
+        f"{len(reports)} plan{'s' * (len(reports) != 1)}: {len(dropped)} of {sum(r.in_scope for r in reports)} steps "
+        f"look dropped, {sum(finding.is_unsure for finding in dropped)} of them unsure."
+    )
 
 
 def table_rows(report: DriftReport, statuses: Sequence[str] = STATUSES) -> list[dict[str, object]]:
@@ -69,15 +79,15 @@ def markdown(report: DriftReport) -> str:
             lines += ["", f"## {TITLES[status]}", ""]
         for finding in findings:
             sureness = f"{'unsure, ' * finding.is_unsure}confidence {finding.confidence:.2f}"
-            lines.append(f"- Line {finding.line}: {markdown_line(finding.text)} ({sureness})")
+            lines.append(f"- Line {finding.line}: {markdown_prose(finding.text)} ({sureness})")
             if status not in ("implemented_as_specified", "out_of_scope"):
-                lines.append(f"  - {markdown_line(finding.reason)}")
+                lines.append(f"  - {markdown_prose(finding.reason)}")
             lines += [f"  - {'closest: ' * (status == 'not_implemented')}{_cited(e)}" for e in finding.evidence]
     if report.unrequested_work:
         lines += ["", "## Work that no requirement asked for", ""]
         lines += [f"- {work.lines} lines: {_cited(work.evidence[0])}" for work in report.unrequested_work]
     if report.action_items:
-        lines += ["", "## Action items", "", *(f"- [ ] {markdown_line(item)}" for item in report.action_items)]
+        lines += ["", "## Action items", "", *(f"- [ ] {markdown_prose(item)}" for item in report.action_items)]
     return "\n".join(lines)
 
 

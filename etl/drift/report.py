@@ -45,12 +45,13 @@ class UnrequestedWork(BaseModel):
 
 
 class DriftReport(BaseModel):
-    """`match_percentage` is None when no requirement is in scope. Only a plan has a `session_id`."""
+    """`match_percentage` is None when no requirement is in scope. Only a plan has `session_id` and `approved_at`."""
 
     spec_path: str
     generated_at: datetime
     project: str | None
     session_id: str | None
+    approved_at: datetime | None
     total_requirements: int
     match_percentage: float | None
     implemented_as_specified: list[Finding]
@@ -71,7 +72,13 @@ class DriftReport(BaseModel):
         return self.total_requirements - len(self.out_of_scope)
 
 
-def build_report(requirements: Sequence[Mapping[str, Any]], files: Sequence[Mapping[str, Any]]) -> DriftReport:
+def build_report(
+    spec_path: str,
+    project: str | None,
+    requirements: Sequence[Mapping[str, Any]],
+    files: Sequence[Mapping[str, Any]],
+    approved_at: datetime | None = None,
+) -> DriftReport:
     """From one spec's rows of `drift` and `drift_files`."""
     classes: dict[str, list[Finding]] = {status: [] for status in STATUSES}
     for row in requirements:
@@ -80,10 +87,11 @@ def build_report(requirements: Sequence[Mapping[str, Any]], files: Sequence[Mapp
     in_scope = len(requirements) - len(classes["out_of_scope"])
     done = len(classes["implemented_as_specified"])
     return DriftReport(
-        spec_path=requirements[0]["spec_path"],
+        spec_path=spec_path,
         generated_at=datetime.now(UTC).replace(microsecond=0),
-        project=requirements[0]["project"],
-        session_id=requirements[0]["session_id"],
+        project=project,
+        session_id=requirements[0]["session_id"] if requirements else None,
+        approved_at=approved_at,
         total_requirements=len(requirements),
         match_percentage=round(100 * done / in_scope, 1) if in_scope else None,
         unrequested_work=_unrequested(requirements, files),

@@ -8,8 +8,9 @@ with weighed as (
         case when missing = [] then coverage else edit_coverage end
             + case when is_only_run then 0.7
                 when missing[1].found is not null then 0.15 when missing != [] then 0.05 when was_run then 0.2 else 0 end as support,
-        -- A plan describes the code that it replaces.
-        greatest(undone_coverage, case when origin = 'spec' or is_removal then removed_coverage end) as former
+        -- Old code has the words of the work that replaces it, and a plan describes both.
+        greatest(undone_coverage, case when is_removal or (origin = 'spec' and (coverage < bar or missing != [])) then removed_coverage end)
+            as former
     from drift_findings
 ),
 
@@ -23,7 +24,7 @@ judged as (
             when is_removal and former >= bar then 'gone'
             when is_turned_down then 'differs'
             when was_undone then 'reversed'
-            when former >= bar and former > coverage + 0.1 then 'reversed'
+            when former >= bar and (former > coverage + 0.1 or edit_coverage < bar / 2) then 'reversed'
             when undone_coverage >= greatest(bar, coverage) and list_bool_or(list_transform(remarks, lambda remark:
                 remark.coverage >= bar / 2 and regexp_matches(remark.exhibit.text, '(?i)\b(?:revert|undo|roll\w* back|back\w* out)')))
                 then 'reversed'
@@ -58,11 +59,14 @@ classed as (
         case
             when finding in ('gone', 'done', 'passed') then 'implemented_as_specified'
             when finding in ('differs', 'reversed') and explanation is not null then 'diverged_documented'
-            when finding = 'differs' or (finding = 'reversed' and support >= bar) then 'diverged_undocumented'
+            when finding = 'differs' or (finding = 'reversed' and edit_coverage >= bar) then 'diverged_undocumented'
             else 'not_implemented'
         end as status,
         case
             when is_gone is not null or has_passed is not null then 0.75
+            -- Work on a thing and work that avoids it have the same words.
+            when finding in ('done', 'absent')
+                and regexp_matches(text, '(?i)\b(?:(?:must|do|does) ?n[o'']t|never|with no|no more|no longer)\b') then 0.55
             when finding = 'done' and (is_absent_from_checkout or kept[1].source in ('checkout', 'commit')) then 0.55
             when finding = 'done' then least(0.95, 0.5 + (support - bar))
             when finding = 'absent' then least(0.9, 0.5 + (bar - support))

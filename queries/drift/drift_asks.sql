@@ -5,6 +5,7 @@ with worded as (
     select spec_path, line, origin, lead, code,
         requirement
             .regexp_replace('^\W{0,3}(?:(?:[Ss]tep|[Tt]ask) \d+|[A-Z]{1,5}-?\d+(?:\.\d+)*[*\]]*[.:)]|[A-Z]{1,5}-\d+|\d+(?:\.\d+)+|\d+[.)])[.:)*\]]*\s', '')
+            .regexp_replace('^\W{0,2}(?:T\d{3}|[a-z]\))\W{0,2} (?:\[\w+\] )*', '')
             .regexp_replace('(?i)\(?\b(?:lines?|steps?|items?|phases?|sections?|§) ?~?\d+(?:[-–.]\d+)?\)?|\*\*|\[[ x]\]', '', 'g')
             .regexp_replace('(`[\w.]+[a-z?!])/\d`', '\1`', 'g')
             .regexp_replace('\b(?:MUST|SHALL|SHOULD|MAY)\b', 'must', 'g')
@@ -56,7 +57,9 @@ select spec_path, line, origin, text, binding, code, is_removal,
             || '(?:tests?|(?:test )?suite) (?:(?:must|still|all|continues?|to|is|are|stays?|remains?) )*(?:pass(?:es|ing)?|green)\W*')
             then 'pass'
         when regexp_matches(text, '(?i)\b(?:readme|changelog|release notes)\b|^(?:the )?(?:[\w-]+ )?(?:docs|documentation|guide|faq|manual)\b'
-            || '|\bin the (?:docs|documentation)\b') then 'docs'
+            || '|\bin the (?:docs|documentation)\b')
+            or regexp_matches(prose, '(?i)^document\b|\b(?:is|are|be) documented\b') and not regexp_matches(prose, '(?i)comment|docstring|help')
+            then 'docs'
         when regexp_matches(prose, '(?i)^(?:(?:add|write|create|there (?:is|are)) )?(?:(?:an?|the|new|\d+) )*(?:[\w-]+ ){0,2}'
                 || '(?:tests|benchmarks?)\b|^(?:(?:add|write|create) )?(?:an?|one|\d+) (?:[\w-]+ ){0,2}test\b|\b(?:covered by|has|have) (?:[\w-]+ ){0,2}tests?\b')
             and not regexp_matches(prose, '(?i)\b(?:pass(?:es)?|green)\W*$|^\W*(?:run|it)\b') then 'test'
@@ -71,7 +74,8 @@ select spec_path, line, origin, text, binding, code, is_removal,
     list_transform(
         regexp_extract_all(counted, '\b(?:in|with|on|over|through|by|via|uses?|using) ([A-Z][a-z]\w+)\b', 1)
             || regexp_extract_all(counted, '\b(?:uses?|using|via|(?:backed|powered) by|built (?:on|with)) ([a-z]\w+)(?:[.,;]|$| (?:as|for|to)\b)', 1),
-        lambda word: lower(word)) as products,
+        lambda word: lower(word))
+        || regexp_extract_all(lower(counted), '\b(\w+) (?:library|crate|gem|framework)\b', 1) as products,
     regexp_extract_all(lower(counted),
         '(?:^|[\s(])(v\d+(?:\.\d+)+|\d+(?:[.,]\d+)*(?: ?[a-z%]+)?|(?:two|three|four|five|six|seven|eight|nine|ten|twenty|thirty|sixty|hundred)'
         || ' (?:(?:milli)?seconds|minutes|hours|days|times|retries|attempts|characters|lines|pixels|percent))', 1) as numbers

@@ -1,5 +1,6 @@
 -- One row per spec and successful change to a file, by a tool or through the shell, numbered in order by `step`.
--- The operation is edit, write, delete, restore (uncommitted changes thrown away), or run for any other command.
+-- The operation is edit, write, delete, restore (uncommitted changes thrown away), stash, unstash, commit, revert (of the
+-- commit that `new_text` names, as a commit's own `new_text` is its hash), or run for any other command.
 -- internal
 with done as materialized (
     select scopes.spec_path, scopes.root, actions.session_id, actions.action_id, actions.kind, actions.input,
@@ -47,7 +48,10 @@ effects as (
             when git_verb = 'reset' and list_contains(args, '--hard') then 'reset'
             when git_verb = 'restore' and (list_has_any(args, ['--worktree', '-W']) or not list_has_any(args, ['--staged', '-S']))
                 or git_verb = 'checkout' and not list_has_any(args, ['-b', '-B']) then 'restore'
-            when git_verb = 'commit' then 'commit'
+            when git_verb in ('commit', 'revert') then git_verb
+            when git_verb = 'stash' and git_operands[1] in ('pop', 'apply', 'branch') then 'unstash'
+            when git_verb = 'stash' and (git_operands = [] or git_operands[1] in ('push', 'save') or list_contains(args, '-m'))
+                and not list_contains(args, '--') then 'stash'
             when program in ('sed', 'perl') and regexp_matches(array_to_string(args, ' '), '(^| )(-[\dA-Za-z]{0,3}i|--in-place)')
                 then 'substitute'
             when program in ('cat', 'echo', 'printf') and writes != [] or program = 'tee' and contains(script, '<<') then 'print'
@@ -70,7 +74,8 @@ targets as (
             when 'delete' then coalesce(git_operands, operands)
             when 'move' then coalesce(git_operands, operands)
             when 'restore' then git_operands
-            when 'reset' then [root]
+            when 'reset' then [root] || case when regexp_full_match(git_operands[1], 'HEAD(~1?|\^)') then [null] else [] end
+            when 'stash' then [root]
             when 'substitute' then list_filter(operands[2:], lambda operand: regexp_full_match(operand, '[\w./@~*-]+')
                 and not regexp_matches(operand, '^s/.*/.*/'))
             when 'print' then case when program = 'tee' then operands else writes end
@@ -95,7 +100,7 @@ by_shell as (
     select spec_path, root, session_id, action_id, ts, seq, position, cwd, path,
         case
             when effect = 'move' then case when path = operands[-1] then 'edit' else 'move' end
-            when effect = 'reset' then 'restore'
+            when effect = 'reset' then case when path is null then 'revert' else 'restore' end
             when effect in ('substitute', 'print', 'script') then 'edit'
             else effect
         end as operation,
@@ -104,9 +109,13 @@ by_shell as (
             when effect = 'substitute' and substitution.old != '' then replace(substitution.new, '\', '')
             when effect in ('print', 'script') then coalesce(stdin, heredoc, array_to_string(operands, ' '))
             when effect in ('run', 'move', 'substitute') then left(array_to_string([program] || args, ' '), 300)
+            when effect = 'reset' then 'HEAD'
+            when effect = 'revert' then coalesce(git_operands[1], '')
+            when effect = 'commit' then coalesce(hash, '')
             else ''
         end as new_text
     from filled
+    left join (select action as action_id, any_value(hash) as hash from commit_seen group by action) using (action_id)
 ),
 
 located as (

@@ -21,7 +21,7 @@ measured as (
         bool_or(is_copied) as is_copied,
         max(coverage) filter (state = 'undone') as undone_coverage,
         max(coverage) filter (state = 'removed') as removed_coverage,
-        list(exhibit order by coverage desc, passage_id) filter (is_top) as kept,
+        list(exhibit order by coverage + 0.1 * len(names) desc, passage_id) filter (is_top) as kept,
         first(exhibit order by coverage desc, passage_id) filter (state in ('undone', 'removed')) as taken_back,
         flatten(list(names) filter (state = 'kept')) as held_names,
         flatten(list(names) filter (source = 'command')) as run_names,
@@ -129,6 +129,8 @@ missing_choices as (
     join measured using (spec_path, line)
     where rivals is not null and not contains(top_text, word) and found != ''
         and not list_contains(held_words, found)
+    union
+    select spec_path, line, unnest(stand_ins, recursive := true) from matches where is_top
 ),
 
 -- "SQLite instead of Redis", said of this requirement, where the work has no Redis.
@@ -184,6 +186,11 @@ missing_names as (
             -- "It lives in `a.py`" can be met in another file. "Add `a.py`" cannot.
             when regexp_matches(name, '^[\w./-]+/[\w-]+\.\w+$|\w\.(?:mdx?|json|toml|ya?ml|py|[jt]sx?|go|rs|exs?|css|html|sh|sql|txt)$') and not regexp_matches(
                 text, '(?:\b(?:in|into|at|as|to|under|from|called|named)|,)(?: [\w-]+){0,3} `?' || regexp_escape(name)) then 'file'
+            -- A thing to be added was added under another name only if the work has all the words of this one.
+            when regexp_matches(text, '(?i)(?:^(?:add|create|write|define|expose|provide|support|introduce)|\bimplements?)(?: an?| the| new)* `?'
+                    || regexp_escape(name))
+                and (spec_path, line) in (select (spec_path, line) from terms join measured using (spec_path, line)
+                    where is_named and not list_contains(held_words, word)) then 'thing'
             else 'name'
         end as kind
     from (select spec_path, line, origin, wants, text, names as asked_names, unnest(names) as name from asks)
@@ -198,8 +205,8 @@ missing_names as (
 missing as (
     select spec_path, line,
         list({'asked': asked, 'found': found} order by found nulls last, asked) as missing,
-        -- A flag, an amount, a test, a command or a file with nothing in its place was left out, not done another way.
-        bool_or(found is null and kind in ('number', 'flag', 'test', 'command', 'file')) as is_left_out,
+        -- A flag, an amount, a test, a command, a file or a new thing with nothing in its place was left out, not done another way.
+        bool_or(found is null and kind in ('number', 'flag', 'test', 'command', 'file', 'thing')) as is_left_out,
         bool_or(kind = 'turned down') as is_turned_down
     from (
         select *, 'number' as kind from missing_numbers

@@ -3,21 +3,46 @@
 -- internal
 with changes as materialized (
     select *,
-        list_transform(string_split(old_text, chr(10)), lambda line: trim(line, e' \t\r')) as old_lines,
-        list_transform(string_split(new_text, chr(10)), lambda line: trim(line, e' \t\r')) as new_lines,
-        max(step) filter (operation = 'commit') over (partition by spec_path order by step) as last_commit
-    from drift_changes
+        list_transform(string_split(regexp_replace(old_text, stub, '', 'g'), chr(10)), lambda line: trim(line, e' \t\r')) as old_lines,
+        list_transform(string_split(regexp_replace(new_text, stub, '', 'g'), chr(10)), lambda line: trim(line, e' \t\r')) as new_lines,
+        max(step) filter (operation = 'commit') over (partition by spec_path order by step rows between unbounded preceding and 1 preceding)
+            as last_commit,
+        max(step) filter (operation = 'unstash') over (partition by spec_path) as last_unstash
+    from (
+        -- A note of what is left to do is a plan, and so is a function whose body only says so.
+        select *, '(?m)(?:^|[ \t])(?://|#|/?\*|--|<!--) ?(?:TODO|FIXME)\b.*|^.*[:{]\s*\n(?:\s*""".*"""\n)?\s*'
+            || '(?:raise NotImplementedError|(?:todo|unimplemented)!\(|(?:throw new \w+|panic)\(.(?i:not (?:yet )?implemented|todo)).*' as stub
+        from drift_changes
+    )
 ),
 
--- A whole file is lost to a later delete, or to a restore with no commit between.
+reverted as (
+    select made.spec_path, made.session_id, made.step, coalesce(made.last_commit, 0) as first_step
+    from changes as made
+    join changes as undo on undo.spec_path = made.spec_path and undo.step > made.step
+    where made.operation = 'commit' and undo.operation = 'revert' and case
+        when undo.new_text = 'HEAD' then undo.last_commit = made.step and undo.session_id = made.session_id
+        else length(made.new_text) >= 7 and left(undo.new_text, 7) = left(made.new_text, 7)
+    end
+),
+
+-- A whole file is lost to a later delete, to a restore or a lasting stash with no commit between, or with its commit.
 losses as (
-    select edit.spec_path, edit.step, bool_or(loss.operation = 'restore') as is_restored
-    from (select spec_path, session_id, step, path from changes where operation in ('edit', 'write')) as edit
-    join (select spec_path, session_id, step, path, operation, last_commit from changes
-          where operation in ('delete', 'restore')) as loss
-        on loss.spec_path = edit.spec_path and loss.step > edit.step
-    where (edit.path = loss.path or starts_with(edit.path, loss.path || '/') or (loss.path = '' and loss.operation = 'restore'))
-        and (loss.operation = 'delete' or (edit.step > coalesce(loss.last_commit, 0) and loss.session_id = edit.session_id))
+    select spec_path, step, bool_or(is_restored) as is_restored
+    from (
+        select edit.spec_path, edit.step, loss.operation != 'delete' as is_restored
+        from (select spec_path, session_id, step, path from changes where operation in ('edit', 'write')) as edit
+        join (select spec_path, session_id, step, path, operation, last_commit from changes
+              where operation in ('delete', 'restore') or (operation = 'stash' and step > coalesce(last_unstash, 0))) as loss
+            on loss.spec_path = edit.spec_path and loss.step > edit.step
+        where (edit.path = loss.path or starts_with(edit.path, loss.path || '/') or (loss.path = '' and loss.operation != 'delete'))
+            and (loss.operation = 'delete' or (edit.step > coalesce(loss.last_commit, 0) and loss.session_id = edit.session_id))
+        union all
+        select spec_path, changes.step, true
+        from changes
+        join reverted using (spec_path, session_id)
+        where changes.step between first_step + 1 and reverted.step
+    )
     group by all
 ),
 

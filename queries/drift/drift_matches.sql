@@ -7,7 +7,11 @@ asks as materialized (from drift_asks),
 
 terms as materialized (from drift_terms),
 
-forms as (select distinct spec_path, word, unnest(forms) as form from terms),
+forms as (
+    select distinct spec_path, word, unnest(forms) as form, false as is_rival from terms
+    union all
+    select distinct spec_path, word, unnest(rivals), true from terms where is_library
+),
 
 tokens as (
     select spec_path, passage_id, is_near, lower(unnest(list_distinct(regexp_extract_all(
@@ -21,10 +25,15 @@ tokens as (
 
 hits as materialized (
     select spec_path, passage_id, word, bool_and(is_near) as is_near,
+        case when bool_and(is_rival) then min(form) end as stand_in,
         passages.state, passages.role, coalesce(passages.path, passages.passage_id::text) as file
-    from tokens
-    join forms using (spec_path, form)
-    join passages using (spec_path, passage_id)
+    from (
+        from tokens
+        join forms using (spec_path, form)
+        join (select spec_path, passage_id, state, role, path from passages) using (spec_path, passage_id)
+        -- Where the work lacks a library, its rival shows the place where it would have been.
+        qualify not is_rival or not bool_or(not is_rival and state = 'kept' and role != 'commit') over (partition by spec_path, word)
+    ) as passages
     group by all
 ),
 
@@ -71,7 +80,13 @@ in_passage as (
 worded as (
     select spec_path, line, state, passage_id,
         (0.85 * in_passage.share + 0.15 * in_file.share) * allowance
-            * case when wants != 'any' or document != '' or state != 'kept' or role in ('code', 'test') then 1 else 0.8 end
+            * case
+                when wants != 'any' or document != '' or state != 'kept' or role in ('code', 'test') then 1
+                -- A README that says so is a claim, unless saying so is what was asked for.
+                when role = 'docs' and origin = 'spec' and spec_path in (select spec_path from passages where role = 'code')
+                    and not regexp_matches(asks.text, '(?i)\b(?:doc|explain|describ|mention|guide|instruct|section|page|example|note|tell|credit)') then 0.35
+                else 0.8
+            end
             + case when origin = 'plan' and state = 'kept' and ends_with('/' || file, '/' || home) then 0.2 else 0 end as coverage
     from in_passage
     join in_file using (spec_path, line, state, file)
@@ -120,7 +135,8 @@ best as materialized (
 ),
 
 shared_words as (
-    select spec_path, line, passage_id, list(word order by word) as words
+    select spec_path, line, passage_id, list(word order by word) filter (stand_in is null) as words,
+        list({'asked': word, 'found': stand_in} order by word) filter (stand_in is not null) as stand_ins
     from best
     join terms using (spec_path, line)
     join hits using (spec_path, passage_id, word)
@@ -171,7 +187,7 @@ holders as (
 ),
 
 chosen as (
-    select spec_path, line, passage_id, coalesce(best.coverage, 0) as coverage, coalesce(words, []) as words,
+    select spec_path, line, passage_id, coalesce(best.coverage, 0) as coverage, coalesce(words, []) as words, stand_ins,
         coalesce(is_copied, false) as is_copied, coalesce(held.names, []) as names
     from best
     left join shared_words using (spec_path, line, passage_id)

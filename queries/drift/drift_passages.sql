@@ -8,8 +8,6 @@ with chunks as (
         string_agg(text, chr(10) order by position) filter (drift_lines.state = 'context') as context,
         step * 10000 + position // 20 as rank
     from drift_lines
-    -- A TODO that was taken out described the work, and was not it.
-    where not (drift_lines.state = 'removed' and regexp_matches(text, '^(//|/?\*|#|--) .*\b(TODO|FIXME)\b'))
     group by all
 ),
 
@@ -45,7 +43,8 @@ passages as (
     from chunks
     union all
     select spec_path, session_id, evidence_id, ts, null, null, 'kept', rank, source, text, null
-    from paragraphs where source = 'commit'
+    from paragraphs
+    where source = 'commit' and evidence_id not in (select action from command where list_contains(args, '--allow-empty'))
     union all
     select spec_path, session_id, evidence_id, ts, null, null, 'remark', rank, source, text, null
     from paragraphs

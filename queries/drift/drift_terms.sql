@@ -2,10 +2,10 @@
 -- Identifiers are split into words. Spelling the forms out here spares stemming the far larger other side.
 -- internal
 with asked as (
-    select distinct spec_path, line, part, lower(unnest(regexp_extract_all(
+    select distinct spec_path, line, part, wants, products, lower(unnest(regexp_extract_all(
         regexp_replace(piece, '([A-Z])([A-Z][a-z]{2})', '\1 \2', 'g'), '\p{Lu}*[\p{Ll}\p{Lo}]+|\p{Lu}+|\d+(?:\.\d+)*'))) as word
     from (
-        select spec_path, line, unnest(['all', 'prose', 'name']) as part, unnest([
+        select spec_path, line, wants, products, unnest(['all', 'prose', 'name']) as part, unnest([
             case when is_removal then text else binding end,
             regexp_replace(case when is_removal then text else binding end, path, ' ', 'g'),
             regexp_replace(array_to_string(names || list_transform(numbers, lambda number: split_part(number, ' ', 1)), ' '), path, ' ', 'g')
@@ -38,15 +38,23 @@ known as (
 ),
 
 terms as (
-    select spec_path, line, stem, min(word) as word, bool_or(part = 'name') as is_named, bool_and(part = 'all') as is_path
+    select spec_path, line, stem, min(word) as word, bool_or(part = 'name') as is_named,
+        -- Where the work must be is checked apart from its words.
+        bool_and(part = 'all' or (wants = 'test' and stem = 'test') or (wants = 'docs' and stem in ('readm', 'changelog', 'doc', 'document')))
+            as is_place,
+        bool_or(list_contains(products, word)) as is_product
     from asked
     join stems using (word)
     where word not in (select word from vocabulary where kind = 'filler') and regexp_matches(word, '..|\d')
     group by all
 )
 
-select spec_path, line, terms.word, is_named, is_path or coalesce(known.is_general, false) as is_general,
-    list_filter(rivals.others, lambda other: other != terms.word) as rivals,
+select spec_path, line, terms.word, is_named, is_place or coalesce(known.is_general, false) as is_general,
+    -- A library whose name is an everyday word has rivals only where it is meant as a name.
+    case when terms.word not in ('requests', 'click', 'express', 'moment') or is_named or is_product
+        then list_filter(rivals.others, lambda other: other != terms.word
+            and other not in ('requests', 'click', 'express', 'moment')) end as rivals,
+    coalesce(rivals.kind = 'library', false) as is_library,
     case when regexp_matches(stem, '^\d') then [stem] else list_distinct(
         [terms.word, regexp_replace(stem, 'y$', 'ies'), regexp_replace(stem, 'y$', 'ied')]
         || list_transform(['', 'e', 's', 'es', 'ed', 'ing', 'ings', 'er', 'ers', 'or', 'ors', 'ion', 'ions', 'ation', 'ations',
@@ -56,4 +64,4 @@ select spec_path, line, terms.word, is_named, is_path or coalesce(known.is_gener
     end as forms
 from terms
 left join known using (stem)
-left join (from vocabulary where kind = 'rival') as rivals using (word)
+left join (from vocabulary where kind in ('rival', 'library')) as rivals using (word)

@@ -1,5 +1,6 @@
 -- One row per word that matching treats specially, and its kind: filler (ignored), general (weighs little, as any
--- requirement could be worded with it), synonym (any of `others` will do), or rival (one of `others` is a different choice).
+-- requirement could be worded with it), synonym (any of `others` will do), rival (one of `others` is a different choice),
+-- or library (a rival that a project has in place of the word, seldom beside it).
 -- internal
 with fillers as (
     select unnest(string_split(
@@ -36,6 +37,7 @@ general as (
         || 'tell text thing time told tool try turn understand unit update use used user usual value various '
         || 'verify visitor whole word work write written wrong yield '
         || 'adjust alongside clearly dedicated enable extend flag gracefully identify instruct label labelled mount '
+        || 'second minute hour day library framework dependency '
         || 'occur permit produced properly script section serve successfully suite switch together treat whichever wire', ' ')) as word
 ),
 
@@ -62,12 +64,19 @@ synonyms as (
 rivals as (
     select string_split(unnest([
         'red orange amber yellow green emerald blue purple pink black white', 'stdout stderr', 'ssh https',
-        'json yaml toml xml csv', 'npm yarn pnpm bun', 'md5 sha crc blake', 'ascending descending',
-        'postgres postgresql mysql sqlite mongodb redis', 'setuptools hatchling poetry flit',
-        'jest vitest mocha', 'gzip zstd brotli', 'pytest unittest', 'webpack vite rollup esbuild parcel', 'png jpeg webp svg gif',
-        'websocket sse polling', 'hourly daily weekly monthly', 'horizontal vertical',
-        'mypy pyright', 'ruff pylint', 'eslint biome', 'playwright cypress selenium puppeteer', 'axios ky',
-        'httpx aiohttp urllib', 'flask fastapi django', 'react vue svelte', 'zod yup joi', 'argparse typer', 'bcrypt argon scrypt'
+        'json yaml toml xml csv', 'md5 sha crc blake', 'ascending descending', 'png jpeg webp svg gif',
+        'websocket sse polling', 'hourly daily weekly monthly', 'horizontal vertical', 'gzip zstd brotli', 'npm yarn pnpm bun'
+    ]), ' ') as words
+),
+
+libraries as (
+    select string_split(unnest([
+        'postgres postgresql mysql sqlite mongodb redis memcached', 'setuptools hatchling poetry flit', 'jest vitest mocha',
+        'pytest unittest', 'webpack vite rollup esbuild parcel', 'mypy pyright', 'ruff pylint', 'eslint biome',
+        'playwright cypress selenium puppeteer', 'axios ky superagent', 'requests httpx aiohttp urllib', 'flask fastapi django',
+        'react vue svelte', 'zod yup joi', 'argparse typer click docopt', 'bcrypt argon scrypt pbkdf', 'express fastify koa hono',
+        'moment dayjs luxon', 'prisma drizzle typeorm sequelize knex', 'redux zustand mobx jotai', 'pandas polars',
+        'kafka rabbitmq nats sqs', 'pydantic marshmallow', 'loguru structlog', 'winston pino', 'logrus zap zerolog'
     ]), ' ') as words
 )
 
@@ -78,3 +87,5 @@ union all
 select unnest(words), 'synonym', words from synonyms
 union all
 select unnest(words), 'rival', words from rivals
+union all
+select unnest(words), 'library', words from libraries

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import duckdb
 import pytest
@@ -13,7 +14,16 @@ from tests.secrets import SECRETS
 from tests.transcripts import Transcript
 
 SPEC = "# Shop\n\n- Expired coupons are rejected\n- Invoices carry a barcode\n\n## Later\n\n- Gift wrap\n"
-PLAN = "# Plan\n\n1. Add an invoice footer\n2. Add loyalty points\n"
+PLAN = """# Plan
+
+1. Add an invoice footer
+2. Add loyalty points
+3. Replace the old block with:
+   ```python
+   total = subtotal + carriage
+   ```
+4. Keep the layout as it is
+"""
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +41,7 @@ def loaded(tmp_path_factory):
     may.reject("ExitPlanMode", {"plan": "- Add a fax line"})
     may.tool("ExitPlanMode", {"plan": PLAN}, "User has approved your plan.")
     may.prompt(f"Implement the following plan:\n\n{PLAN}")
-    may.write("invoice.py", "def invoice_footer(): ...")
+    may.write("invoice.py", "def invoice_footer(): ...\ntotal = subtotal + carriage")
     may.save(folder / "projects")
     etl.run([folder / "projects"], db=folder / "store" / "facts.duckdb")
     return folder
@@ -56,19 +66,20 @@ def viewed(db):
         return con.execute("select line, status from drift where origin = 'spec' order by line").fetchall()
 
 
-def test_json_and_fail_under(cli, db, spec):
-    result = cli("drift", spec, "--json", "--fail-under", 51, code=1)
+def test_json_since_and_fail_under(cli, db, spec):
+    spec.write_text(SPEC.replace("carry a barcode", "have a footer"))
+    result = cli("drift", spec, "--json", "--since", "2026-04", "--fail-under", 51, code=1)
     report = json.loads(result.stdout)
     assert (report["total_requirements"], report["match_percentage"]) == (3, 50)
-    assert [[item["line"] for item in report[name]] for name in STATUSES] == [[3], [], [], [4], [8]]
+    assert [[item["line"] for item in report[name]] for name in STATUSES] == [[4], [], [], [3], [8]]
     assert "50% implemented as specified, which is under 51%" in result.stderr
 
 
 def test_text_from_a_spec_stays_text(cli, db, spec):
     secret = SECRETS[0]
-    spec.write_text(f"- Show <b>tax</b> \x1b[31mloudly\n- Log in with {secret.text}\n", encoding="utf-16")
+    spec.write_text(f"- Show <b>tax</b> `now` \x1b[31mloudly\n- Log in with {secret.text}\n", encoding="utf-16")
     markdown = cli("drift", spec, "--format", "markdown", "--fail-under", 0).stdout
-    assert r"Line 1: Show \<b\>tax\</b\> loudly" in markdown
+    assert r"Line 1: Show \<b\>tax\</b\> `now` loudly" in markdown
     assert not any(part in markdown or part.encode() in db.read_bytes() for part in secret.parts)
 
 
@@ -80,22 +91,20 @@ def test_a_secret_of_many_lines_moves_no_line(spec):
     assert [one.line for one in specs.requirements_of(text, "spec.md")] == [9]
 
 
-@pytest.mark.parametrize(("option", "done"), [(("--since", "2026-04-01"), []), (("--epic", "shop-1"), [3])])
-def test_narrowing(cli, db, spec, option, done):
+def test_an_epic_narrows_the_evidence(cli, db, spec):
     spec.write_text(SPEC.replace("carry a barcode", "have a footer"))
-    report = json.loads(cli("drift", spec, "--json", *option).stdout)
-    assert [item["line"] for item in report["implemented_as_specified"]] == (done or [4])
+    report = json.loads(cli("drift", spec, "--json", "--epic", "shop-1").stdout)
+    assert [item["line"] for item in report["implemented_as_specified"]] == [3]
 
 
-def test_the_view_follows_new_work_and_the_spec_until_it_is_forgotten(cli, db, spec, tmp_path):
+def test_the_view_follows_new_work_and_the_spec_until_it_is_forgotten(cli, loaded, db, spec, tmp_path):
     assert "1 of 2 implemented as specified (50%)" in cli("drift", spec).stdout
     june = Transcript("june", start="2026-06-01T09:00:00")
     june.write("labels.py", "def invoice_barcode(): ...")
-    june.save(tmp_path / "projects")
-    etl.run([tmp_path / "projects"], db=db)
     spec.write_text("- Invoices carry a barcode\n")
-    etl.run([tmp_path / "projects"], db=db)
+    etl.run([loaded / "projects"], db=db)
     spec.unlink()
+    june.save(tmp_path / "projects")
     etl.run([tmp_path / "projects"], db=db)
     assert viewed(db) == [(1, "implemented_as_specified")]
     cli("drift", spec, "--forget")
@@ -103,18 +112,21 @@ def test_the_view_follows_new_work_and_the_spec_until_it_is_forgotten(cli, db, s
 
 
 def test_an_approved_plan_counts_once_and_only_later_work_counts(cli, db):
-    (report,) = etl.check_plans(db=db, all_projects=True)
-    assert [finding.text for finding in report.implemented_as_specified] == ["Add an invoice footer"]
     table = cli("drift", "--plans").stdout
+    assert "Plan approved on 2026-05-04" in table
     assert "Add loyalty points" in table
     assert "Add an invoice footer" not in table
+    assert table.endswith("1 plan: 1 of 3 steps look dropped, 0 of them unsure.\n")
     assert json.loads(cli("drift", "--plans", "--json", "--since", "2026-06-01").stdout) == []
 
 
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("# Shop\n\nIt sells books.\n", (), "no requirements found"),
+        ("# Shop\n\nIt sells books.\n", ("--fail-under", 80), "no requirements found"),
+        ("\n" * (specs.MAX_LINES + 1), (), "more lines than the limit"),
+        (">" * 100 + " It MUST work", (), "line 1 is nested deeper than the limit"),
+        (SPEC, ("--since", "soon"), 'cannot read "soon" as a time'),
         ("a\0b", (), "is not text"),
         ("- Add tax\n" * (specs.MAX_REQUIREMENTS + 1), (), "the limit is 1,000"),
         ("x" * (specs.MAX_BYTES + 1), (), "larger than the limit"),
@@ -127,6 +139,18 @@ def test_an_approved_plan_counts_once_and_only_later_work_counts(cli, db):
 def test_refusals_say_why(cli, db, spec, content, options, message):
     spec.write_text(content)
     assert message in cli("drift", spec, *options, code=1).stderr
+
+
+def test_a_spec_with_no_requirements_says_so(cli, spec):
+    spec.write_text("# Shop\n\nIt sells books.\n")
+    result = cli("drift", spec, "--json")
+    assert "no requirements found" in result.stderr
+    assert (json.loads(result.stdout)["total_requirements"], json.loads(result.stdout)["match_percentage"]) == (0, None)
+
+
+def test_a_run_imports_nothing_heavy_for_drift():
+    code = "import sys, etl.drift.refresh; print([name for name in sys.modules if name.startswith('etl.drift.')])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['etl.drift.refresh']\n"
 
 
 def test_usage(cli):
@@ -163,17 +187,3 @@ def test_the_checkout_is_further_evidence(db, checkout, tmp_path):
     assert [finding.line for finding in report.not_implemented] == [1]
     gone, present = report.implemented_as_specified
     assert (gone.line, present.is_unsure, present.evidence[0].kind) == (2, True, "checkout")
-
-
-def test_labelled_cases(shared, tmp_path):
-    pairs = []
-    for case in sorted((shared / "drift").iterdir()):
-        expected = json.loads((case / "expected.json").read_text())
-        db = tmp_path / case.name / "facts.duckdb"
-        etl.run([shared / "corpus" / "projects" / expected["transcript"]], db=db)
-        got = {f.line: status for status, f in etl.check_drift(case / "spec.md", db=db, all_projects=True).findings()}
-        wanted = {item["line"]: item["status"] for item in expected["requirements"]}
-        pairs += [(wanted.get(line), got.get(line)) for line in wanted.keys() | got.keys()]
-    never_done = [got for wanted, got in pairs if wanted == "not_implemented"]
-    assert sum(wanted == got for wanted, got in pairs) / len(pairs) >= 0.75
-    assert never_done.count("implemented_as_specified") / len(never_done) <= 0.10

@@ -23,10 +23,16 @@ CASES = {
     "moved file": ("`notes.py` is renamed to `memos.py`", DONE),
     "restore after a commit": ("Vouchers have a checksum", DONE),
     "test": ("A test covers expired coupons", DONE),
+    "tests pass": ("All existing tests still pass", DONE),
+    "stash taken up again": ("Receipts are archived", DONE),
+    "documentation": ("Document the courier onboarding", DONE),
     "other number": ("The wishlist limit is 50", DIVERGED),
     "other name": ("The currency converter is called `convert_currency_now`", DIVERGED),
     "rival": ("The sale badge is green", DIVERGED),
     "rejected choice": ("Visitor sessions are cached in Redis", EXPLAINED),
+    "product with no backticks": ("Catalogue thumbs are hosted on Cloudinary", DIVERGED),
+    "rival library": ("Carrier tracking uses the requests library", EXPLAINED),
+    "reason for the value found": ("Search pages have a size of 100", EXPLAINED),
     "ticked box": ("[x] Gift wrapping has ribbons", MISSING),
     "only claimed": ("Loyalty points accrue monthly", MISSING),
     "only read": ("Postcodes are geocoded", MISSING),
@@ -41,6 +47,16 @@ CASES = {
     "seen after removal": ("Remove `old_rate`", MISSING),
     "flag left out": ("A `--force` flag accepts expired coupons", MISSING),
     "other kind of test": ("A fuzz test covers expired coupons", MISSING),
+    "docs without code": ("Support biometric checkout", MISSING),
+    "tests of something else": ("Add tests for the wishlist", MISSING),
+    "only a TODO": ("Stocktaking is scheduled nightly", MISSING),
+    "only a stub": ("Tariffs are recalculated", MISSING),
+    "commit reverted": ("Webhook signatures are verified", MISSING),
+    "stashed": ("Birthday discounts are mailed", MISSING),
+    "empty commit": ("Add a dark palette toggle", MISSING),
+    "tests failed behind a pipe": ("Run `cargo test`", MISSING),
+    "new thing left out": ("Implement `redeem_voucher`", MISSING),
+    "file left out": ("Create `coupons_admin.py`", MISSING),
     "code without docs": ("The README explains expired coupons", MISSING),
 }
 
@@ -51,6 +67,14 @@ def session():
     t.write("voucher.py", "def voucher_checksum(code): ...")
     t.bash("git commit -am 'Add codes'", "[main 1234abc] Add codes")
     t.bash("git checkout -- voucher.py")
+    t.write("hooks.py", "def verify_webhook_signature(body): ...")
+    t.bash("git commit -am 'Verify webhook signatures'", "[main 2345bcd] Verify webhook signatures")
+    t.bash("git commit --allow-empty -m 'Add dark palette toggle'", "[main 3456cde] Add dark palette toggle")
+    t.bash("git revert --no-edit 2345bcd")
+    t.edit("till.py", "pass", "archive_receipt()")
+    t.bash("git stash && git stash pop && git commit -am wip", "[main 4567def] wip")
+    t.edit("club.py", "pass", "mail_birthday_discount()")
+    t.bash("git stash")
     t.write("coupons.py", "def rejectExpiredCoupon(coupon):\n    raise Invalid")
     t.write("tests/test_coupons.py", "def test_expired_coupon(): ...")
     t.write("shipping.py", "SHIPPING_RETRIES = 4")
@@ -81,6 +105,16 @@ def session():
     t.write("mail/send.py", "throttle_newsletter()")
     t.bash("rm -rf mail")
     t.write("/tmp/try.py", "audit_supplier()")
+    t.write("catalogue.py", "def host_catalogue_thumb(): return bucket.put()")
+    t.say("I'll use httpx because the tracker is async.")
+    t.write("carrier.py", "def track_carrier(): return httpx.get(URL)")
+    t.say("The search page size is 25, since larger ones were too slow.")
+    t.write("search.py", "SEARCH_PAGE_SIZE = 25")
+    t.write("README.md", "Supports biometric checkout.\n\n## Courier onboarding")
+    t.write("jobs.py", "run()  # TODO: schedule stocktaking nightly")
+    t.write("customs.py", "def recalculate_tariffs():\n    raise NotImplementedError")
+    t.bash("cargo test | tail -1", "test result: FAILED. 1 passed; 2 failed; 0 ignored; 0 measured; 0 filtered out")
+    t.bash("pytest -q", "3 passed in 0.10s")
     t.write("PLAN.md", "Warehouses are rebalanced")
     t.write("metrics.py", "\n".join(f"gauge_{number} = Gauge()" for number in range(100, 140)))
     return t
@@ -125,4 +159,5 @@ def test_only_substantial_unrequested_work_is_listed(report):
 def test_totals_and_action_items(report):
     done = sum(status == DONE for _, status in CASES.values())
     assert (report.total_requirements, report.match_percentage) == (len(CASES), round(100 * done / len(CASES), 1))
-    assert "Implement or drop line 16: Gift wrapping has ribbons" in report.action_items
+    line = list(CASES).index("ticked box") + 1
+    assert f"Implement or drop line {line}: Gift wrapping has ribbons" in report.action_items

@@ -35,7 +35,8 @@ def test_table_rows_lose_their_bookkeeping_columns():
 
 
 def test_each_sentence_with_a_modal_has_its_own_line():
-    spec = "# Cart\n\nPeople must type it all today.\n\n## Rules\n\nTax is complex. Totals MUST\ninclude it.\nIt should be shown.\n"
+    spec = "# Cart\n\nPeople must type it all today.\n\n## Rules\n\nTax is complex. Totals MUST\n"
+    spec += "include it.\nIt should be shown.\n"
     assert found(spec) == [(7, "Totals MUST include it.", True), (9, "It should be shown.", True)]
 
 
@@ -59,6 +60,9 @@ def test_a_story_counts_only_without_criteria():
         "## Background\n- The cart is slow\n\nWe should have seen it.",
         "## Open questions\n- Whether tax is ours to compute",
         "## Work\n- Do we need coupons?",
+        "## Later\n- TBD",
+        "## Changelog\n- 2026-01-05 first draft",
+        "## Scenario\n- **WHEN** the cart is empty",
         "## Work\n```\n- Totals MUST include tax\n```",
         "## Work\n<!--\n- Totals include tax\n-->",
         "## Work\nToday the cart:\n\n- loses its items",
@@ -83,6 +87,8 @@ def test_front_matter_and_line_ends_leave_line_numbers_true():
         "## Work\n- Non-goals\n  - Gift wrap",
         "## Work\n- Gift wrap (deferred)",
         "## Work\n- ~~Gift wrap~~",
+        "## Backlog\n- Gift wrap",
+        "## Work\nGift wrap is not planned.",
         "## Non-goals\nWe leave gift wrap alone.",
     ],
 )
@@ -113,11 +119,38 @@ def test_titles(title, section):
 
 
 def test_a_plan_keeps_the_checks_that_run_a_command():
-    plan = "# Plan\n## Changes\n- Add tax\n## Verification\n- Run `make test`\n- Look at the page\n## Critical files\n- `a.py`\n"
+    plan = "# Plan\n## Changes\n- Add tax\n## Verification\n- Run `make test`\n"
+    plan += "- Look at the page\n## Critical files\n- `a.py`\n"
     assert [text for _, text, _ in found(plan, is_plan=True)] == ["Add tax", "Run `make test`"]
 
 
+def test_lettered_items_ticked_parents_and_gherkin():
+    spec = "## Work\na) Sort\nb) Filter\n\n- [ ] Add index\n  - On orders\n"
+    spec += "\n```gherkin\nScenario: Pay\n Then it ships\n```"
+    assert [line for line, _, _ in found(spec)] == [2, 3, 5, 6, 9]
+
+
+def test_a_step_carries_the_code_to_be_written():
+    plan = (
+        "# Plan\n## Changes\nReplace this:\n```\nold()\n```\nwith:\n```\nnew()\n```\nIt is used by:\n```\nmain()\n```"
+    )
+    assert [(one.text, one.code) for one in find_requirements(plan, is_plan=True)] == [("Replace this:", "new()\n")]
+
+
+def test_what_a_plan_leaves_alone_is_no_step():
+    text = "# Cart\n## Changes\n- Keep the layout\n- No API changes needed\n- Add tax\n"
+    assert (len(found(text)), found(text, is_plan=True)) == (3, [(5, "Add tax", True)])
+
+
 PIECES = [
+    "\t",
+    "\xa0",
+    "• ",
+    "a) ",
+    "```gherkin\nScenario:",
+    "Add tax",
+    "<!--",
+    "===",
     "# ",
     "## Later",
     "- ",
@@ -146,3 +179,21 @@ def test_any_text_gives_ordered_lines_within_it(pieces, is_plan):
     assert lines == sorted(set(lines))
     assert all(1 <= line <= markdown.count("\n") + markdown.count("\r") + 1 for line in lines)
     assert all(0 < len(one.text) <= MAX_TEXT for one in requirements)
+
+
+LINES = [
+    "# Cart",
+    "## Later",
+    "## Background",
+    "",
+    "- Add tax",
+    "  - [x] Round it",
+    "1. Ship",
+    "It MUST work.",
+    "> - Pay",
+]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=20), st.sampled_from(["\r\n", "\r", " \n"]), st.sampled_from(" \xa0"))
+def test_line_ends_and_spaces_change_nothing(lines, end, space):
+    assert found("\ufeff" + end.join(lines).replace(" ", space)) == found("\n".join(lines))

@@ -23,6 +23,7 @@ class Block:
     type: str
     line: int
     tag: str = ""
+    """A heading's level, as h1 to h6, or a fence's language."""
     content: str = ""
     """Inline markup stays as written: the matching needs the backticks."""
     children: list["Block"] = field(default_factory=list)
@@ -43,7 +44,7 @@ def read_blocks(markdown: str) -> list[Block]:
             opened[-1].content = token.content
         else:
             line = token.map[0] + 1 if token.map else opened[-1].line
-            block = Block(token.type.removesuffix("_open"), line, token.tag, token.content)
+            block = Block(token.type.removesuffix("_open"), line, token.info.strip() or token.tag, token.content)
             if len(opened) >= MAX_DEPTH:
                 raise EtlError(f"line {line} is nested deeper than the limit of {MAX_DEPTH // 2 - 1} lists")
             opened[-1].children.append(block)

@@ -14,16 +14,25 @@ MAX_CODE = 4_000
 _KEYWORD = re.compile(r"\b(?:MUST|SHALL|SHOULD|REQUIRED|RECOMMENDED|MAY)\b")
 _MODAL = re.compile(r"\b(?:must|shall|should|needs? to|ha(?:s|ve) to|(?:is|are) required to)\b", re.I)
 _BOILERPLATE = re.compile(r"\bRFC ?2119\b|\bkey ?words\b.*\bMUST\b")
-_NUMBERED = re.compile(r"\W{0,3}(?:[A-Z]{1,5}-?\d+(?:\.\d+)*[*\]]*[.:)]|[A-Z]{1,5}-\d+\b|\d+(?:\.\d+)+[.)]?)[*\]]*\s")
+_NUMBERED = re.compile(
+    r"\W{0,3}(?:[A-Z]{1,5}-?\d+(?:\.\d+)*[*\]]*[.:)]|[A-Z]{1,5}-\d+\b|\d+(?:\.\d+)+[.)]?|[a-z\d]\))[*\]]*\s"
+)
 _STEP = re.compile(r"(?:(?:step|task|requirement)\s+\d+|[A-Z]{1,5}-?\d+|\d+(?:\.\d+)*)[.:)]?\s", re.I)
 _IMPERATIVE = re.compile(
-    r"\W{0,3}(?:(?:also|then|first|finally|next),? )?(?:add|create|write|implement|update|change|replace|remove|delete"
+    r"\W{0,3}(?:(?:also|then|first|finally|next),? |we(?: will|'ll) )?"
+    r"(?:add|create|write|implement|update|change|replace|remove|delete"
     r"|drop|rename|move|extract|refactor|fix|make|ensure|use|support|export|expose|introduce|define|convert|migrate"
     r"|modify|extend|document|wire|pass|switch|rewrite|insert|register|enable|disable|bump|upgrade)\b[*_]*\s",
     re.I,
 )
 _STORY = re.compile(r"\W{0,3}as an? .{1,120}\b(?:I|we) (?:want|need|can|would)\b", re.I)
 _SCENARIO = re.compile(r"\W{0,3}given\b.*\bthen\b", re.I)
+# Placeholders, entries of a log, and the steps of a scenario that only set it up.
+_NO_DEMAND = re.compile(
+    r"(?i:\W*(?:tbd|tba|todo|none|n/a|nothing)(?: yet)?\W*$|\W*(?:note|nb|why|rationale|reason|example|e\.g\.)\W*:)"
+    r"|\W*\d{4}-\d\d-\d\d\b|\*\*(?i:given|when)\*\*(?!.*(?i:,|then|shall|must|should))"
+)
+_GHERKIN = re.compile(r"^[ \t]*Scenario(?: Outline)?:(.*(?:\n[ \t]*(?:Given|When|Then|And|But) .*)*)", re.M)
 _RUNS = re.compile(r"(?:\W{0,3}run\b[^`]*)?`[^`]+ [^`]+`", re.I)
 # In a plan: what is to stay as it is, and what is only looked at, leave no work to find.
 _NO_WORK = re.compile(
@@ -123,6 +132,8 @@ class _Reader:
             elif block.type == "table":
                 yield from self.table(block, current)
                 current = place
+            elif block.type == "fence" and block.tag in ("gherkin", "cucumber", "feature"):
+                yield from _scenarios(block, current)
             elif block.type == "blockquote":
                 yield from self.blocks(block.children, current, has_prose=False)
             elif block.type == "paragraph":
@@ -152,7 +163,7 @@ class _Reader:
         text = text[box.end() :] if box else text
         lists = [child for child in item.children if child.is_list]
         section = self.label(text) if lists else Section.PLAIN
-        is_label = text.rstrip("*_").endswith(":") or _is_bold(text) or len(text.split()) <= 3
+        is_label = text.rstrip("*_").endswith(":") or _is_bold(text) or (len(text.split()) <= 3 and not box)
         is_label = bool(lists) and (is_label or section is not Section.PLAIN)
         if not is_label and self.is_wanted(text, place, is_ticked=bool(box)):
             yield _requirement(item.line, text, place, _code(item.children[1:], of_all=True))
@@ -171,7 +182,7 @@ class _Reader:
             return False
         if place.section is Section.BACKGROUND:
             return not self.is_plan and (is_ticked or bool(_KEYWORD.search(text)))
-        return not re.match(r"\W*(?:note|nb|why|rationale|reason|example|e\.g\.)\W*:", text, re.I)
+        return not _NO_DEMAND.match(text)
 
     def table(self, table: Block, place: _Place) -> Iterator[Requirement]:
         head, *rows = (row for part in table.children for row in part.children)
@@ -212,6 +223,12 @@ class _Reader:
             )
             if (is_stated or _KEYWORD.search(sentence)) and self.is_wanted(sentence, place):
                 yield _requirement(first + offset, sentence, place)
+
+
+def _scenarios(fence: Block, place: _Place) -> Iterator[Requirement]:
+    for found in _GHERKIN.finditer(fence.content) if place.section is not Section.BACKGROUND else ():
+        if text := _plain(found[1]):
+            yield _requirement(fence.line + 1 + fence.content.count("\n", 0, found.start()), text, place)
 
 
 def _sentences(raw: str) -> Iterator[tuple[int, str]]:

@@ -26,6 +26,7 @@ _EXCLUDED = re.compile(
     rf"|extensions?|plans?|features?|{_PERIOD}s?))?"
     r"|(?:explicitly |deliberately )?(?:deferred|postponed|parked|excluded|descoped|left out)"
     r"(?: (?:work|items?|ideas|features|(?:to|for|until|from|of|on) .*))?"
+    r"|backlog|stretch(?: goals?)?"
     r"|exclusions|parking lot|icebox|follow[- ]?ups?(?: work)?|(?:post|after)[- ](?:mvp|launch|v\d\S*)"
 )
 _BACKGROUND = re.compile(
@@ -38,7 +39,7 @@ _BACKGROUND = re.compile(
     r"|risks?|mitigations?|trade-?offs?|pros|cons|benefits|advantages|drawbacks|assumptions|prerequisites"
     r"|references?|links|see also|further reading|resources|glossary|terminology|definitions|appendix\b.*"
     r"|(?:table of )?contents|(?:critical |important |implementation |technical )?notes?|examples?|stakeholders"
-    r"|authors?"
+    r"|authors?|success metrics|kpis|decision log"
     r"|personas|timeline|revision history|acknowledge?ments|what stays the same|unchanged|no changes? (?:needed|to)\b.*"
 )
 # A plan repeats its steps under these headings.
@@ -56,8 +57,10 @@ _REQUIREMENTS = re.compile(
 )
 _ASIDE = r"out[- ]of[- ]scope|not in scope|non-goal|deferred|postponed|later|future(?: work)?|won't (?:do|fix|have)"
 _MARKED_EXCLUDED = re.compile(rf"^\W*(?:{_ASIDE})\W*[:\]]|[(\[](?:{_ASIDE})[)\]]|[-–—] (?:{_ASIDE})\.?$|^~~.*~~\.?$")
-_SAID_EXCLUDED = re.compile(r"\b(?:is|are|remains?|stays?) (?:\w+ly )?(?:out of scope|not in scope|a non-goal)\b")
-_CUES = ("scope", "non-goal", "deferred", "postponed", "later", "future", "won't", "~~")
+_SAID_EXCLUDED = re.compile(
+    r"\b(?:is|are|remains?|stays?) (?:\w+ly )?(?:out of scope|not in scope|a non-goal|not planned|left for later)\b"
+)
+_CUES = ("scope", "non-goal", "deferred", "postponed", "later", "future", "not planned", "won't", "~~")
 _NUMBERING = re.compile(r"^(?:\W|_)*(?:(?:(?:step )?\d+|[a-z](?=[.)]))(?:\.\d+)*[.):]?\s+)?")
 
 
