@@ -33,6 +33,8 @@ class Compiler:
     prefix: str = "_datalog"
 
     def stage(self, stratum: Stratum) -> Stage:
+        if not self.is_tracing and (closure := self._closure(stratum)):
+            return closure
         if stratum.is_recursive:
             return self._recursive(stratum)
         ((name, signature),) = stratum.signatures.items()
@@ -82,6 +84,18 @@ class Compiler:
         provenance = f"confidence, rule, session_id, ts, {round_number}::integer as round"
         return f"select {_listed(signature)}{fact_id}, {provenance} from ({facts})"
 
+    def _closure(self, stratum: Stratum) -> Stage | None:
+        """Rounds would find each pair of a transitive closure once for every node between; a walk finds it once."""
+        (name, signature), *others = stratum.signatures.items()
+        steps = [plan for plan in stratum.plans[name] if stratum.recursive_scans(plan)]
+        if others or not steps or not all(_is_transitivity(plan, signature) for plan in steps):
+            return None
+        edges = self._best(signature, [(plan, self.tables) for plan in stratum.plans[name] if plan not in steps])
+        start, end = map(quoted, signature.args)
+        walk = f"select _walk.{start}, _edge.{end} from _walk join _edge on _edge.{start} = _walk.{end}"
+        tables = f"_edge as materialized ({edges}), _walk as (select {start}, {end} from _edge union {walk})"
+        return Stage({name: f"select * from (with recursive {tables} select * from _walk)"})
+
     def _recursive(self, stratum: Stratum) -> Stage:
         work = {name: f"{self.prefix}_work_{index}" for index, name in enumerate(stratum.plans)}
         results, seeds, rounds = {}, [], []
@@ -123,6 +137,19 @@ class Compiler:
             return f"(select * from {work[scan.signature.name]} where _round {sign} $round - 1)"
 
         return table
+
+
+def _is_transitivity(plan: Plan, signature: Signature) -> bool:
+    """Whether the plan is `p(A, C) :- p(A, B), p(B, C).` and nothing more."""
+    scans = [step for step in plan.steps if isinstance(step, Scan) and step.signature.name == signature.name]
+    if not len(plan.steps) == len(scans) == len(plan.head) == 2:
+        return False
+    start, end = plan.head
+    links = [tuple(map(scan.matches.get, signature.args)) for scan in scans]
+    return any(
+        (a, c) == (start, end) and b == middle and isinstance(b, Variable) and len({start, b, end}) == 3
+        for (a, b), (middle, c) in (links, links[::-1])
+    )
 
 
 def _listed(signature: Signature) -> str:

@@ -42,6 +42,24 @@ def test_recursion_reaches_every_pair_of_a_long_chain(con, step):
 
 
 @pytest.mark.parametrize(
+    "body",
+    [
+        "p(A, B), p(B, C)",
+        "p(B, C), p(A, B)",
+        "p(A, B), p(C, B)",
+        "p(A, _), p(_, C)",
+        "p(A, 2), p(2, C)",
+        "p(A, A), p(A, C)",
+    ],
+)
+def test_the_short_cut_for_closures_answers_as_the_rounds_do(con, body):
+    def answer(body):
+        return solve(con, f"p(1, 2). p(2, 3). p(3, 1). p(3, 4). p(5, 6). p(A, C) :- {body}. ?- p(A, C).").rows
+
+    assert answer(body) == answer(f"{body}, A > 0")
+
+
+@pytest.mark.parametrize(
     ("goal", "values"),
     [
         ("edge(3, X)", [4]),

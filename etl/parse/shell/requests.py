@@ -11,6 +11,7 @@ MAX_CHARACTERS = 20_000
 MAX_PATHS = 50
 
 _TOKEN = re.compile(r"[^\s`'\"“”‘’()\[\]{}<>,;|=*]+").findall
+_GLOB = re.compile(r"\*(?<!\*\*)\.[\w.]+")
 _FENCE = re.compile(r"```(\w*)\n?(.*?)(?:```|\Z)", re.DOTALL)
 _CODE_SPAN = re.compile(r"`([^`\n]{2,300})`|^[ \t]*\$ (.{2,300})", re.MULTILINE).findall
 _POSITION = re.compile(r"(?::\d+(?:-\d+)?){1,2}$|#L?\d[\dL-]*$")
@@ -27,9 +28,9 @@ def _vocabulary(key: str) -> frozenset[str]:
 
 def named_paths(request: str) -> list[str]:
     found: dict[str, None] = {}
-    for token in dict.fromkeys(_TOKEN(request[:MAX_CHARACTERS])):
+    for token in dict.fromkeys(_TOKEN(_GLOB.sub(" ", request[:MAX_CHARACTERS]))):
         if ("/" in token or "." in token or "\\" in token or token.endswith("file")) and len(token) < 400:
-            path = _POSITION.sub("", token.rstrip(".:!?")).replace("\\", "/")
+            path = _POSITION.sub("", token.rstrip(".:!?\\")).replace("\\", "/")
             if path.startswith("@") and _is_path(path[1:]):
                 found[path[1:]] = None
             elif _is_path(path):
