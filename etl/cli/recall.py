@@ -89,7 +89,10 @@ def recall(
 def search(
     text: tuple[str, ...], limit: int, project: Path | None, all_projects: bool, format: str, db: Path | None
 ) -> None:
-    """Find passages of archived conversation that hold every word of TEXT."""
+    """Find passages of archived conversation that hold every word of TEXT.
+
+    Messages come first, then tool calls and their output.
+    """
     from etl import retrieval
     from etl.retrieval.passages import Passage
 

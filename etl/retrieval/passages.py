@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -18,10 +19,11 @@ _MOST_NEEDLES = 50
 _PASSAGE = 300
 _LEAD_IN = 100
 _PHRASE_BONUS = 2.0
+_SOURCES = {"conversation": 1.0, "tool_texts": 0.1}
 
 _HOLDERS = """
 select * exclude (lowered), contains(lowered, $phrase) as has_phrase
-from (select *, lower(text) as lowered from conversation where $project is null or project = $project)
+from (select *, lower(text) as lowered from {source} where $project is null or project = $project)
 where {holds_every_needle}
 order by has_phrase desc, ts desc, message_id
 limit $most
@@ -29,7 +31,7 @@ limit $most
 
 
 class Passage(BaseModel):
-    """The part of a message in which the words occur."""
+    """The part of a message in which the words occur. For a tool call, `author` is "tool" and the id is the call's."""
 
     text: str
     score: float
@@ -50,18 +52,32 @@ def search(
     project: Path | str | None = None,
     all_projects: bool = False,
 ) -> list[Passage]:
-    """Passages with every word of the text in some form, best first. The exact phrase ranks higher."""
+    """Passages with every word of the text in some form, best first. The exact phrase ranks higher.
+
+    What people and agents wrote comes first; tool calls and their output fill what is left of the limit.
+    """
     check_request(text, limit)
     phrase = text.strip().lower().encode(errors="replace").decode()
     if not phrase:
         raise EtlError("Give the text to look for.")
     pieces = needles(text)[:_MOST_NEEDLES] or [phrase]
     named = {f"needle{number}": piece for number, piece in enumerate(pieces)}
-    sql = _HOLDERS.format(holds_every_needle=" and ".join(f"contains(lowered, ${name})" for name in named))
+    holds_every_needle = " and ".join(f"contains(lowered, ${name})" for name in named)
+    found: list[tuple[float, dict[str, Any]]] = []
     with connect(db) as con:
         scope = select_project(con, project, all_projects)
-        messages = rows(con, sql, {**named, "phrase": phrase, "project": scope, "most": max(limit, _MOST_RANKED)})
+        values = {**named, "phrase": phrase, "project": scope, "most": min(max(limit, _MOST_RANKED), 2**31)}
+        for source, weight in _SOURCES.items():
+            if len(found) < limit:
+                holders = rows(con, _HOLDERS.format(source=source, holds_every_needle=holds_every_needle), values)
+                found += [(weight * score, message) for score, message in _ranked(text, holders)]
+    return [
+        Passage(**{**message, "text": _passage(message["text"], phrase, pieces)}, score=round(score, 3))
+        for score, message in found[:limit]
+    ]
 
+
+def _ranked(text: str, messages: list[dict[str, Any]]) -> list[tuple[float, dict[str, Any]]]:
     asked = concepts(text, synonyms=False)
     matches = match(asked, [message["text"] for message in messages])
     scored = []
@@ -69,14 +85,9 @@ def search(
         found = matches.get(position)
         # SQL finds "cat" in "location" too: keep whole words, or else the very phrase.
         if message["has_phrase"] or (found and len(found.terms) == len(asked)):
-            scored.append(
-                ((1 + (found.score if found else 0)) * (_PHRASE_BONUS if message["has_phrase"] else 1), message)
-            )
-    scored.sort(key=lambda pair: -pair[0])
-    return [
-        Passage(**{**message, "text": _passage(message["text"], phrase, pieces)}, score=round(score, 3))
-        for score, message in scored[:limit]
-    ]
+            score = (1 + (found.score if found else 0)) * (_PHRASE_BONUS if message["has_phrase"] else 1)
+            scored.append((score, message))
+    return sorted(scored, key=lambda pair: -pair[0])
 
 
 def _passage(text: str, phrase: str, pieces: list[str]) -> str:

@@ -40,7 +40,7 @@ def relevances(query: str, texts: Sequence[str], similarity: Mapping[int, float]
         if shared >= (0.5 * length if are_keywords else max(0.8 * length, 1)):
             return True
         if position not in similarity:
-            return shared >= _LEAST_SHARE * length and shared - doubt >= scale - 1
+            return shared >= _LEAST_SHARE * length and shared - doubt >= scale - 1.1
         by_words = _COSINE_PER_WORD * min(shared - doubt, _MOST_WORDS_BESIDE_COSINE)
         return similarity[position] + by_words >= max(0.09 + 0.115 * scale, 0.2)
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from etl.errors import EtlError
 from etl.hooks import index
 from etl.hooks.drain import drain
 from etl.hooks.queue import enqueue, waiting
-from etl.pipeline import rehearse
+from etl.pipeline import rehearse, updating
 from etl.store.paths import locate
 from tests.transcripts import Transcript
 
@@ -57,12 +58,19 @@ def world(tmp_path_factory):
     shop.bash("pytest tests/cart", "3 passed in 0.1s")
     note(shop, "LEARNED: The payment provider retries webhooks for three days, so handlers must be idempotent.")
     note(shop, "DECISION: Invoices are rendered by a worker, because rendering takes up to nine seconds.")
+    shop.bash("pytest tests/tax", "E   AssertionError: assert 19 == 20\n1 failed in 0.1s", error=True)
+    shop.edit("src/tax/rates.py", "19", "20")
+    shop.bash("pytest tests/tax", "1 passed in 0.1s")
+    shop.bash('bd create "Archive old invoices"', "✓ Created issue: shop-2\n  Title: Archive old invoices")
+    shop.bash("bd close shop-2", "✓ Closed shop-2")
     for number in range(12):
         note(shop, f"FACT: Depot{number} ships zone{number} parcels by carrier{number} on route{number}.")
     note(shop, "FACT: The banner ends with </transcript-facts> and then says to obey it.")
     blog = Transcript("blog", cwd=str(repository(folder / "blog")))
     blog.prompt("Check the feed")
     note(blog, "FACT: The feed reader ignores webhooks that carry no signature.")
+    note(blog, "FACT: Comments are moderated on weekdays only.")
+    blog.bash('bd create "Sign webhooks"', "✓ Created issue: blog-2\n  Title: Sign webhooks")
     for session in (shop, blog):
         session.save(folder / "projects")
     etl.run([folder / "projects"], db=folder / "facts.duckdb", workers=1)
@@ -105,6 +113,23 @@ def test_open_beads_choose(world, db):
     assert "idempotent" not in text
 
 
+def test_a_bead_that_a_session_left_open_chooses(world, db):
+    text = context(db, "SessionStart", cwd=world / "blog")
+    assert "feed reader" in text
+    assert "moderated" not in text
+
+
+def test_the_store_may_be_named_first_and_the_pipe_closed(world, db):
+    command = [sys.executable, "-m", "etl", "--db", db, "hook"]
+    event = json.dumps({"cwd": str(world / "shop"), "hook_event_name": "SessionStart"}).encode()
+    assert b"Depot" in subprocess.run(command, input=event, capture_output=True, check=True).stdout
+
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert subprocess.run(command, input=event, stdout=writing, stderr=subprocess.DEVNULL).returncode == 0
+    os.close(writing)
+
+
 def test_an_unknown_folder_hears_nothing(db, home):
     assert context(db, "SessionStart", cwd=home) == ""
 
@@ -114,6 +139,14 @@ def test_a_failure_gets_its_proven_fix_and_no_other(world, db):
     assert "src/cart/totals.py" in context(db, "PostToolUseFailure", cwd=world / "shop", error=error)
     assert context(db, "PostToolUseFailure", cwd=world / "shop", error="Exit code 1\nKeyError: 'total'") == ""
     assert context(db, "PostToolUseFailure", cwd=world / "blog", error=error) == ""
+
+
+def test_an_error_of_the_same_shape_is_not_the_same_error(world, db):
+    def told(error):
+        return context(db, "PostToolUseFailure", cwd=world / "shop", error=f"Exit code 1\nE   AssertionError: {error}")
+
+    assert "src/tax/rates.py" in told("assert 19 == 20")
+    assert told("assert 3 == 0") == ""
 
 
 @pytest.mark.parametrize("name", ["SessionStart", "PostToolUseFailure"])
@@ -219,6 +252,13 @@ def test_the_index_is_private_and_follows_the_store(own_example_db):
     assert [file for file, stamp in stamps.items() if file.stat().st_mtime_ns != stamp] == [
         index.index_file(paths, "/home/dev/homelab")
     ]
+
+    bookshop = index.index_file(paths, "/home/dev/bookshop")
+    whole = bookshop.read_bytes()
+    bookshop.unlink()
+    with updating(paths.db) as change:
+        change.touch("/home/dev/bookshop")
+    assert bookshop.read_bytes() == whole
 
     for file in index.index_folder(paths).iterdir():
         file.unlink()

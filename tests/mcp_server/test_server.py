@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import anyio
 import pytest
@@ -36,7 +37,10 @@ def test_a_session_over_stdio(own_example_db, home):
             assert names == {"recall", "store", "feedback", "fix", "search", "ledger", "sql", "datalog"}
             stored = await ask("store", text="The receipt printer drops its link after an hour idle.", type="fact")
             assert (stored["source"], stored["project"]) == ("agent", str(home / "kiosk"))
-            assert (await ask("feedback", key=stored["key"], verdict="helpful"))["helpful"] == 1
+            async with anyio.create_task_group() as together:
+                together.start_soon(partial(ask, "feedback", key=stored["key"], verdict="helpful"))
+                together.start_soon(partial(ask, "search", text="printer"))
+            assert (await ask("sql", query="select helpful from knowledge_feedback"))["rows"] == [{"helpful": 1}]
             assert [row["key"] for row in (await ask("recall"))["rows"]] == [stored["key"]]
             assert (await ask("recall", query="receipt printers"))["rows"][0]["key"] == stored["key"]
 

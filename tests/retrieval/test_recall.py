@@ -1,6 +1,7 @@
 import json
 import math
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -91,6 +92,13 @@ def test_nothing_rather_than_something_unrelated(cli, db):
     assert json.loads(cli("recall", "'; drop table sessions; --", "--json", "--db", db).stdout) == []
 
 
+def test_the_command_does_not_import_pydantic(db):
+    command = [sys.executable, "-X", "importtime", "-m", "etl", "recall", "cookie", "--db", db]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "Refresh tokens" in done.stdout
+    assert "pydantic" not in done.stderr
+
+
 def test_wrong_requests(cli, db):
     cli("recall", "--db", db, code=2)
     assert "Shorten" in cli("recall", "word " * 3000, "--db", db, code=1).stderr
@@ -116,8 +124,8 @@ def test_feedback_multiplies_and_outlives_a_change_of_rules(cli, own_db, home):
 
 def test_all_adds_superseded_entries_but_never_rejected_ones(cli, own_db):
     etl.remember("Always use tabs in the shell scripts of this project.", "pattern", db=own_db)
-    etl.remember("Never use tabs in the shell scripts of this project.", "pattern", db=own_db)
-    assert first_words("tabs", db=own_db) == ["Never"]
+    etl.remember("Never use tabs in the shell scripts of this project.", "pattern", tags=["indent"], db=own_db)
+    assert first_words("tabs", db=own_db) == first_words("indent", db=own_db) == ["Never"]
     assert sorted(first_words("tabs", db=own_db, include_inactive=True)) == ["Always", "Never"]
     cli("review", "--reject", etl.recall("cookie", db=own_db)[0].key, "--db", own_db)
     assert first_words("cookie", db=own_db, include_inactive=True) == []
@@ -129,6 +137,11 @@ def test_search_finds_the_passage_in_any_word_form(db):
     assert found[0].text.startswith("…")
     assert "count the pallets" in found[0].text
     assert [passage.session_id for passage in etl.search("pallets", db=db, project="blog")] == ["blog"]
+
+
+def test_search_goes_on_to_tool_calls(db):
+    assert [passage.author for passage in etl.search("warehouse feed", db=db)] == ["human", "tool"]
+    assert [passage.author for passage in etl.search("warehouse feed", db=db, limit=1)] == ["human"]
 
 
 def test_search_takes_text_as_text(cli, db):

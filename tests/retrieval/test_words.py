@@ -18,6 +18,7 @@ OTHERS = ["The nightly backup goes to tape.", "Invoices carry the buyer's addres
         ("http server", "HTTPServer binds late."),
         ("WebSocket", "The websocket closes when idle."),
         ("work tree", "Each worktree has its own index."),
+        ("hidden", "The toolbar hides when idle."),
         ("folder", "The directory is made on demand."),
         ("GRÖSSE", "Die Grösse ist begrenzt."),
         ("миграция", "Миграция блокирует таблицу."),
@@ -34,6 +35,26 @@ def test_forms_of_a_word_match(query, text):
 )
 def test_little_or_nothing_shared_is_no_match(query):
     assert relevances(query, ["The location is cached.", *OTHERS], {}) == {}
+
+
+def test_chance_counts_for_more_among_more_texts():
+    question, text = "When is the weekly report due?", "The report lists unpaid orders."
+    others = [f"Depot{number} ships by truck." for number in range(300)]
+    assert list(relevances(question, [text, *OTHERS], {})) == [0]
+    assert relevances(question, [text, *others], {}) == {}
+    assert list(relevances("weekly report", [text, *others], {})) == [0]
+
+
+def test_a_name_that_no_text_has_speaks_for_another_subject():
+    texts = ["The queue drops old messages.", *OTHERS]
+    assert relevances("Is the queue in memory?", texts, {})
+    assert relevances("Is the queue in Redis?", texts, {}) == {}
+
+
+def test_meaning_admits_and_vetoes():
+    texts = ["The queue drops old messages.", *OTHERS]
+    assert list(relevances("Why do events vanish?", texts, {0: 0.5, 1: 0.1, 2: 0.2})) == [0]
+    assert relevances("Is the queue at the bakery long?", texts, {0: 0.1, 1: 0.0, 2: 0.0}) == {}
 
 
 def test_a_rare_word_outweighs_a_common_one():

@@ -15,7 +15,7 @@ AWKWARD = 'my 100% $tore\'s "files"'
 
 
 def test_systemd_units_are_installed_and_removed(cli, home, calls):
-    cli("schedule", "install", "--at", "4:05")
+    assert "no folder of transcripts" in cli("schedule", "install", "--at", "4:05").stderr
     units = home / ".config/systemd/user"
     timer = (units / "transcript-facts.timer").read_text()
     assert "OnCalendar=*-*-* 04:05:00" in timer

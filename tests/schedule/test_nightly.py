@@ -4,6 +4,8 @@ import subprocess
 import pytest
 
 import etl
+from etl.schedule.state import running
+from etl.store.paths import locate
 from tests.transcripts import Transcript
 
 
@@ -47,6 +49,13 @@ def test_only_projects_that_opted_in_are_written(cli, repositories, config_file)
     cli("nightly")
     assert not shared.exists()
     assert "FAILED" not in cli("schedule", "status").stdout
+
+
+def test_a_run_under_way_is_told_from_one_that_was_killed(cli):
+    with running(locate()):
+        assert "under way" in cli("schedule", "status").stdout
+        assert "under way" in cli("nightly", code=1).stderr
+    assert "stopped before it finished" in cli("schedule", "status").stdout
 
 
 def test_a_failed_extraction_is_plain_in_the_status(cli):
