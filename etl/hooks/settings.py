@@ -52,7 +52,10 @@ def _load(file: Path) -> tuple[str, Settings]:
         raise EtlError(f"{file} is not valid JSON ({error}). It was left alone: mend it and try again.") from error
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in EVENTS):
-        raise EtlError(f'{file} should hold an object whose "hooks" maps events to lists. Mend it and try again.')
+        raise EtlError(
+            f'{file} should hold an object whose "hooks" maps events to lists.'
+            " It was left alone: mend it and try again."
+        )
     return text, settings
 
 
