@@ -91,7 +91,9 @@ def main(source: Path, work: Path, count: int, repeats: int) -> None:
         merges.append(etl(team, "merge", bundles))
     show(f"`etl merge` of {count} bundles", merges)
     with duckdb.connect(team / "facts.duckdb", read_only=True) as con:
-        [(project,)] = con.execute("select project from usage group by all order by count(*) desc, 1 limit 1").fetchall()
+        [(project,)] = con.execute(
+            "select project from usage group by all order by count(*) desc, 1 limit 1"
+        ).fetchall()
         counts = [con.execute(f"select count(*) from {name}").fetchall()[0][0] for name in _VARIED]
     commands = {
         "merge` of the same again": ["merge", bundles],

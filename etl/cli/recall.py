@@ -68,7 +68,8 @@ def recall(
         return
     for entry in found:
         status = "" if entry["status"] == "active" else f", {entry['status']}"
-        say(f"{entry['key']}  ({entry['type']}{status}, score {entry['score']:.2f})")
+        author = f", from {entry['user']}" if entry["store_id"] else ""
+        say(f"{entry['key']}  ({entry['type']}{status}{author}, score {entry['score']:.2f})")
         say(_indented(entry["content"]))
         if entry["entities"]:
             say(_indented(" ".join(entry["entities"])))

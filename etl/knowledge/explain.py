@@ -24,6 +24,8 @@ def explain_entry(con: "DuckDBPyConnection", key: str) -> str | None:
         f"  {entry.status} {entry.type} ({entry.kind}), {entry.basis}, confidence {entry.confidence:.2f}, "
         f"in {entry.project or 'every project'}",
     ]
+    sent = con.execute('select "user" from teammates.knowledge where key = ?', [entry.key]).fetchall()
+    lines += [f"  merged from {user}, whose store has the evidence" for (user,) in sent]
     lines += [f"  {row['event']}" for row in rows(con, _HISTORY, [entry.key])]
     evidence = rows(con, "select * from knowledge_evidence where key = ? order by ts, evidence_id", [entry.key])
     for piece in evidence[:_MOST_EVIDENCE]:

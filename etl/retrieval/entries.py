@@ -20,6 +20,7 @@ class Recalled(BaseModel):
     kind: str
     status: str
     project: str | None
+    user: str | None
     ts: datetime | None
     factors: dict[str, float]
 

@@ -16,7 +16,7 @@ from etl.store.paths import locate
 from etl.store.reading import connect, rows
 
 LONGEST_QUERY = 10_000
-FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "project", "ts", "factors")
+FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "project", "user", "ts", "factors")
 _NEW_VECTORS_UNASKED = 300  # A few seconds; the entries beyond are matched by their words until a later call.
 
 # Only a note has tags of its own. All others follow from the content, and are slow to work out.

@@ -9,11 +9,16 @@ from etl.store.paths import PathLike
 from etl.store.reading import connect, rows
 
 STEPS = """
+with messages as (from messages union all by name from teammates.messages where not (is_repeat or is_local)),
+actions as (from actions union all by name from teammates.actions where not (is_repeat or is_local))
 select seq, ts, thread, 'message' as step, message_id as id, author, kind, text
 from messages where session_id = $session
 union all by name
 select seq, ts, thread, 'action' as step, action_id as id, kind, tool, input, outcome, output,
-    coalesce(command, path, input ->> '$.description', input ->> '$.pattern', input ->> '$.url', input::text) as text
+    coalesce(
+        if(kind = 'shell', input ->> '$.command', null), path, input ->> '$.description', input ->> '$.pattern',
+        input ->> '$.url', input::text
+    ) as text
 from actions where session_id = $session
 order by seq
 """

@@ -1,6 +1,9 @@
 """Which rows `etl forget` has removed. The same conditions remove them, and keep them out when they come again."""
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
+
+from etl.store.scrubbing import note_remains
 
 IN_SESSION = "session_id in (select session_id from added.forgotten_sessions where is_whole)"
 IS_TOUCHED = "session_id in (select session_id from added.forgotten_sessions)"
@@ -20,13 +23,13 @@ EVENT_ID = """if(kind = 'summary', concat('summary ', value ->> 'leafUuid'), con
 RESPONSE_ID = "if(has_request_id, api_id, replace(response_key, ' ', ':'))"
 _READS_TOUCHED = IS_TOUCHED.replace("session_id", "(state ->> 'session')", 1)
 _READS_WHOLE = IN_SESSION.replace("session_id", "(state ->> 'session')", 1)
-_LEAF = "value ->> 'leafUuid'"
+_ABOUT = "value ->> 'leafUuid', value ->> 'action_id'"
 ARCHIVED = {
     "messages": f"{IN_SESSION} or {has_id('message_id')}",
     "calls": f"{IN_SESSION} or {has_id('action_id')}",
     "results": f"{IN_SESSION} or {has_id('action_id')}",
     "usage": f"{IN_SESSION} or {has_id(RESPONSE_ID)}",
-    "events": f"{IN_SESSION} or {has_id(EVENT_ID)} or {has_id(_LEAF)}",
+    "events": f"{IN_SESSION} or {has_id(EVENT_ID)} or {has_id(_ABOUT)}",
     "occurrences": IN_SESSION,
     "issues": f"source_id in (select source_id from archived.sources where {_READS_WHOLE})",
 }
@@ -57,7 +60,21 @@ CLEAN_STATE = f"""if({_READS_TOUCHED}, json_merge_patch(state, json_object(
 def drop_spent_sources(con: DuckDBPyConnection) -> None:
     """A forgotten transcript's name is kept only while the file is there, so that it is not read at each run."""
     held = " union ".join(f"select source_id from archived.{table}" for table in ARCHIVED)
-    con.execute(f"delete from archived.sources where is_missing and {_READS_TOUCHED} and source_id not in ({held})")
+    is_spent = f"is_missing and {_READS_TOUCHED} and source_id not in ({held})"
+    if con.execute(f"delete from archived.sources where {is_spent}").fetchall() != [(0,)]:
+        note_remains(con)
+
+
+def note_forks(con: DuckDBPyConnection, occurrences: pa.Table) -> None:
+    """A new session that copies forgotten records may also have copied a title and a queue, which have no ids."""
+    con.register("new_occurrences", occurrences)
+    con.execute(f"""
+        create or replace temp table new_forks as
+        select distinct session_id from new_occurrences where ts is not null and {has_id("thing")} and not {IS_TOUCHED};
+        insert into added.forgotten_sessions select session_id, false from new_forks;
+        insert into added.forgotten_things select md5_number_lower(session_id || ' title') from new_forks
+    """)
+    con.unregister("new_occurrences")
 
 
 def among(con: DuckDBPyConnection, ids: list[str]) -> set[str]:

@@ -82,6 +82,8 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
     con.register("new_sources", pa.table(dict(zip(FIELDS, zip(*sources.values(), strict=True), strict=True))))
     con.execute("delete from archived.sources where source_id in (select source_id from new_sources)")
     has_forgotten = forgotten.has_any(con)
+    if has_forgotten and "occurrences" in batch.tables:
+        forgotten.note_forks(con, batch.tables["occurrences"])
     cleaned = f"replace ({forgotten.CLEAN_STATE} as state)" if has_forgotten else ""
     con.execute(f"insert into archived.sources by name select * {cleaned} from new_sources")
     con.execute(

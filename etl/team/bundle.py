@@ -1,12 +1,12 @@
 """The bundle format: its tables, their columns, and the manifest that vouches for the files."""
 
 import hashlib
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
 import pyarrow as pa
-from pydantic import AwareDatetime, BaseModel, StringConstraints
+from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
 
 FORMAT: Literal["transcript-facts"] = "transcript-facts"
 VERSION = 1
@@ -69,7 +69,9 @@ class Manifest(BaseModel):
     version: int = VERSION
     user: Annotated[str, StringConstraints(min_length=1, max_length=200)]
     store_id: Annotated[str, StringConstraints(pattern=r"^[a-z0-9-]{1,64}$")]
-    created_at: AwareDatetime
+    created_at: Annotated[
+        AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
+    ]
     project: str | None
     with_text: bool
     redaction: int

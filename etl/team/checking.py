@@ -16,7 +16,17 @@ from etl.config import describe_invalid
 from etl.errors import EtlError
 from etl.files import read_text
 from etl.knowledge.vocabulary import TYPES
-from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, TEXT_TABLES, VERSION, Manifest, merged_schema, table_file, tables_of
+from etl.team.bundle import (
+    FORMAT,
+    MANIFEST,
+    SCHEMAS,
+    TEXT_TABLES,
+    VERSION,
+    Manifest,
+    merged_schema,
+    table_file,
+    tables_of,
+)
 
 MOST_DEPTH = 4
 LARGEST_COUNT = 10**15
@@ -131,9 +141,18 @@ def _fault(table: str, batch: pa.RecordBatch, manifest: Manifest) -> str | None:
         column = batch[field.name]
         if (choices := _CHOICES.get((table, field.name))) and set(column.unique().to_pylist()) - set(choices):
             return f"{field.name} must be one of {', '.join(choices)}"
+        if pa.types.is_list(field.type) and field.name != "arguments" and _has_null(column.flatten()):
+            return f"{field.name} has a null"
         if pa.types.is_timestamp(field.type) or (pa.types.is_integer(field.type) and not field.nullable):
             lowest, highest = _TIMES if pa.types.is_timestamp(field.type) else (0, LARGEST_COUNT)
             found = pc.min_max(column.cast(pa.int64())).as_py()
             if found["min"] is not None and not lowest <= found["min"] <= found["max"] <= highest:
                 return f"{field.name} is out of range"
     return None
+
+
+def _has_null(items: pa.Array) -> bool:
+    if pa.types.is_struct(items.type):
+        parts = (items, items.field("hash"), items.field("message"), items.field("files"))
+        return any(part.null_count for part in parts) or _has_null(items.field("files").flatten())
+    return bool(items.null_count)

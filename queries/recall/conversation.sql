@@ -2,6 +2,6 @@
 -- and none of the harness's own notices.
 -- internal
 select m.message_id, m.session_id, s.project, m.author, m.text, m.ts, m.file, m.line
-from messages as m
+from (from messages union all by name from teammates.messages where not (is_repeat or is_local)) as m
 join sessions as s using (session_id)
 where m.author != 'harness' or m.kind in ('plan', 'summary')

@@ -33,6 +33,8 @@ placed as (
 select
     key,
     k.project,
+    k."user",
+    k.store_id,
     k.type,
     k.kind,
     k.status,

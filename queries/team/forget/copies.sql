@@ -36,10 +36,10 @@ union all
 -- A fork takes the title along.
 select {EVENT_ID} from archived.events
 where kind = 'title' and value::text in (select value::text from archived.events semi join whole using (session_id))
-    and session_id in (select session_id from archived.occurrences semi join doomed_things using (thing))
-union all
-select {EVENT_ID} from archived.events
-where (value ->> 'action_id') in (select id from doomed_ids where id is not null)
-    or kind = 'agent' and md5_number_lower(value ->> 'action_id') in (from doomed_things);
+    and session_id in (select session_id from archived.occurrences semi join doomed_things using (thing));
+
+insert into doomed_sessions
+select session_id, false from teammates.sessions
+semi join (from teammates.sessions semi join whole using (session_id)) using (store_id, title);
 
 insert into doomed_things select distinct md5_number_lower(id) from doomed_ids where id <> '';

@@ -1,0 +1,58 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import etl
+from etl.team.bundle import SCHEMAS
+from etl.team.redacting import redacted
+from tests.secrets import SECRETS
+from tests.team.people import store_of
+from tests.transcripts import Transcript
+
+
+def leaks(text):
+    return [secret.name for secret in SECRETS if any(part in text for part in secret.parts)]
+
+
+def text_of(path):
+    files = [file for file in (path, *path.rglob("*")) if file.is_file()]
+    return "".join(
+        str(pq.ParquetFile(file).read().to_pylist()) if file.suffix == ".parquet" else file.read_text("utf-8")
+        for file in files
+    )
+
+
+def test_no_export_holds_a_secret(cli, tmp_path):
+    shop = tmp_path / "shop"
+    shop.mkdir()
+    (shop / "main.py").write_text("def main():\n    pass\n")
+    sessions = []
+    for number, secret in enumerate(SECRETS):
+        session = Transcript(f"s{number}", shop.as_posix(), f"2026-03-02T09:{number % 60:02}:00")
+        session.prompt(secret.text)
+        session.say(f"LEARNED: Service {secret.name} works only with this: {secret.text}")
+        session.bash(f"pytest; {secret.text}", f"Error: {secret.text}", error=True)
+        session.edit("settings.toml", "old", secret.text)
+        session.bash(f"pytest; {secret.text}", "1 passed in 0.1s")
+        session.bash("git commit -F message", f"[main {number:07x}] {secret.text}\n 1 file changed")
+        session.reject("Bash", {"command": f"rm -rf /srv; {secret.text}"}, f"No, never do that. {secret.text}")
+        sessions.append(session)
+    db = store_of(tmp_path, *sessions)
+
+    out = tmp_path / "out"
+    cli("export", "facts", "--with-text", "--out", out / "bundle", "--db", db)
+    cli("export", "knowledge", "--out", out / "knowledge.jsonl", "--db", db)
+    cli("export", "ledger", "--out", out / "ledger", "--db", db)
+    cli("report", "--out", out / "report.html", "--db", db)
+    etl.generate_context(db=db, project=shop)
+    for export in (*out.iterdir(), shop):
+        text = text_of(export)
+        assert "redacted:" in text, export
+        assert leaks(text) == [], export
+
+
+def test_rows_from_an_older_redaction_are_redacted():
+    schema = pa.schema(SCHEMAS["ledger"].field(name) for name in ("title", "key_decisions", "commits"))
+    rows = [{"title": one.text, "key_decisions": [one.text], "commits": [{"message": one.text}]} for one in SECRETS]
+    batch = pa.RecordBatch.from_pylist(rows, schema)
+    assert len(leaks(str(batch.to_pylist()))) == len(SECRETS)
+    assert leaks(str(redacted(batch).to_pylist())) == []
