@@ -74,6 +74,9 @@ def why(id: str, db: Path | None, format: str) -> None:
 
         if text := explain_entry(con, id.strip()):
             return print_json({"kind": "entry", "key": id, "text": text}) if format == "json" else say(text)
+        sent = con.execute('select "user" from facts where store_id is not null and fact_id = ?', [id.strip()])
+        if users := sent.fetchall():
+            raise EtlError(f"the fact {id.strip()} was merged from {users[0][0]}, whose store has its evidence")
     raise EtlError(f'no fact or knowledge entry has the id "{id}"; list some with: etl sql "from facts limit 20"')
 
 

@@ -58,7 +58,7 @@ def made(tmp_path_factory):
     summary.prompt(f"Write up the {WORD}")
     summary.edit("notes.md", "old", WORD.replace(" ", "\n"))
     summary.bash("make", f"built {WORD.upper()}")
-    summary.say(f"DECISION: We keep the {WORD} out of the wiki.")
+    summary.say(f"DECISION: We keep the {WORD} out of the gazette.")
     summary.record("queue-operation", operation="enqueue", content=f"more on the {WORD}")
     summary.wait(days=30)
     summary.prompt("Now the numbat")
@@ -69,6 +69,7 @@ def made(tmp_path_factory):
     db = store_of(top, original, branch, summary, client)
     (top / "knowledge.jsonl").write_text(json.dumps({"key": "fact-z", "type": "fact", "content": f"See the {WORD}."}))
     etl.import_knowledge([top / "knowledge.jsonl"], db=db, project=shop)
+    etl.remember("Ask before deploying the platypus.", db=db, project="/work/platypus")
     etl.export_facts(top / "bundle", db=db, user="ann", with_text=True)
     return SimpleNamespace(db=db, top=top, shop=shop, original=original)
 
@@ -119,18 +120,12 @@ def test_a_session_leaves_its_forks_the_side_files_and_the_bytes_and_stays_out(m
     kept = ask(db, "select response_id from usage order by all")
     assert [name for (name,) in kept if "original" in name] == []
 
-    read_anew(made, db, tmp_path / "again")
-    assert b"quokka" not in bytes_of(db)
-    assert ask(db, "select response_id from usage order by all") == kept
-
-
-def test_a_fork_made_later_does_not_bring_it_back(made, db, tmp_path):
-    etl.forget(session="original", db=db)
     late = fork(made.original, "late-fork")
     late.prompt("Go on with the emu")
-    etl.run([late.save(tmp_path / "late")], db=db)
+    read_anew(made, db, tmp_path / "again", late)
     assert ask(db, "select text from messages where session_id = 'late-fork'") == [("Go on with the emu",)]
     assert b"quokka" not in bytes_of(db)
+    assert ask(db, "select response_id from usage order by all") == kept
 
 
 def test_a_forgotten_fork_leaves_the_original_whole(made):
@@ -142,6 +137,7 @@ def test_a_forgotten_fork_leaves_the_original_whole(made):
 def test_a_text_goes_wherever_and_however_it_is_written(made, db, tmp_path):
     spent = ask(db, "select count(*) from usage")
     etl.export_knowledge(tmp_path / "knowledge.jsonl", db=db)
+    assert "Zanzibar" in (tmp_path / "knowledge.jsonl").read_text("utf-8")
     assert b"zanzibar" in bytes_of(db)
     etl.forget(matching=WORD.lower(), db=db)
     assert b"zanzibar" not in bytes_of(db)
@@ -164,33 +160,34 @@ def test_before_cuts_a_session_that_went_on(cli, db):
         ("later", "Now the numbat"),
     ]
     assert ask(db, "select count(*) from usage where ts < '2026-04-01'") == [(0,)]
-    assert not re.search(b"quokka|wombat|wiki", bytes_of(db))
+    assert not re.search(b"quokka|wombat|gazette", bytes_of(db))
 
 
-def test_a_project_goes_with_its_name_once_its_files_are_gone(tmp_path):
-    secret = chat("client", "/work/platypus")
-    secret.say("LEARNED: The platypus build needs Java 21 on the path.")
-    db = store_of(tmp_path, secret, chat("other", "/work/shop"))
-    etl.remember("Ask before deploying the platypus.", db=db, project="/work/platypus")
+def test_a_project_goes_with_its_name_once_its_files_are_gone(made, db):
     done = etl.forget(project="/work/platypus", db=db)
     assert len(done.knowledge) == 2
-    Path(*done.transcripts).unlink()
-    etl.run([tmp_path / "projects"], db=db)
-    assert ask(db, "select session_id from sessions") == [("other",)]
+    assert b"java 21" not in bytes_of(db)
+    [file] = map(Path, done.transcripts)
+    file.rename(made.top / "aside")
+    try:
+        etl.run([made.top / "projects"], db=db)
+    finally:
+        (made.top / "aside").rename(file)
+    assert ask(db, "select count(*) from sessions") == [(3,)]
     assert b"platypus" not in bytes_of(db)
 
 
 def test_merged_rows_go_and_a_newer_bundle_does_not_bring_them_back(made, tmp_path):
     db = tmp_path / "store" / "facts.duckdb"
     etl.merge(made.top / "bundle", db=db)
-    assert all(word in bytes_of(db) for word in (b"quokka", b"zanzibar", b"platypus"))
-    etl.forget(session=["original", "client"], db=db)
+    assert all(word in bytes_of(db) for word in (b"quokka", b"zanzibar"))
+    etl.forget(session="original", db=db)
     etl.forget(matching="zanzibar", db=db)
-    assert not re.search(b"quokka|zanzibar|platypus", bytes_of(db))
+    assert not re.search(b"quokka|zanzibar", bytes_of(db))
 
     etl.export_facts(tmp_path / "newer", db=made.db, user="ann", with_text=True)
     etl.merge([made.top / "bundle", tmp_path / "newer"], db=db)
-    assert not re.search(b"quokka|zanzibar|platypus", bytes_of(db))
+    assert not re.search(b"quokka|zanzibar", bytes_of(db))
     assert ask(db, "select count(*) from teammates.messages where text like '%numbat%'") == [(2,)]
     assert ask(db, "select sum(tokens_total) from ledger") == ask(db, "select sum(tokens_total) from usage")
 

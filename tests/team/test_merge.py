@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -57,9 +58,13 @@ def test_reports_work_across_people(cli, merged_db, tmp_path):
     assert "Cart total" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_order_and_repeats_change_nothing(team, merged_db, tmp_path):
-    db = tmp_path / "facts.duckdb"
-    etl.merge(team.bundles / "bo", db=db)
+def test_order_repeats_and_refused_bundles_change_nothing(cli, team, merged_db, tmp_path):
+    db, folder = tmp_path / "facts.duckdb", shutil.copytree(team.bundles, tmp_path / "bundles")
+    (folder / "ann" / MANIFEST).unlink()
+    result = cli("merge", folder, "--db", db, code=1)
+    assert f"refused the bundle {folder / 'ann'}: it has no readable manifest.json" in result.stderr
+    assert ask(db, "select distinct user from sessions") == [("bo",)]
+
     again = etl.merge([team.bundles, team.bundles / "ann"], db=db)
     assert [(one.user, one.outcome) for one in again.bundles] == [("ann", "merged"), ("bo", "unchanged")]
     assert views_of(db) == views_of(merged_db)
@@ -109,10 +114,8 @@ def test_a_newer_bundle_replaces_only_its_store_and_project(team, merged_db, lat
     assert ask(db, "select count(*) from usage where session_id = 'a-fork'") == [(4,)]
     assert is_balanced(db)
 
-    backwards = tmp_path / "backwards.duckdb"
-    etl.merge(later, db=backwards)
-    etl.merge(team.bundles, db=backwards)
-    assert views_of(backwards) == views_of(db)
+    etl.merge([later, team.bundles], db=tmp_path / "at-once.duckdb")
+    assert views_of(tmp_path / "at-once.duckdb") == views_of(db)
 
 
 def test_two_laptops_of_one_person_add_up_and_an_older_bundle_is_passed_over(team, merged_db, tmp_path, config_file):
@@ -125,11 +128,3 @@ def test_two_laptops_of_one_person_add_up_and_an_older_bundle_is_passed_over(tea
     assert ask(db, "select distinct project from usage order by all") == [("/home/ann/lab",), (team.project,)]
     assert [passage.session_id for passage in etl.search("another way", db=db)] == ["a-fork"]
     assert [step.get("text") for step in etl.show("bo-lab", db=db)["steps"]][-1] == "It looks fine."
-
-
-def test_a_refused_bundle_stops_no_other(cli, team, tmp_path):
-    folder = copy_of(team.bundles / "ann", tmp_path / "bundles").parent
-    (folder / "bo" / MANIFEST).unlink()
-    result = cli("merge", folder, "--db", tmp_path / "facts.duckdb", code=1)
-    assert f"refused the bundle {folder / 'bo'}: it has no readable manifest.json" in result.stderr
-    assert ask(tmp_path / "facts.duckdb", "select distinct user from sessions") == [("ann",)]

@@ -29,12 +29,12 @@ def test_no_export_holds_a_secret(cli, tmp_path):
     for number, secret in enumerate(SECRETS):
         session = Transcript(f"s{number}", shop.as_posix(), f"2026-03-02T09:{number % 60:02}:00")
         session.prompt(secret.text)
-        session.say(f"LEARNED: Service {secret.name} works only with this: {secret.text}")
-        session.bash(f"pytest; {secret.text}", f"Error: {secret.text}", error=True)
+        session.say(f"LEARNED: Service {secret.name} works only with this:\n{secret.text}")
+        session.bash(f"pytest\n{secret.text}", f"Error: rejected\n{secret.text}", error=True)
         session.edit("settings.toml", "old", secret.text)
-        session.bash(f"pytest; {secret.text}", "1 passed in 0.1s")
-        session.bash("git commit -F message", f"[main {number:07x}] {secret.text}\n 1 file changed")
-        session.reject("Bash", {"command": f"rm -rf /srv; {secret.text}"}, f"No, never do that. {secret.text}")
+        session.bash(f"pytest\n{secret.text}", "1 passed in 0.1s")
+        session.bash("git commit -F message", f"[main {number:07x}] Set up\n{secret.text}\n 1 file changed")
+        session.reject("Bash", {"command": f"rm -rf /srv\n{secret.text}"}, f"No, never do that.\n{secret.text}")
         sessions.append(session)
     db = store_of(tmp_path, *sessions)
 

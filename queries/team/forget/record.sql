@@ -14,6 +14,9 @@ delete from archived.folders
 where cwd in (select cwd from derived.sessions semi join whole using (session_id))
     and cwd not in (select cwd from derived.sessions anti join whole using (session_id) where cwd is not null);
 
+create or replace temp table doomed_bundles as
+select distinct bundle_id from teammates.sessions semi join whole using (session_id);
+
 update teammates.sessions set title = null where session_id in (select session_id from doomed_sessions);
 
 delete from teammates.work;
