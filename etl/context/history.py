@@ -19,7 +19,9 @@ RECENT_WORK = """
 BEST_KNOWLEDGE = """
     select type, content from knowledge
     where ($project is null or project is null or project = $project) and status = 'active'
-    order by source = 'user' desc, session_count desc, confidence desc, confirmed_at desc nulls last, key limit 20
+    order by source = 'user' desc, session_count desc, type = 'learned', confidence desc, confirmed_at desc nulls last,
+        key
+    limit 20
 """
 COMMANDS = """
     select operation, folder, command_line, success_count, last_worked_at from working_commands

@@ -3,11 +3,11 @@
 with weighed as (
     select *,
         -- A plan is written just before the work, by whoever does it, so a weaker match means more.
-        case origin when 'spec' then 0.44 else 0.37 end as bar,
+        case origin when 'spec' then 0.52 else 0.37 end as bar,
         -- A missing name takes its words with it, and a command that ran says little in words.
         case when missing = [] then coverage else edit_coverage end
             + case when is_only_run then 0.7
-                when missing[1].found is not null then 0.15 when missing != [] then 0.05 when was_run then 0.2 else 0 end as support,
+                when missing[1].found is not null then 0.25 when missing != [] then 0.13 when was_run then 0.2 else 0 end as support,
         -- Old code has the words of the work that replaces it, and a plan describes both.
         greatest(undone_coverage, case when is_removal or (origin = 'spec' and (coverage < bar or missing != [])) then removed_coverage end)
             as former

@@ -40,7 +40,7 @@ known as (
 terms as (
     select spec_path, line, stem, min(word) as word, bool_or(part = 'name') as is_named,
         -- Where the work must be is checked apart from its words.
-        bool_and(part = 'all' or (wants = 'test' and stem = 'test') or (wants = 'docs' and stem in ('readm', 'changelog', 'doc', 'document')))
+        bool_and(part = 'all' or (wants = 'test' and stem = 'test') or (wants = 'docs' and stem in ('readm', 'changelog', 'doc', 'docu', 'document')))
             as is_place,
         bool_or(list_contains(products, word)) as is_product
     from asked
@@ -49,7 +49,9 @@ terms as (
     group by all
 )
 
-select spec_path, line, terms.word, is_named, is_place or coalesce(known.is_general, false) as is_general,
+select spec_path, line, terms.word, is_named, is_place or terms.word in (select word from vocabulary where kind = 'general')
+        -- To confirm is how a thing is worded. A confirmation is a thing.
+        or coalesce(known.is_general and not regexp_matches(terms.word, '(?:ion|ment|[eo]r)s?$'), false) as is_general,
     -- A library whose name is an everyday word has rivals only where it is meant as a name.
     case when terms.word not in ('requests', 'click', 'express', 'moment') or is_named or is_product
         then list_filter(rivals.others, lambda other: other != terms.word
