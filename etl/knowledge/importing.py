@@ -98,7 +98,7 @@ def _read_into(notes: dict[str, Note], path: Path) -> list[Skipped]:
         if not line:
             continue
         try:
-            note = _note(line) | {"file": clean(str(path)), "line": number}
+            note: Note = _note(line) | {"file": clean(str(path)), "line": number}
         except _UnusableError as error:
             skipped.append(Skipped(file=path, line=number, reason=str(error)))
             continue

@@ -28,6 +28,16 @@ def fix(before=None, failing="pytest", passing="pytest", error=KEY_ERROR, output
     return steps
 
 
+def changes(command, error, *texts):
+    def steps(t):
+        t.bash(command, error, error=True)
+        for number, text in enumerate(texts):
+            t.edit(f"conf/part{number}.toml", "", text)
+        t.bash(command, "done")
+
+    return steps
+
+
 NOTES = {
     "comment": (lambda t: t.bash(f'bd comments add sh-1 "LEARNED: {NOTE}"'), "learned"),
     "short form": (lambda t: t.bash(f"cd x && bd comment sh-1 --author me 'FACT: {NOTE}' --json"), "fact"),
@@ -60,6 +70,9 @@ NOTHING = {
     "flaky": fix(edit=False),
     "another command passed": fix(passing="pytest tests/test_other.py"),
     "pass behind a pipe": fix(failing="make build | tail", passing="make build | tail", error=TYPE_ERROR, output=""),
+    "silenced check": changes("make ci", "Error: job 'lint' failed", "continue-on-error: true"),
+    "unrelated edits": changes("git push", "fatal: The current branch a has no upstream branch.", "a = 1"),
+    "errand": lambda t: t.answer("The upload to the mirror failed. How to handle?", "Delete the lock file"),
     "own slip": fix("src/cart.py", "tsc", "tsc", TYPE_ERROR, ""),
 }
 OTHERS = {
@@ -67,6 +80,9 @@ OTHERS = {
     "vague answer": lambda t: t.answer("Which approach?", "Hybrid"),
     "fix": fix(),
     "piped fix": fix(failing="pytest -q 2>&1 | tail -5", passing="pytest 2>&1 | tail -20"),
+    "many changes": changes(
+        "make run", "RuntimeError: no signing_key is set", "a = 1", "signing_key = 'dev'", "b = 2", "c = 3"
+    ),
     "own failing test": fix("src/cart.py"),
     "two notes": lambda t: t.bash(f'bd comments add sh-1 "FACT: {NOTE}\nPATTERN: Zip reports before sending."'),
     "long note": lambda t: t.say("LEARNED: " + " ".join(f"Shard {n} keeps its own clock." for n in range(40))),
@@ -143,6 +159,12 @@ def test_a_proven_fix_has_the_error_the_change_and_the_proof(found, name):
     assert (entry["status"], entry["basis"], entry["kind"]) == ("active", "composed", "correction")
     assert "KeyError: 'currency'" in entry["content"]
     assert 'passed after changing `row["currency"]` to `row.get("currency", "EUR")` in src/cart.py' in entry["content"]
+
+
+def test_among_many_changes_the_one_that_the_error_asks_for_is_quoted(found):
+    [entry] = found["many changes"]
+    assert entry["content"].endswith("after adding `signing_key = 'dev'` to conf/part1.toml, one of 4 changes.")
+    assert entry["status"] == "active"
 
 
 def test_the_agents_own_mistakes_are_fixes_but_not_knowledge(con, found):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from etl.knowledge.explain import explain_entry
 from etl.pipeline import rehearse
 from etl.store.reading import rows
 from tests.transcripts import Transcript
@@ -21,6 +22,7 @@ PREFERENCES = [
     "No, we use pnpm here, not npm.",
     "Don't mock the database because that hides broken migrations.",
     "Don't edit the generated client. It is overwritten by every build.",
+    "No, don't print errors. Use the logger, because stdout is thrown away.",
 ]
 NOT_PREFERENCES = [
     "No idea.",
@@ -40,7 +42,7 @@ def build():
     sessions, calls = {}, {}
 
     def session(name, agent=None):
-        sessions[name] = Transcript(name, agent=agent)
+        sessions[name] = Transcript(name, cwd=f"/{name}", agent=agent)
         sessions[name].prompt("Look into the invoices.")
         return sessions[name]
 
@@ -73,11 +75,17 @@ def build():
     repeated.say(INSIGHT)
     repeated.say(f"In short: {INSIGHT}")
 
+    restated = session("restated")
+    restated.say(INSIGHT)
+    restated.say(
+        "With a warm cache `load_rates()` returns cents, not euros, so every invoice total was inflated a hundredfold."
+    )
+
     calls["rejected"] = session("rejected").reject("Bash", {"command": "npm i"}, "Use pnpm instead of npm.")
     session("rejected once").reject("Bash", {"command": "npm i"}, "try again in a minute")
     corrected = session("corrected")
     calls["corrected"] = corrected.edit("client.py", "a", "b")
-    corrected.prompt(PREFERENCES[-1])
+    corrected.prompt(PREFERENCES[-2])
     corrected.prompt("Don't log tokens because the logs are public.")
 
     for number, text in enumerate(PREFERENCES + NOT_PREFERENCES):
@@ -89,11 +97,19 @@ RECORDS, CALLS = build()
 
 
 @pytest.fixture(scope="module")
-def found():
+def con():
     with rehearse(RECORDS) as con:
-        yield lambda name, kind="statement": rows(
-            con, f"select * from {kind}_findings where session_id = ? order by seq", [name]
-        )
+        yield con
+
+
+@pytest.fixture(scope="module")
+def found(con):
+    query = "select * from {}_findings where session_id = ? order by seq"
+    return lambda name, kind="statement": rows(con, query.format(kind), [name])
+
+
+def entries(con, name):
+    return rows(con, "select * from knowledge where project = ?", [f"/{name}"])
 
 
 def test_an_insight_is_an_active_quoted_finding(found):
@@ -134,6 +150,17 @@ def test_a_retraction_takes_back_the_diagnosis_and_nothing_else(found):
 
 def test_a_person_disputes_what_was_just_said(found):
     assert found("disputed") == []
+
+
+def test_a_restatement_in_the_same_session_is_more_evidence_for_one_entry(con):
+    (entry,) = entries(con, "restated")
+    assert (entry["status"], entry["basis"], entry["evidence_count"]) == ("active", "quoted", 2)
+
+
+def test_an_entry_names_the_call_that_its_correction_stopped(con):
+    (entry,) = entries(con, "rejected")
+    assert entry["content"] == "Use pnpm instead of npm. (Said on stopping `npm i`.)"
+    assert "corrected: npm i (" in explain_entry(con, entry["key"])
 
 
 def test_saying_it_again_counts(found):

@@ -49,10 +49,10 @@ def _with_list(lead: Paragraph, paragraphs: Sequence[Paragraph], start: int) -> 
 
 
 def _as_fix(paragraph: Paragraph) -> list[str]:
-    first, *rest = paragraph.sentences
-    if _FIX_LABEL.match(first):
-        return paragraph.sentences
-    return [f"Fix: {first}", *rest] if paragraph.heading and _FIX_HEADING.fullmatch(paragraph.heading) else []
+    sentences = paragraph.sentences
+    if _FIX_LABEL.match(sentences[0]):
+        return sentences
+    return [f"Fix: {sentences[0]}", *sentences[1:]] if _FIX_HEADING.fullmatch(paragraph.heading) else []
 
 
 def _is_problem(paragraph: Paragraph) -> bool:

@@ -11,6 +11,7 @@ from etl.parse.prose.sentences import Paragraph
 
 LONGEST_PASSAGE = 600
 SHORTEST_STATEMENT = 40
+LONGEST_LABEL = 90
 
 _REFERS_BACK = re.compile(
     r"(?:(?:So|But|And),? )?(?:[Tt]h(?:is|at|ese|ose|ey|eir)|[Ii]ts?|Such|Both|Same|The same|Either)\b"
@@ -76,12 +77,15 @@ def shape(name: str) -> Cue:
 
 def _heavy_passages(paragraphs: Sequence[Paragraph], subject: str) -> Iterator[Passage]:
     lightest = prose_data("cues")["lightest"]
+    most_for_length = sum(band["weight"] for band in prose_data("cues")["length"])
     before = subject
     for paragraph in paragraphs:
         texts = paragraph.sentences
-        if len(texts) > 1 or len(texts[0]) >= SHORTEST_STATEMENT:
+        # Most lines of a report are short labels, which could not weigh enough without a telling heading.
+        is_label = texts[0][-1] != "." and len(texts[0]) < LONGEST_LABEL and _heading_weight(paragraph.heading) <= 0
+        if len(texts) > 1 or not (is_label or len(texts[0]) < SHORTEST_STATEMENT):
             read = [_read(position, text) for position, text in enumerate(texts, paragraph.position)]
-            needed = lightest - _most_for_setting(paragraph.heading)
+            needed = lightest - most_for_length - _heading_weight(paragraph.heading)
             for run in _runs(read) if sum([sentence.reading.gain for sentence in read]) >= needed else ():
                 start = run[0].position - paragraph.position
                 passage = _passage(run, texts[start - 1] if start else before, paragraph.heading)
@@ -121,9 +125,8 @@ def _heading_cues(heading: str) -> frozenset[Cue]:
 
 
 @lru_cache(maxsize=64)
-def _most_for_setting(heading: str) -> int:
-    """Return the most that length and heading can add to a passage."""
-    return weight(_heading_cues(heading)) + sum(int(band["weight"]) for band in prose_data("cues")["length"])
+def _heading_weight(heading: str) -> int:
+    return weight(_heading_cues(heading))
 
 
 def _read(position: int, text: str) -> _Sentence:
@@ -148,6 +151,8 @@ def _runs(sentences: list[_Sentence]) -> Iterator[list[_Sentence]]:
     runs: list[list[_Sentence]] = [[]]
     for sentence in sentences:
         if _is_filler(sentence):
+            if any(cue.name == "explicit note" for cue in sentence.reading.cues):
+                break  # A note runs to the end of its paragraph.
             runs.append([])
         elif _fits([*runs[-1], sentence]):
             runs[-1].append(sentence)

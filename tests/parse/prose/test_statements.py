@@ -1,3 +1,5 @@
+import pytest
+
 from etl.parse.prose.sentences import paragraphs
 from etl.parse.prose.statements import statements
 
@@ -55,3 +57,33 @@ def test_the_heading_counts():
 def test_explicit_notes_and_other_languages_are_no_statements():
     assert read(f"LEARNED: {INSIGHT}") == []
     assert read("Der Zwischenspeicher liefert Cent statt Euro, daher sind die Summen zu hoch.") == []
+
+
+def test_the_rest_of_an_explicit_note_is_no_statement():
+    assert read(f"LEARNED: Rates are cached. {INSIGHT}") == []
+
+
+def test_the_next_step_behind_an_insight_is_cut():
+    (passage,) = read(INSIGHT.removesuffix(".") + " — let me convert them in `total()`.")
+    assert passage.text == INSIGHT
+
+
+@pytest.mark.parametrize("layout", ["## Root cause\n{}\n\n## Fix\n{}", "- **Problem:** {}\n- **Fix:** {}"])
+def test_a_fix_joins_its_problem(layout):
+    (passage,) = read(layout.format(INSIGHT, "Divide by 100"))
+    assert passage.text.endswith(f"{INSIGHT} Fix: Divide by 100.")
+
+
+def test_a_list_completes_its_lead_in():
+    (passage,) = read(
+        "The issue is that `parse()` doesn't handle zones because:\n1. it drops `%z`\n2. the column is naive"
+    )
+    assert (
+        passage.text == "The issue is that `parse()` doesn't handle zones because: it drops `%z`; the column is naive."
+    )
+
+
+def test_a_short_label_counts_only_under_a_telling_heading():
+    line = "- Store `amount` as integer cents instead of floats (no rounding drift)"
+    assert read(f"## Changes\n{line}") == []
+    assert [passage.text for passage in read(f"## Decisions\n{line}")] == [line[2:]]
