@@ -31,7 +31,8 @@ def without_colour(text: str) -> str:
 def signatures(text: str, *, needs_format: bool = False) -> list[tuple[str, str]]:
     """(signature, line) for the errors in text that is known to report a failure, such as a pasted error.
 
-    Lines in a known format come first. Without any or `needs_format`, lines worded like an error count, and then a lone line.
+    Lines in a known format come first. Without any, lines worded like an error count, and then a lone line,
+    unless `needs_format`.
     """
     lines = _lines(text)
     found = _matching(lines, _pattern("verdict", "complaint", "message").match)

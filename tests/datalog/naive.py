@@ -5,6 +5,7 @@ A literal is a tuple that starts with its kind. A term is a variable's name, "_"
 
 import operator
 from collections import defaultdict
+from itertools import pairwise
 
 from hypothesis import strategies as st
 
@@ -77,7 +78,7 @@ def programs(draw):
     for name, arity in LEVELS[0].items():
         facts = draw(st.dictionaries(st.tuples(*[values] * arity), confidences, min_size=arity * 2, max_size=8))
         program += [(name, row, [], confidence) for row, confidence in facts.items()]
-    for below, level in zip(LEVELS, LEVELS[1:], strict=False):
+    for below, level in pairwise(LEVELS):
         lower = lower | below
         for name, arity in level.items():
             start = draw(st.sampled_from([("X", "Y"), ("Y", "X")]))[:arity]

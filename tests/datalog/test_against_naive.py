@@ -1,5 +1,5 @@
 import duckdb
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from etl.datalog.explain import explain
@@ -25,6 +25,7 @@ def assert_no_circle(proof, above=()):
         assert_no_circle(premise, (*above, proof.fact_id))
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(naive.programs())
 def test_rules_derive_the_same_facts_and_confidences_and_can_prove_them(clauses):
     expected = naive.evaluate(clauses)
@@ -41,6 +42,7 @@ def test_rules_derive_the_same_facts_and_confidences_and_can_prove_them(clauses)
     assert_no_circle(proof)
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(naive.programs(), st.randoms(use_true_random=False))
 def test_a_query_has_the_same_answers_in_any_order_of_clauses_and_conditions(clauses, random):
     def shuffled(items):

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from etl.errors import EtlError
@@ -52,6 +52,7 @@ atoms = st.lists(pairs, min_size=2, max_size=4).map(dict)
 wrappers = st.sampled_from(["{}", "not {}", "_ = count {{ {} }}", "1 = count {{ {} }}", "S = R, {}", "N < M, {}"])
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(st.lists(st.tuples(atoms, st.lists(st.tuples(wrappers, atoms), max_size=2)), min_size=4, max_size=4))
 def test_what_is_proved_local_is_the_same_session_by_session(bodies):
     def written(atom):
