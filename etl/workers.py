@@ -51,15 +51,25 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for process in self.processes:
+        self.stop()
+
+    def stop(self) -> None:
+        """End the processes, which frees their memory. `grow` starts new ones."""
+        processes, self.processes = self.processes, []
+        for process in processes:
             process.kill()
-        for process in self.processes:
+        for process in processes:
             process.wait()
             with suppress(OSError):
                 process.stdin.close()  # type: ignore[union-attr]
         with suppress(queue.Empty):
             while True:
                 self.answers.get_nowait()
+
+    def prepare(self, function: Callable[[], None]) -> None:
+        """Have each worker call a function before its next task. Nothing waits for it."""
+        for process in self.processes:
+            self._send(process, (function, None))
 
     def start(self, function: Callable[[Task], Iterable[Result]], tasks: Iterable[Task]) -> Iterator[Result]:
         """Hand out the first tasks now, and return all that the function yields, in the order of its arrival."""
@@ -100,8 +110,9 @@ class Workers:
                 kind, value = pickle.load(process.stdout)
                 self.answers.put((process, kind, value))
         died = EtlError("a worker process ended early, perhaps for lack of memory; run again with --workers 1")
-        with suppress(queue.Full):
-            self.answers.put((process, "failed", died), timeout=600)
+        if process in self.processes:
+            with suppress(queue.Full):
+                self.answers.put((process, "failed", died), timeout=600)
 
 
 def serve() -> None:
@@ -120,6 +131,9 @@ def serve() -> None:
         while True:
             function, task = pickle.load(sys.stdin.buffer)
             try:
+                if task is None:
+                    function()
+                    continue
                 held: list[object] = []
                 for result in function(task):
                     if held:

@@ -75,10 +75,7 @@ def current_plan(con: DuckDBPyConnection, config: Config, rule_folders: Sequence
     plan = Plan.from_json(_compiled[mark])
     con.begin()
     _lay_out(con, plan)
-    con.execute(
-        "insert into archived.stale_sessions select distinct session_id, false from archived.occurrences"
-        " union select distinct session_id, false from archived.messages"
-    )
+    con.execute("insert into archived.stale_sessions select distinct session_id, false from archived.session_sources")
     con.execute("insert into archived.stale_projects values (null)")
     settings = {"fingerprint": mark, "builtin": builtin_fingerprint(), "plan": _compiled[mark]}
     for name, value in (settings | {"rule_folders": orjson.dumps(plan.rule_folders).decode()}).items():

@@ -1,91 +1,18 @@
-"""Bringing everything derived up to date with the archive, for what is stale and no more."""
+"""Bringing what is derived per project, or over all history, up to date: for what is stale and no more."""
 
-from collections.abc import Callable, Iterator
 from importlib import import_module
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from etl.config import Config
 from etl.derive.change import Change
-from etl.derive.plan import BASE, Plan
+from etl.derive.plan import Plan
 from etl.derive.queries import Query
-from etl.derive.resolve import resolve
-from etl.derive.sessions import SessionBatch, derive_sessions
 from etl.errors import EtlError
 from etl.files import file_stamp
-from etl.store.opening import literal
-from etl.workers import Workers
-
-# Steps are messages, calls and responses. Every batch plans each rule anew, so few large ones are quickest.
-LARGEST_BATCH = 40_000
-SMALLEST_SHARED_BATCH = 3000
 
 PREPARING_STEPS = ("etl.ledger.refresh", "etl.drift.refresh")
 SETTLING_STEPS = (("etl.knowledge.refresh", "settle"), ("etl.team.refresh", "settle"), ("etl.hooks.refresh", "publish"))
-
-Progress = Callable[[str, int, int], None]
-
-
-def refresh_sessions(
-    con: DuckDBPyConnection, config: Config, plan: Plan, workers: Workers, cores: int, progress: Progress | None = None
-) -> None:
-    """Each batch is a transaction, so that a killed run keeps what it finished."""
-    resolve(con, config)
-    stale = con.execute("""
-        select session_id, coalesce(any_value(steps), 0) + 1
-        from archived.stale_sessions left join derived.sessions using (session_id)
-        group by session_id order by any_value(project), session_id
-    """).fetchall()
-    if not stale:
-        return
-    total = sum(steps for _, steps in stale)
-    shares = cores if total >= cores * SMALLEST_SHARED_BATCH else 1
-    count = -(-total // (LARGEST_BATCH * shares)) * shares
-    if count > 1 and cores > 1:
-        workers.grow(cores)
-    # In a new layout no batch has rows to replace, which spares a delete for each table.
-    has_rows = con.execute("from archived.settings where name = 'derived_rows'").fetchall() != []
-
-    def batches() -> Iterator[SessionBatch]:
-        groups: list[list[str]] = [[] for _ in range(count)]
-        passed = 0
-        for session, steps in stale:
-            groups[passed * count // total].append(session)
-            passed += steps
-        for sessions in filter(None, groups):
-            yield SessionBatch(
-                plan, config.sections, sessions, {name: _base_rows(con, plan, name, sessions) for name in BASE}
-            )
-
-    done = 0
-    for sessions, tables in workers.start(derive_sessions, batches()):
-        these = _among(sessions)
-        con.begin()
-        for name in plan.session_tables if has_rows else ():
-            con.execute(f'delete from derived."{name}" where {these}')
-        for name, rows in tables.items():
-            con.register("new_rows", rows)
-            con.execute(f'insert into derived."{name}" from new_rows')
-            con.unregister("new_rows")
-        con.execute(f"delete from archived.stale_sessions where {these}")
-        if not has_rows and not done:
-            con.execute("insert into archived.settings values ('derived_rows', 'some')")
-        con.commit()
-        done += len(sessions)
-        if progress:
-            progress("Deriving", done, len(stale))
-
-
-def _among(sessions: list[str]) -> str:
-    """A list of constants, unlike a subquery, is applied while a table is scanned."""
-    return f"session_id in ({', '.join(map(literal, sessions))})"
-
-
-def _base_rows(con: DuckDBPyConnection, plan: Plan, name: str, sessions: list[str]) -> object:
-    columns = ", ".join(f'"{column}"' for column in plan.relations[name].columns)
-    source = "local_sessions" if name == "sessions" else name
-    return con.sql(f"select {columns} from {source} where {_among(sessions)}").to_arrow_table()
 
 
 def refresh_projects(change: Change, plan: Plan) -> None:

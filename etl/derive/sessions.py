@@ -15,6 +15,7 @@ from etl.errors import EtlError
 from etl.store.opening import in_memory
 
 PARSERS = ("shell", "output", "git", "beads", "work", "prose", "plans")
+ROWS_AT_ONCE = 50_000
 ARROW_TYPES = {
     "texts": pa.list_(pa.string()),
     "int": pa.int64(),
@@ -33,27 +34,43 @@ class SessionBatch:
 
 
 def derive_sessions(batch: SessionBatch) -> Iterator[tuple[list[str], dict[str, pa.Table]]]:
-    """Yields the batch's sessions with the rows of every session table."""
-    plan = batch.plan
+    """A worker's task. Yields the batch's sessions with the rows of every session table that has any."""
     with in_memory(threads="1", temp_directory="") as con:
-        for name in (*BASE, *plan.parsed):
-            con.execute(f'create table "{name}" ({table_columns(plan.relations[name])})')
+        create_base(con, batch.plan)
         while batch.tables:
             _insert(con, *batch.tables.popitem())
-        for query in plan.kept("macro"):
-            con.execute(query.sql)
-        for parser in PARSERS:
-            for name, rows in import_module(f"etl.parse.{parser}").parse(con, batch.settings).items():
-                if rows:
-                    _insert(con, name, _arrow(plan.relations[name], rows))
+        derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in derive(con, batch.plan, batch.settings)}
+    yield batch.sessions, derived
 
-        ready = {*BASE, *plan.parsed}
-        _run_queries(con, plan, ready)
-        plan.program.run_session(con)
-        ready.update(plan.program.session_predicates)
-        _run_queries(con, plan, ready)
-        derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in plan.session_tables}
-    yield batch.sessions, {name: table for name, table in derived.items() if table.num_rows}
+
+def create_base(con: DuckDBPyConnection, plan: Plan) -> None:
+    for name in (*BASE, *plan.parsed):
+        con.execute(f'create table "{name}" ({table_columns(plan.relations[name])})')
+
+
+def derive(con: DuckDBPyConnection, plan: Plan, settings: Mapping[str, Any]) -> list[str]:
+    """Make every session table beside the filled base tables, and name those that have rows."""
+    for query in plan.kept("macro"):
+        con.execute(query.sql)
+    for parser in PARSERS:
+        for name, rows in import_module(f"etl.parse.{parser}").parse(con, settings).items():
+            while rows:
+                _insert(con, name, _arrow(plan.relations[name], rows[:ROWS_AT_ONCE]))
+                del rows[:ROWS_AT_ONCE]
+
+    ready = {*BASE, *plan.parsed}
+    _run_queries(con, plan, ready)
+    plan.program.run_session(con)
+    ready.update(plan.program.session_predicates)
+    _run_queries(con, plan, ready)
+    filled = "select table_name from duckdb_tables() where database_name = current_database() and estimated_size > 0"
+    return [name for (name,) in con.execute(filled).fetchall() if name in plan.session_tables]
+
+
+def warm_up() -> None:
+    """Load the parsers, in a worker that would otherwise wait."""
+    for parser in PARSERS:
+        getattr(import_module(f"etl.parse.{parser}"), "warm_up", lambda: None)()
 
 
 def _run_queries(con: DuckDBPyConnection, plan: Plan, ready: set[str]) -> None:

@@ -9,10 +9,11 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from etl.config import SECTIONS, Config, load_config
+from etl.derive.batches import Progress, refresh_sessions
 from etl.derive.change import Change
 from etl.derive.fingerprint import fingerprint
 from etl.derive.plan import Plan, current_plan, stored_rule_folders
-from etl.derive.refresh import Progress, refresh_projects, refresh_sessions
+from etl.derive.refresh import refresh_projects
 from etl.pipeline.runs import RunSummary, rule_folders
 from etl.read.sources import Source, size_of
 from etl.store import loading, manifest, scrubbing

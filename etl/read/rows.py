@@ -1,5 +1,7 @@
 """The rows that the reader emits: the archive's tables, less what the store adds."""
 
+from collections import Counter
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -39,10 +41,16 @@ class Rows:
 
         types = {"": pa.string(), "int": pa.int64(), "bool": pa.bool_(), "float": pa.float64()}
         tables = {}
-        for table, columns in COLUMNS.items():
+        held: Counter[tuple[str, int]] = Counter()
+        for table, described in COLUMNS.items():
             if rows := getattr(self, table):
-                fields = [column.partition(":") for column in columns.split()]
+                fields = [column.partition(":") for column in described.split()]
                 shape = pa.struct([(name, types[kind]) for name, _, kind in fields])
                 tables[table] = pa.Table.from_struct_array(pa.array(rows, shape, from_pandas=False))
+                if "session_id" in shape.names:
+                    held.update(map(itemgetter(shape.names.index("session_id"), 0), rows))
                 rows.clear()
+        if held:
+            columns = [*zip(*held, strict=True), list(held.values())]
+            tables["session_sources"] = pa.table(columns, names=["session_id", "source_id", "row_count"])
         return tables

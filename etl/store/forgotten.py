@@ -31,6 +31,7 @@ ARCHIVED = {
     "usage": f"{IN_SESSION} or {has_id(RESPONSE_ID)}",
     "events": f"{IN_SESSION} or {has_id(EVENT_ID)} or {has_id(_ABOUT)}",
     "occurrences": IN_SESSION,
+    "session_sources": IN_SESSION,
     "issues": f"source_id in (select source_id from archived.sources where {_READS_WHOLE})",
 }
 

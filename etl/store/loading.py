@@ -45,7 +45,7 @@ def plan_reading(con: DuckDBPyConnection, found: Mapping[str, str]) -> list[tupl
             moved.append(source_id)
     if moved:
         con.execute(
-            "insert into archived.stale_sessions select distinct session_id, false from archived.occurrences"
+            "insert into archived.stale_sessions select distinct session_id, false from archived.session_sources"
             " where source_id in (select unnest(?))",
             [moved],
         )
@@ -93,7 +93,6 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
     con.unregister("new_sources")
 
     is_reread = any(source.generation for source in batch.sources)
-    sessions: set[str] = set()
     for table, rows in batch.tables.items():
         con.register("new_rows", rows)
         new_rows = f"select * {HASHED if table == 'occurrences' else ''} from new_rows"
@@ -107,8 +106,6 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
             )
         number = ", nextval('archived.row_ids') as row_id" if table in NUMBERED else ""
         con.execute(f"insert into archived.{table} by name select *{number} from ({new_rows})")
+        if table == "session_sources":
+            con.execute("insert into archived.stale_sessions select distinct session_id, false from new_rows")
         con.unregister("new_rows")
-        if table != "issues":
-            sessions.update(rows["session_id"].to_pylist())
-    if sessions:
-        con.execute("insert into archived.stale_sessions select unnest(?), false", [sorted(sessions)])

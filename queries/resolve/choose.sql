@@ -1,11 +1,17 @@
 -- Chooses one observation of each message, call, result and response, for the sessions in `touched`.
 -- `touched` holds every session that shares anything with one of them, so no other session can change.
 
+-- Joining these first lets a scan skip the rows of other files. Their numbers sort as their paths do, and faster.
+create or replace temp table files as
+select source_id, path as file, row_number() over (order by path, source_id)::integer as file_number
+from archived.sources
+where source_id in (select source_id from archived.session_sources semi join touched using (session_id));
+
 -- A shared thing belongs to the session with the earliest record of its own; having none wins; then the lowest id.
 create or replace temp table owners as
 with records as (
     select min(session_id) as session_id, min(ts) as ts
-    from archived.occurrences semi join touched using (session_id)
+    from archived.occurrences semi join files using (source_id) semi join touched using (session_id)
     where ts is not null
     group by thing
     having min(session_id) = max(session_id)
@@ -18,18 +24,21 @@ create or replace temp table chosen_messages as
 with observed as (
     select
         row_id, message_id, session_id, thread, is_nested, ts, clock, cwd, branch, version, entrypoint, line, block,
-        author, kind, claim, sources.path as file
-    from archived.messages join owners using (session_id) join archived.sources using (source_id)
-    qualify row_number() over (partition by session_id, likeness order by is_nested, file, line, row_id) = 1
+        author, kind, claim, file_number
+    from archived.messages join files using (source_id) join owners using (session_id)
+    qualify row_number() over (partition by session_id, likeness order by is_nested, file_number, line, row_id) = 1
 )
 from observed
-qualify row_number() over (partition by message_id order by claim, thread <> 'main', is_nested, file, line, row_id) = 1;
+qualify row_number() over (
+    partition by message_id order by claim, thread <> 'main', is_nested, file_number, line, row_id
+) = 1;
 
 -- Text that left the queue counts only where the client logged it nowhere else.
 delete from chosen_messages
 where row_id in (
     select row_id
-    from archived.messages semi join (from chosen_messages where kind = 'unqueued') using (session_id)
+    from archived.messages semi join files using (source_id)
+    semi join (from chosen_messages where kind = 'unqueued') using (session_id)
     where author = 'human'
     qualify kind = 'unqueued' and bool_or(kind <> 'unqueued') over (partition by session_id, text)
 );
@@ -38,25 +47,31 @@ create or replace temp table chosen_calls as
 with calls as (
     select
         row_id, action_id, session_id, thread, is_nested, ts, clock, cwd, branch, version, entrypoint, line, block,
-        kind, response_key, sources.path as file
-    from archived.calls join owners using (session_id) join archived.sources using (source_id)
-    qualify row_number() over (partition by action_id order by claim, thread <> 'main', is_nested, file, line, row_id) = 1
+        kind, response_key, file_number
+    from archived.calls join files using (source_id) join owners using (session_id)
+    qualify row_number() over (
+        partition by action_id order by claim, thread <> 'main', is_nested, file_number, line, row_id
+    ) = 1
 ),
 results as (
     select action_id, row_id as result_row_id, searches
-    from archived.results join owners using (session_id) join archived.sources using (source_id)
-    qualify row_number() over (partition by action_id order by standing, claim, is_nested, path, line, row_id) = 1
+    from archived.results join files using (source_id) join owners using (session_id)
+    qualify row_number() over (
+        partition by action_id order by standing, claim, is_nested, file_number, line, row_id
+    ) = 1
 )
 from calls left join results using (action_id);
 
 create or replace temp table chosen_responses as
 with observed as not materialized (
-    select usage.* exclude (raw, source_id, generation, block), claim, sources.path as file
-    from archived.usage join owners using (session_id) join archived.sources using (source_id)
+    select usage.* exclude (raw, source_id, generation, block), claim, file_number
+    from archived.usage join files using (source_id) join owners using (session_id)
 ),
 -- Most responses were seen once, and skip the sorting that the others need.
 repeated_ids as (
-    select api_id from archived.usage semi join owners using (session_id) group by api_id having count(*) > 1
+    select api_id
+    from archived.usage semi join files using (source_id) semi join owners using (session_id)
+    group by api_id having count(*) > 1
 ),
 repeated as (
     from observed semi join repeated_ids using (api_id)
@@ -73,7 +88,9 @@ identified as (
         case when is_nested then first_value(response_key) over (
             partition by session_id, thread, api_id, inputs order by is_nested, response_key
         ) end,
-        first_value(response_key) over (partition by session_id, thread, api_id, inputs, replayed_at order by file, line)
+        first_value(response_key) over (
+            partition by session_id, thread, api_id, inputs, replayed_at order by file_number, line
+        )
     ) end as identity
     from (
         select
@@ -87,7 +104,8 @@ merged as (
     select
         identity,
         min({
-            claim: claim, is_side: thread <> 'main', is_nested: is_nested, file: file, line: line, session_id: session_id,
+            claim: claim, is_side: thread <> 'main', is_nested: is_nested, file_number: file_number, line: line,
+            session_id: session_id,
             thread: thread, ts: ts, clock: clock, cwd: cwd, branch: branch, version: version, entrypoint: entrypoint
         }) as first_line,
         max({

@@ -4,24 +4,25 @@ create or replace temp table steps as
 with things as (
     select
         'message' as step, row_id, message_id as id, session_id, thread, is_nested, ts, clock, cwd, branch, version,
-        entrypoint, file, line, block,
+        entrypoint, file_number, line, block,
         thread = 'main' and kind in ('prompt', 'queued', 'unqueued', 'plan', 'command') as may_request,
         kind = 'command' as is_command, author = 'agent' as is_work
     from chosen_messages
     union all by name
     select
         'call' as step, row_id, result_row_id, session_id, thread, is_nested, ts, clock, cwd, branch, version,
-        entrypoint, file, line, block, true as is_work
+        entrypoint, file_number, line, block, true as is_work
     from chosen_calls
     union all by name
     select
         'response' as step, response_id as id, session_id, thread, is_nested, ts, clock, cwd, branch, version,
-        entrypoint, file, line, 0 as block, kind = 'message' as is_work
+        entrypoint, file_number, line, 0 as block, kind = 'message' as is_work
     from chosen_responses
 ),
 ordered as (
     select *, dense_rank() over (
-        partition by session_id order by clock nulls first, thread <> 'main', thread, is_nested, file, line, block
+        partition by session_id
+        order by clock nulls first, thread <> 'main', thread, is_nested, file_number, line, block
     ) as seq
     from things
 ),
@@ -57,23 +58,25 @@ delete from derived.subagents where session_id in (from touched);
 delete from derived.session_events where session_id in (from touched);
 
 insert into derived.message_places
-select session_id, row_id, seq, task_id, is_request, file from steps where step = 'message' order by row_id;
+select session_id, row_id, seq, task_id, is_request, file
+from steps join files using (file_number) where step = 'message' order by row_id;
 
 insert into derived.action_places
-select session_id, row_id, result_row_id, seq, task_id, file from steps where step = 'call' order by row_id;
+select session_id, row_id, result_row_id, seq, task_id, file
+from steps join files using (file_number) where step = 'call' order by row_id;
 
 insert into derived.responses by name
 select
-    chosen.* exclude (is_nested, clock, cwd, version, entrypoint),
-    seq, task_id, stop_reason is not null as is_final
-from chosen_responses as chosen join steps on step = 'response' and id = response_id
+    chosen.* exclude (is_nested, clock, cwd, version, entrypoint, file_number),
+    file, seq, task_id, stop_reason is not null as is_final
+from chosen_responses as chosen join files using (file_number) join steps on step = 'response' and id = response_id
 order by chosen.session_id, seq;
 
 create or replace temp table chosen_events as
-select session_id, kind, value, ts, path as file, line::bigint as line, row_number() over (
-    partition by session_id order by path, events.generation, line
+select session_id, kind, value, ts, file, line::bigint as line, row_number() over (
+    partition by session_id order by file, events.generation, line
 ) as turn
-from archived.events semi join touched using (session_id) join archived.sources using (source_id);
+from archived.events join files using (source_id) semi join touched using (session_id);
 
 insert into derived.session_events
 select * exclude (turn)
@@ -81,7 +84,8 @@ from chosen_events
 where kind not in ('title', 'summary', 'agent')
 -- The running cost is only of use as its last value.
 qualify row_number() over (
-    partition by session_id, kind, if(kind = 'cost-state', '', value::varchar), if(kind in ('compaction', 'briefed'), ts, null)
+    partition by session_id, kind, if(kind = 'cost-state', '', value::varchar),
+        if(kind in ('compaction', 'briefed'), ts, null)
     order by if(kind = 'cost-state', -turn, turn)
 ) = 1;
 
@@ -89,7 +93,7 @@ insert into derived.subagents
 with launches as (
     select session_id, action_id, input ->> 'prompt' as prompt, input ->> 'subagent_type' as agent_type,
         input ->> 'description' as description
-    from archived.calls
+    from archived.calls semi join files using (source_id)
     where kind = 'agent' and row_id in (select row_id from chosen_calls where kind = 'agent')
 ),
 told as (
@@ -103,7 +107,8 @@ told as (
 -- The oldest layout links a subagent to its call by nothing but the prompt.
 matched as (
     select messages.session_id, thread, min(launches.action_id) as action_id
-    from archived.messages join launches on launches.session_id = messages.session_id and trim(prompt) = text
+    from archived.messages semi join files using (source_id)
+    join launches on launches.session_id = messages.session_id and trim(prompt) = text
     where kind = 'delegation' and row_id in (select row_id from chosen_messages where kind = 'delegation')
     group by all
 ),
@@ -126,16 +131,17 @@ with own as (
         session_id, min(ts) as started_at, max(ts) as ended_at, count(*) as steps,
         coalesce(arg_min(cwd, seq) filter (thread = 'main'), arg_min(cwd, seq)) as cwd,
         coalesce(arg_max(branch, seq) filter (thread = 'main'), arg_max(branch, seq)) as branch,
-        arg_max(version, seq) as version, arg_min(entrypoint, seq) as entrypoint, min(file) as file,
+        arg_max(version, seq) as version, arg_min(entrypoint, seq) as entrypoint, min(file_number) as file_number,
         arg_min(row_id, seq) filter (is_request) as first_request
     from steps
     group by session_id
 ),
 -- A fork that has added nothing yet is a session all the same.
 copies as (
-    select session_id, min(ts) as started_at, max(ts) as ended_at, 0 as steps, min(cwd) as cwd, min(path) as file
+    select session_id, min(ts) as started_at, max(ts) as ended_at, 0 as steps, min(cwd) as cwd,
+        min(file_number) as file_number
     from archived.messages semi join (from touched anti join own using (session_id)) using (session_id)
-    join archived.sources using (source_id)
+    join files using (source_id)
     group by session_id
 ),
 titles as (
@@ -158,9 +164,10 @@ prompts as (
     where row_id in (select first_request from own)
 )
 select
-    session_id, cwd, branch, coalesce(title, summary, prompt) as title, started_at, ended_at, version, entrypoint, steps,
-    coalesce(cwd, parse_filename(parse_dirpath(file, 'both_slash'), 'both_slash')) as folder
+    session_id, cwd, branch, coalesce(title, summary, prompt) as title, started_at, ended_at, version, entrypoint,
+    steps, coalesce(cwd, parse_filename(parse_dirpath(file, 'both_slash'), 'both_slash')) as folder
 from (from own union all by name from copies)
+join files using (file_number)
 left join titles using (session_id)
 left join summaries using (session_id)
 left join prompts using (first_request);
@@ -168,6 +175,7 @@ left join prompts using (first_request);
 delete from archived.stale_sessions where session_id in (from touched);
 insert into archived.stale_sessions select session_id, true from touched;
 
+drop table files;
 drop table owners;
 drop table chosen_messages;
 drop table chosen_calls;

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import etl
-from etl.derive import refresh
+from etl.derive import batches, resolve
 from etl.pipeline import updates
 from tests.transcripts import Transcript
 
@@ -29,7 +29,9 @@ def derived(db):
 
 def test_workers_and_batches_change_nothing(example_db, tmp_path, monkeypatch):
     monkeypatch.setattr(updates, "TASK_BYTES", 30_000)
-    monkeypatch.setattr(refresh, "SMALLEST_SHARED_BATCH", 1)
+    monkeypatch.setattr(resolve, "ROWS_AT_ONCE", 200)
+    monkeypatch.setattr(batches, "SMALLEST_SHARED_BATCH", 1)
+    monkeypatch.setattr(batches, "LARGEST_BATCH", 30)
     etl.run(EXAMPLES, tmp_path / "facts.duckdb", workers=3)
     assert derived(tmp_path / "facts.duckdb") == derived(example_db)
 

@@ -17,7 +17,7 @@ class Archive:
     def __init__(self, *paths):
         self.con = in_memory(threads="1")
         migrate(self.con, "the test's store")
-        self.con.execute("create schema derived")
+        self.con.execute("create schema derived; create table unparsed_call (file text, line bigint, reason text)")
         self.con.execute((data_folder("queries") / "resolve" / "tables.sql").read_text("utf-8"))
         for name in VIEWS:
             self.con.execute(

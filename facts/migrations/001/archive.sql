@@ -93,8 +93,14 @@ create table archived.occurrences (
     session_id varchar not null, thing ubigint not null, parent ubigint, ts timestamp
 );
 
+-- Which files hold a session, so that work on a few sessions skips the rows of all other files. One row for each load.
+create table archived.session_sources (
+    session_id varchar not null, source_id integer not null, row_count bigint not null
+);
+
 create table archived.issues (
-    source_id integer not null, generation integer not null, line integer, kind varchar not null, detail varchar not null
+    source_id integer not null, generation integer not null, line integer,
+    kind varchar not null, detail varchar not null
 );
 
 -- The repository of a working directory, kept because a worktree may be gone by the next run.
