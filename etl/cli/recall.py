@@ -78,7 +78,7 @@ def recall(
             say(_indented(product.replace("× kind", f"× kind ({entry['kind']})")))
         say()
     if not found:
-        note("No entry is related. Try --all for candidates, --all-projects, or `etl search` for conversations.")
+        note("No entry is related. Try --all, --all-projects or --semantic, or `etl search` for conversations.")
 
 
 @click.command()

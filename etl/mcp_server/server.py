@@ -1,6 +1,7 @@
 """The tools that an agent gets. Each opens the store for its own answer only, so the server never blocks a run."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -132,10 +133,10 @@ class Tools:
 def build(db: Path) -> MCPServer:
     server = MCPServer(NAME, instructions=_INSTRUCTIONS, log_level="WARNING")
     tools = Tools(db)
-    for tool in (tools.recall, tools.fix, tools.search, tools.ledger, tools.sql, tools.datalog):
-        server.add_tool(bounded(tool), annotations=_READS, structured_output=False)
-    for tool in (tools.store, tools.feedback):
-        server.add_tool(bounded(tool), annotations=_ADDS, structured_output=False)
+    reading: list[Callable[..., str]] = [tools.recall, tools.fix, tools.search, tools.ledger, tools.sql, tools.datalog]
+    adding: list[Callable[..., str]] = [tools.store, tools.feedback]
+    for tool in (*reading, *adding):
+        server.add_tool(bounded(tool), annotations=_ADDS if tool in adding else _READS, structured_output=False)
     return server
 
 

@@ -1,7 +1,9 @@
 """Similarity of meaning, by a local ONNX model. Vectors of entries are computed once and kept beside the store."""
 
 import hashlib
+import math
 import os
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -19,7 +21,7 @@ HUB_MODEL = "Xenova/all-MiniLM-L6-v2"
 _NETWORKS = ("onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _MOST_TOKENS = 256
-_VECTORS_PER_COMMIT = 200
+_VECTORS_PER_COMMIT = 25
 
 
 class Model:
@@ -35,7 +37,9 @@ class Model:
         self.identity = f"{folder.name}:{network.stat().st_size}"
         try:
             onnxruntime.disable_telemetry_events()
-            self._session = onnxruntime.InferenceSession(str(network), providers=["CPUExecutionProvider"])
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1  # For one short text, more threads mostly wait for each other.
+            self._session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
             tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
             tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
             self._tokenizer = tokenizer.compile()
@@ -87,19 +91,19 @@ def download_folder() -> Path:
     return platformdirs.user_cache_path(APP, appauthor=False) / HUB_MODEL.partition("/")[2]
 
 
-def similarities(model: Model, paths: StorePaths, query: str, texts: Sequence[str], most_new: int) -> dict[int, float]:
+def similarities(model: Model, paths: StorePaths, query: str, texts: Sequence[str], seconds: float) -> dict[int, float]:
     """The cosine between the query and each text that has a vector, by position."""
     import numpy
 
-    vectors = keep_vectors(model, paths, texts, most_new)
+    vectors = keep_vectors(model, paths, texts, seconds)
     if not vectors:
         return {}
     matrix = numpy.frombuffer(b"".join(vectors.values()), dtype=numpy.float16).reshape(len(vectors), -1)
     return dict(zip(vectors, (matrix @ model.embed(query)).tolist(), strict=True))
 
 
-def keep_vectors(model: Model, paths: StorePaths, texts: Sequence[str], most_new: int) -> dict[int, bytes]:
-    """The vectors of the texts, by position; of those that have none yet, the first `most_new` get one."""
+def keep_vectors(model: Model, paths: StorePaths, texts: Sequence[str], seconds: float = math.inf) -> dict[int, bytes]:
+    """The vectors of the texts, by position; those that have none yet get one, in order, for some seconds."""
     import sqlite3
 
     digests = [hashlib.sha256(f"{model.identity}\0{text}".encode()).digest()[:16] for text in texts]
@@ -111,8 +115,10 @@ def keep_vectors(model: Model, paths: StorePaths, texts: Sequence[str], most_new
             kept.execute("create table if not exists vectors (digest blob primary key, vector blob)")
             known = dict(kept.execute("select digest, vector from vectors"))
             missing = [(d, text) for d, text in dict(zip(digests, texts, strict=True)).items() if d not in known]
-            missing = missing[:most_new]
+            deadline = time.monotonic() + seconds
             for start in range(0, len(missing), _VECTORS_PER_COMMIT):
+                if start and time.monotonic() > deadline:
+                    break
                 batch = missing[start : start + _VECTORS_PER_COMMIT]
                 fresh = {digest: model.embed(text).astype("float16").tobytes() for digest, text in batch}
                 with kept:

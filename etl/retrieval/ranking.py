@@ -17,7 +17,8 @@ from etl.store.reading import connect, rows
 
 LONGEST_QUERY = 10_000
 FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "project", "user", "ts", "factors")
-_NEW_VECTORS_UNASKED = 300  # A few seconds; the entries beyond are matched by their words until a later call.
+# Unless meaning was asked for, the entries left after this long are matched by their words until a later call.
+_EMBEDDING_SECONDS = 3
 
 # Only a note has tags of its own. All others follow from the content, and are slow to work out.
 _ENTRIES = """
@@ -58,7 +59,7 @@ def ranked(
     # Filters come after relevance, so that they never change how rare a word is.
     relevant = _relevant(query, entries, semantic, db) if query.strip() else dict.fromkeys(range(len(entries)), 1.0)
     intended, now = intended_kinds(query), time.time()
-    found = []
+    found: list[Row] = []
     for position, relevance in sorted(relevant.items()):
         entry = entries[position]
         if type in (None, entry["type"]) and all(_has_entity(entry["entities"], name) for name in entities):
@@ -77,7 +78,7 @@ def embed_entries(db: Path | str | None = None) -> None:
             contents = [
                 text for (text,) in con.execute("select content from knowledge where status = 'active'").fetchall()
             ]
-        embeddings.keep_vectors(model, locate(db), contents, len(contents))
+        embeddings.keep_vectors(model, locate(db), contents)
 
 
 def check_request(query: str, limit: int) -> None:
@@ -91,8 +92,8 @@ def _relevant(query: str, entries: list[Row], semantic: bool | None, db: Path | 
     similarity = {}
     if model := embeddings.find_model(semantic):
         contents = [entry["content"] for entry in entries]
-        most_new = len(entries) if semantic else _NEW_VECTORS_UNASKED
-        similarity = embeddings.similarities(model, locate(db), query, contents, most_new)
+        seconds = math.inf if semantic else _EMBEDDING_SECONDS
+        similarity = embeddings.similarities(model, locate(db), query, contents, seconds)
     return relevances(query, [entry["searched"] for entry in entries], similarity)
 
 
