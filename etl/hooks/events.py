@@ -50,16 +50,18 @@ def _answer(name: str, event: dict[str, Any], paths: StorePaths) -> str:
     if name in ("SessionEnd", "SubagentStop"):
         _hand_over(event, paths)
         return ""
-    from etl.hooks import briefing
-
     cwd = Path(event.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()).absolute()
     if name in ("SessionStart", "SubagentStart"):
-        return briefing.notes(paths, cwd)
+        from etl.hooks.briefing import notes
+
+        return notes(paths, cwd)
     if name == "PostToolUseFailure":
+        from etl.hooks.fixes import proven_fix
+
         error = "" if event.get("is_interrupt") else str(event.get("error") or "")
         if len(error) > _LONGEST_ERROR:
             error = f"{error[: _LONGEST_ERROR // 2]}\n{error[-_LONGEST_ERROR // 2 :]}"
-        return briefing.proven_fix(paths, cwd, error) if error else ""
+        return proven_fix(paths, cwd, error) if error else ""
     print(f'etl hook: there is nothing to do for "{name}".\n{_USAGE}', file=sys.stderr)
     return ""
 

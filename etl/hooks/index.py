@@ -1,13 +1,15 @@
-"""The hook index: one small JSON file a project, with its active entries, proven fixes and open beads.
+"""The hook index: one small file a project, with a line each for its active entries, proven fixes and open beads.
 
-A run replaces each file atomically, so a hook needs neither the store nor a lock.
+A line is a name, a space and a JSON list. A run replaces each file atomically, so a hook needs no lock.
 """
 
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from etl.projects import guessed_layout, plain_path, project_of, repository
 from etl.store.paths import StorePaths
 
 Row = dict[str, Any]
@@ -21,17 +23,19 @@ def index_folder(paths: StorePaths) -> Path:
 def index_file(paths: StorePaths, project: str | None) -> Path:
     """The file of a project; for None, that of the entries which hold in every project."""
     digest = hashlib.blake2b((project or "").encode(errors="replace"), digest_size=12).hexdigest()
-    return index_folder(paths) / f"{digest}.json"
+    return index_folder(paths) / f"{digest}.index"
 
 
-def load(paths: StorePaths, projects: list[str | None]) -> Known:
-    """What is known in these projects and in every project."""
-    known: Known = {"entries": [], "fixes": [], "beads": []}
-    for project in dict.fromkeys([*projects, None]):
-        try:
-            parts = json.loads(index_file(paths, project).read_bytes())
-        except (FileNotFoundError, ValueError):
-            continue
-        for name, found in known.items():
-            found += parts.get(name) or []
+def load(paths: StorePaths, cwd: Path, *parts: str) -> Known:
+    """These parts of what is known in the project of a folder, and in every project."""
+    found = repository(cwd)
+    # Sessions from before the folder was a repository, or had a remote, are filed under a path.
+    names = [project_of(cwd), found.root.as_posix() if found else None, guessed_layout(plain_path(cwd.as_posix()))[0]]
+    known: Known = {part: [] for part in parts}
+    for project in dict.fromkeys([*names, None]):
+        with suppress(FileNotFoundError, ValueError):
+            for line in index_file(paths, project).read_bytes().split(b"\n"):
+                name, _, rows = line.partition(b" ")
+                if name.decode() in known:
+                    known[name.decode()] += json.loads(rows)
     return known

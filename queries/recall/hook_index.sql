@@ -1,4 +1,4 @@
--- One row per project (NULL for entries of every project), with all that hooks need of it as one JSON object.
+-- One row per project (NULL for entries of every project), with the text of its file in the hook index.
 -- The caps bound a hook's time however long the history is.
 -- internal
 with entry_lists as (
@@ -49,6 +49,6 @@ parts as (
     select project, 'beads', to_json(found) from bead_lists
 )
 
-select project, '{' || string_agg('"' || name || '":' || found, ',' order by name) || '}' as known
+select project, string_agg(name || ' ' || found, chr(10) order by name) as known
 from parts
 group by project

@@ -162,7 +162,7 @@ def test_long_notes_stay_within_the_budget(home):
     paths = locate(home / "facts.duckdb")
     entry = {"content": "字" * 600, "keywords": "", "epoch": 0, "helpful": 0, "harmful": 0}
     index.index_folder(paths).mkdir(parents=True)
-    index.index_file(paths, None).write_text(json.dumps({"entries": [entry | {"key": f"k{n}"} for n in range(10)]}))
+    index.index_file(paths, None).write_text("entries " + json.dumps([entry | {"key": f"k{n}"} for n in range(10)]))
     assert 1000 < len(context(paths.db, "SessionStart", cwd=home).encode()) < 8000
 
 
@@ -244,7 +244,7 @@ def test_injected_text_is_never_extracted_again(world, db, home):
 
 def test_the_index_is_private_and_follows_the_store(own_example_db):
     paths = locate(own_example_db)
-    stamps = {file: file.stat().st_mtime_ns for file in index.index_folder(paths).glob("*.json")}
+    stamps = {file: file.stat().st_mtime_ns for file in index.index_folder(paths).glob("*.index")}
     assert all(file.stat().st_mode & 0o077 == 0 for file in stamps)
 
     entry = etl.remember("The label printer only takes 62 mm rolls.", db=paths.db, project="/home/dev/homelab")
