@@ -64,7 +64,7 @@ def recall(
         all_projects=all_projects,
     )
     if format != "table":
-        print_rows(found, format, [name for name in FIELDS if explain or name != "factors"])
+        print_rows(found, format, [*FIELDS, "factors"] if explain else FIELDS)
         return
     for entry in found:
         status = "" if entry["status"] == "active" else f", {entry['status']}"

@@ -21,6 +21,7 @@ class Recalled(BaseModel):
     status: str
     project: str | None
     user: str | None
+    store_id: str | None
     ts: datetime | None
     factors: dict[str, float]
 

@@ -16,7 +16,7 @@ from etl.store.paths import locate
 from etl.store.reading import connect, rows
 
 LONGEST_QUERY = 10_000
-FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "project", "user", "ts", "factors")
+FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "project", "user", "store_id", "ts")
 # Unless meaning was asked for, the entries left after this long are matched by their words until a later call.
 _EMBEDDING_SECONDS = 3
 
@@ -46,7 +46,7 @@ def ranked(
     project: Path | str | None,
     all_projects: bool,
 ) -> list[Row]:
-    """What `recall` returns, as rows with these FIELDS."""
+    """What `recall` returns, as rows with the FIELDS and `factors`."""
     check_request(query, limit if recent is None else recent)
     if type is not None and type not in TYPES:
         raise EtlError(f'There is no type "{type}"{did_you_mean(type, TYPES) or "."} Types: {", ".join(TYPES)}.')
