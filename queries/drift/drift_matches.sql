@@ -121,15 +121,34 @@ copied as (
     having bool_or(is_new) and coverage >= 0.4
 ),
 
-scored as (
-    select spec_path, line, state, passage_id, copied.coverage is not null as is_copied,
+scored as materialized (
+    select spec_path, line, state, project, passage_id, copied.coverage is not null as is_copied,
         least(1, greatest(worded.coverage, 0.4 + copied.coverage / 2)) as coverage
     from worded
     full join (select *, 'kept' as state from copied) as copied using (spec_path, line, state, passage_id)
+    join passages using (spec_path, state, passage_id)
+    left join local_sessions using (session_id)
+),
+
+-- The work of many projects holds any few words by chance. One that matches little else of the spec hardly counts.
+relevance as (
+    select spec_path, project,
+        0.4 + 0.6 * least(1, coalesce(sum(excess) / nullif(0.9 * max(sum(excess)) over (partition by spec_path), 0), 1)) ** 2 as relevance
+    from (
+        select spec_path, project, line, greatest(0, max(coverage) - 0.4) as excess
+        from scored
+        where state = 'kept' and project is not null
+        group by spec_path, project, line
+    )
+    group by spec_path, project
 ),
 
 best as materialized (
-    select * from scored
+    from (
+        select scored.* replace (coverage * coalesce(relevance, 1) as coverage)
+        from scored
+        left join relevance using (spec_path, project)
+    )
     qualify row_number() over (partition by spec_path, line, state order by is_copied desc, round(coverage, 9) desc, passage_id)
         <= case when state = 'remark' then 20 else 5 end
 ),

@@ -49,6 +49,7 @@ CASES = {
     "other kind of test": ("A fuzz test covers expired coupons", MISSING),
     "docs without code": ("Support biometric checkout", MISSING),
     "tests of something else": ("Add tests for the wishlist", MISSING),
+    "done in an unrelated project": ("Lockers are unlatched", MISSING),
     "only a TODO": ("Stocktaking is scheduled nightly", MISSING),
     "only a stub": ("Tariffs are recalculated", MISSING),
     "commit reverted": ("Webhook signatures are verified", MISSING),
@@ -124,6 +125,9 @@ def session():
 def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("matching")
     session().save(folder / "projects")
+    other = Transcript("s2", cwd="/work/gym")
+    other.write("doors.py", "def unlatch_locker(): ...")
+    other.save(folder / "projects")
     etl.run([folder / "projects"], db=folder / "facts.duckdb")
     (folder / "spec.md").write_text("".join(f"- {text}\n" for text, _ in CASES.values()))
     return etl.check_drift(folder / "spec.md", db=folder / "facts.duckdb", all_projects=True)
