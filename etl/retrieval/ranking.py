@@ -10,7 +10,7 @@ from etl.errors import EtlError, did_you_mean
 from etl.knowledge.vocabulary import TYPES
 from etl.projects import select_project
 from etl.retrieval import embeddings
-from etl.retrieval.relevance import relevances
+from etl.retrieval.relevance import has_subject, relevances
 from etl.retrieval.weights import Standing, factors, intended_kinds
 from etl.store.paths import locate
 from etl.store.reading import connect, rows
@@ -19,6 +19,7 @@ LONGEST_QUERY = 10_000
 FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "project", "user", "store_id", "ts")
 # Unless meaning was asked for, the entries left after this long are matched by their words until a later call.
 _EMBEDDING_SECONDS = 3
+_KIND_ALONE = 0.5
 
 # Only a note has tags of its own. All others follow from the content, and are slow to work out.
 _ENTRIES = """
@@ -59,6 +60,9 @@ def ranked(
     # Filters come after relevance, so that they never change how rare a word is.
     relevant = _relevant(query, entries, semantic, db) if query.strip() else dict.fromkeys(range(len(entries)), 1.0)
     intended, now = intended_kinds(query), time.time()
+    if intended and not has_subject(query):
+        of_kind = (position for position, entry in enumerate(entries) if entry["kind"] in intended)
+        relevant = dict.fromkeys(of_kind, _KIND_ALONE) | relevant
     found: list[Row] = []
     for position, relevance in sorted(relevant.items()):
         entry = entries[position]

@@ -17,6 +17,7 @@ _UNKNOWN_QUERY = 2.0  # The shared words that it takes to make up for a query wh
 _UNKNOWN_NAME = 0.7  # and for a name, such as Redis, that is in none.
 _LEAST_SHARE = 0.3  # Of a query's words: a long prompt shares a few with anything.
 _MOST_KEYWORDS = 4
+_INTENT_WORD = 0.2
 _COSINE_PER_WORD = 0.04
 _MOST_WORDS_BESIDE_COSINE = 3
 _UNRELATED_COSINE = 0.15
@@ -26,8 +27,7 @@ _NEAR_THE_BEST = 0.6
 
 def relevances(query: str, texts: Sequence[str], similarity: Mapping[int, float]) -> dict[int, float]:
     """The related texts by position, each with a relevance of at most 1. `similarity` has the known cosines."""
-    asked = concepts(query)
-    asked = [concept for concept in asked if not is_intent(concept.term)] or asked
+    asked = _asked(query)
     if not asked:
         return {}
     matches = match(asked, texts)
@@ -52,6 +52,21 @@ def relevances(query: str, texts: Sequence[str], similarity: Mapping[int, float]
     near = _NEAR_THE_BEST * max(fused[position] for position in related)
     sure = related & matches.keys()
     return {position: value for position, value in fused.items() if position in sure or value >= near}
+
+
+def has_subject(query: str) -> bool:
+    """False for a question such as "what went wrong?", which asks only for a kind of entry."""
+    named = [concept for concept in concepts(query) if not is_intent(concept.term)]
+    return bool(named) if is_keywords(query) else any(concept.weight == 1 for concept in named)
+
+
+def _asked(query: str) -> list[Concept]:
+    """An intent word is no part of a sentence's subject, but it may be of keywords', as in "error handling"."""
+    asked = concepts(query)
+    named = [concept for concept in asked if not is_intent(concept.term)]
+    if named and is_keywords(query):
+        return [concept if concept in named else concept._replace(weight=_INTENT_WORD) for concept in asked]
+    return named or asked
 
 
 def _doubt(query: str, asked: Sequence[Concept], matches: Mapping[int, Match]) -> float:

@@ -12,7 +12,7 @@ KIND_WEIGHTS = {
 }
 _INTENTS = {
     ("mistake", "wrong", "error"): ("correction", "gap"),
-    ("decided", "chose", "choice"): ("decision",),
+    ("decided", "decision", "chose", "choice"): ("decision",),
     ("pattern", "usually", "habit"): ("pattern_seed", "commitment"),
     ("learned", "realized", "realised"): ("learning", "insight"),
 }

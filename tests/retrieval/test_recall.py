@@ -58,6 +58,11 @@ def test_kind_orders_entries_of_like_relevance(db):
     assert first_words("token", db=db) == ["Refresh", "Preview", "Gift"]
 
 
+def test_a_question_with_no_subject_asks_for_a_kind(db):
+    assert first_words("What decisions did we make?", db=db) == ["Refresh"]
+    assert first_words("What did we decide about lunch?", db=db) == []
+
+
 def test_filters(db):
     assert first_words("token", db=db, type="pattern") == ["Gift"]
     assert first_words("token", db=db, project="blog") == ["Preview"]

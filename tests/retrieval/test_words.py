@@ -57,6 +57,11 @@ def test_meaning_admits_and_vetoes():
     assert relevances("Is the queue at the bakery long?", texts, {0: 0.1, 1: 0.0, 2: 0.0}) == {}
 
 
+def test_an_intent_word_among_keywords_is_also_a_subject():
+    found = relevances("error page", ["The page is cached.", "The error page is cached.", "An error ends it."], {})
+    assert sorted(found, key=found.get) == [0, 1]
+
+
 def test_a_rare_word_outweighs_a_common_one():
     found = match(concepts("queue quorum"), ["queue alpha", "quorum alpha", *["queue beta"] * 8])
     assert found[1].score > found[0].score
