@@ -56,6 +56,10 @@ def build():
     )
     session("pull request").bash(f"gh pr create --title Rates --body '## Why\n{INSIGHT}'")
 
+    session("indented").bash(f"git commit -m 'Convert rates\n\n    {INSIGHT}'", "[main abc1235] Convert rates")
+    session("bug").bash(f"bd create Rates -t bug -d '{INSIGHT}'", "Created issue: sh-1")
+    session("task").bash(f"bd create Rates -t task -d '{INSIGHT}'", "Created issue: sh-2")
+
     debugging = session("debugging")
     debugging.say(FIRST_GUESS)
     debugging.bash("pytest", "1 failed in 0.1s", error=True)
@@ -120,7 +124,7 @@ def test_an_insight_is_an_active_quoted_finding(found):
     assert "draws a consequence" in finding["reasons"]
 
 
-@pytest.mark.parametrize("name", ["chatter", "fenced", "injected"])
+@pytest.mark.parametrize("name", ["chatter", "fenced", "injected", "task"])
 def test_reports_code_and_injected_text_are_not(found, name):
     assert found(name) == []
 
@@ -129,7 +133,8 @@ def test_commit_and_pull_request_bodies_are_read(found):
     (finding,) = found("commit")
     assert (finding["content"], finding["evidence_id"]) == (INSIGHT, CALLS["commit"])
     assert finding["confidence"] > found("plain")[0]["confidence"]
-    assert [finding["content"] for finding in found("pull request")] == [INSIGHT]
+    for name in ("pull request", "indented", "bug"):
+        assert [finding["content"] for finding in found(name)] == [INSIGHT]
 
 
 def test_a_subagent_counts_for_less(found):

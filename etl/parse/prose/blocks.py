@@ -13,7 +13,8 @@ LONGEST_HEADING = 80
 _LINE = re.compile(
     r"""[ \t]*(?:
         (?P<fence>`{3,}(?!.*`)|~{3,})
-      | (?P<heading>\#{1,6}[ \t]+)
+      | (?P<heading>\#{1,6}[ \t]+|`?★\ )                              # "★ Insight ───" of the explanatory style
+      | (?P<rule>`?[─━]{5,}`?\s*$)
       | (?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?|[✅✓✔❌⚠]\W*?\ )
       | (?P<bold>(?=\*\*[^*]{0,79}[^*.]\*\*:?\s*$))                  # a line in bold is a heading too
       | (?P<label>(?=\*\*[^*]{1,80}(?::\*\*|\*\*(?::|\ [—–-]))))      # "**Fix:** ..." starts a paragraph
@@ -45,7 +46,7 @@ def blocks(text: str) -> Iterator[Block]:
     section = heading = ""
     for kind, lines in _runs(text):
         joined = " ".join(lines)
-        if kind == "heading":
+        if kind in ("heading", "rule"):
             section = heading = _title(joined)
         elif kind == "bold":
             heading = _title(joined)
@@ -58,7 +59,7 @@ def blocks(text: str) -> Iterator[Block]:
 
 
 def _title(line: str) -> str:
-    return line.replace("**", "").strip(" #:")[:LONGEST_HEADING]
+    return line.replace("**", "").strip(" #:`─")[:LONGEST_HEADING]
 
 
 def _runs(text: str) -> Iterator[tuple[str, list[str]]]:
@@ -90,7 +91,7 @@ def _runs(text: str) -> Iterator[tuple[str, list[str]]]:
         elif found == "foreign":
             # Output runs on to the next empty line, whatever its later lines look like.
             in_output = start["foreign"] not in ("|", ">") and not start["foreign"].startswith(("--", "==", "**", "__"))
-        elif found in ("heading", "bold"):
+        elif found in ("heading", "bold", "rule"):
             in_output = False
             yield found, [rest]
         elif not rest:

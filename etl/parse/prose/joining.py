@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from etl.parse.prose.sentences import Paragraph
 
 LONGEST_JOINED = 560
+LONGEST_LIST = 320  # A longer one is a report, not the end of a sentence.
 
 _FIX_LABEL = re.compile(r"(?:The )?(?:Fix|fix|Solution|solution|Workaround|Resolution)(?::| [—–-] )")
 _FIX_HEADING = re.compile(r"(?i)\W*(?:the )?(?:fix|solution|workaround|resolution)(?: applied)?")
@@ -43,7 +44,7 @@ def _with_list(lead: Paragraph, paragraphs: Sequence[Paragraph], start: int) -> 
     while end < len(paragraphs) and paragraphs[end].is_item:
         end += 1
     items = "; ".join(" ".join(item.sentences).rstrip(".:;,") for item in paragraphs[start:end])
-    if not items or len(lead.sentences[-1]) + len(items) > LONGEST_JOINED:
+    if not items or len(items) > min(LONGEST_LIST, LONGEST_JOINED - len(lead.sentences[-1])):
         return lead, start
     return lead._replace(sentences=[*lead.sentences[:-1], f"{lead.sentences[-1]} {closed(items)}"]), end
 

@@ -1,6 +1,7 @@
 """The texts that people and agents wrote themselves."""
 
 from collections.abc import Iterator
+from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -18,9 +19,10 @@ where
 """
 _COMMITS = "select action, session_id, message from commit_message"
 _BEADS = "select action, session_id, summary from bead_seen where summary is not null"
-_PULL_REQUESTS = """
-select action, session_id, args, stdin from command
+_COMMANDS = """
+select action, session_id, program, args, stdin from command
 where program = 'gh' and args[1] = 'pr' and args[2] in ('create', 'edit')
+    or program = 'bd' and args[1] in ('create', 'update')
 """
 
 
@@ -38,16 +40,21 @@ def texts(con: "DuckDBPyConnection") -> Iterator[Text]:
         yield Text(source, session_id, origin, text or "", is_rejection=kind == "rejection")
     for source, session_id, message in con.execute(_COMMITS).fetchall():
         subject, _, body = (message or "").strip().partition("\n")
-        yield Text(source, session_id, "commit", body, subject.strip())
+        yield Text(source, session_id, "commit", dedent(body), subject.strip())
     for source, session_id, summary in con.execute(_BEADS).fetchall():
         yield Text(source, session_id, "bead", summary)
-    for source, session_id, args, stdin in con.execute(_PULL_REQUESTS).fetchall():
-        yield Text(source, session_id, "pull request", _body(args) or stdin or "")
+    for source, session_id, program, args, stdin in con.execute(_COMMANDS).fetchall():
+        if program == "gh":
+            yield Text(source, session_id, "pull request", dedent(_option(args, "--body", "-b") or stdin or ""))
+        elif notes := _option(args, "--notes", "--append-notes"):
+            yield Text(source, session_id, "bead", notes)
+        elif _option(args, "--type", "-t") == "bug":  # The description of any other bead is a plan.
+            yield Text(source, session_id, "bead", _option(args, "--description", "-d") or "")
 
 
-def _body(args: list[str]) -> str | None:
+def _option(args: list[str], *names: str) -> str | None:
     for index, arg in enumerate(args):
         option, equals, value = arg.partition("=")
-        if option in ("--body", "-b"):
+        if option in names:
             return value if equals else "".join(args[index + 1 : index + 2])
     return None

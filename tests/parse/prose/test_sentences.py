@@ -70,6 +70,11 @@ def test_paragraphs_know_their_heading_and_position():
     ]
 
 
+def test_an_insight_box_is_a_section():
+    text = "`★ Insight ─────────`\nOne.\n`───────────────`\nTwo."
+    assert [(p.heading, p.sentences) for p in paragraphs(text)] == [("Insight", ["One."]), ("", ["Two."])]
+
+
 PIECES = ["\n", "\n\n", "```", "`", "**", "- ", "# ", "(", ")", ". ", ": ", "<a>", "</a>", "[x](y)", "This ", "No, "]
 PIECES += ["never use ", "because ", ", so the ", "`f()` returns only ", "I was wrong", "Actually, ", "x" * 290]
 
