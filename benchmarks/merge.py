@@ -104,6 +104,7 @@ def main(source: Path, work: Path, count: int, repeats: int) -> None:
         "recall`, the largest project": ["recall", "why do the tests fail", "--project", project],
         "recall`, all projects": ["recall", "why do the tests fail"],
         "sql`, facts by user and predicate": ["sql", "select user, predicate, count(*) from facts group by all"],
+        "remember`, which writes": ["remember", "Run the linter before each commit.", "--project", project],
         "report`": ["report", "--out", work / "merge-report.html"],
     }
     for name, arguments in commands.items():

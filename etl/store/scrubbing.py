@@ -9,10 +9,10 @@ from etl.store.migrations import set_setting, setting
 
 PAGE = 5000
 TEXT_COLUMNS = """
-select schema_name, table_name, column_name, data_type = 'JSON'
+select schema_name, table_name, column_name, data_type <> 'VARCHAR'
 from duckdb_columns() semi join duckdb_tables() using (table_oid)
 where database_name = current_database() and schema_name in ('archived', 'added', 'teammates')
-    and data_type in ('VARCHAR', 'JSON') and table_name <> 'settings'
+    and regexp_matches(data_type, 'VARCHAR|JSON') and table_name <> 'settings'
     and not regexp_matches(column_name, '(^|_)(id|key|stamp)$') and (table_name, column_name) <> ('sources', 'path')
 """
 
@@ -33,9 +33,11 @@ def scrub(con: DuckDBPyConnection) -> None:
 
 
 def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: bool) -> None:
-    last = con.execute(f"select coalesce(max(rowid), -1) from {table}").fetchall()[0][0]
-    for start in range(0, last + 1, PAGE):
-        page = f"select rowid, {column} from {table} where rowid between ? and ? and {column} is not null"
+    """A list of texts is scrubbed as JSON."""
+    read, scrubbed = (f"{column}::json", "scrubbed::json") if is_json else (column, "scrubbed")
+    # Row ids leap: a row whose list has been updated has one in the quadrillions until the commit.
+    for (start,) in con.execute(f"select distinct rowid - rowid % {PAGE} from {table} order by all").fetchall():
+        page = f"select rowid, {read} from {table} where rowid between ? and ? and {column} is not null"
         changed = []
         for place, text in con.execute(page, [start, start + PAGE - 1]).fetchall():
             new = redact.redact_json(orjson.loads(text)) if is_json else redact.redact(text)
@@ -43,7 +45,7 @@ def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: boo
                 changed.append({"place": place, "scrubbed": new})
         if changed:
             con.register("changed", pa.Table.from_pylist(changed))
-            con.execute(f"update {table} as old set {column} = scrubbed from changed where old.rowid = changed.place")
+            con.execute(f"update {table} as old set {column} = {scrubbed} from changed where old.rowid = changed.place")
             con.unregister("changed")
 
 

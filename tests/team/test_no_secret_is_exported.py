@@ -2,6 +2,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import etl
+from etl.read.redact import redact
+from etl.store.migrations import migrate, set_setting
+from etl.store.opening import in_memory
+from etl.store.scrubbing import scrub
 from etl.team.bundle import SCHEMAS
 from etl.team.redacting import redacted
 from tests.secrets import SECRETS
@@ -56,3 +60,18 @@ def test_rows_from_an_older_redaction_are_redacted():
     batch = pa.RecordBatch.from_pylist(rows, schema)
     assert len(leaks(str(batch.to_pylist()))) == len(SECRETS)
     assert leaks(str(redacted(batch).to_pylist())) == []
+
+
+def test_newer_patterns_scrub_the_lists_in_merged_rows():
+    with in_memory() as con:
+        migrate(con, "memory")
+        set_setting(con, "redaction", "0")
+        con.execute(
+            """insert into teammates.ledger (bundle_id, store_id, "user", id, key_decisions, commits)
+            values ('b', 's', 'ann', 'x', [$1], [{hash: 'abc', message: $1, "timestamp": '2026-03-02', files: []}])""",
+            [SECRETS[0].text],
+        )
+        scrub(con)
+        [(decisions, [commit])] = con.execute("select key_decisions, commits from teammates.ledger").fetchall()
+    assert decisions == [commit["message"]] == [redact(SECRETS[0].text)]
+    assert commit["timestamp"].day == 2
