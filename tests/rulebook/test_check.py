@@ -39,7 +39,9 @@ fires = [
     { write = "a.py", expect = { what = "Write ok" } },
     { tool = "WebFetch", input = { url = "u", day = 2026-01-01 }, pending = true, what = "WebFetch pending" },
     { steps = [{ says = "Done." }, { interrupt = true }], what = "harness interruption" },
-    { record = { type = "assistant", message = { content = [{ type = "thinking", thinking = "Hm." }] } }, what = "agent thinking" },
+    { record = { type = "assistant", message = { content = [
+        { type = "thinking", thinking = "Hm." },
+    ] } }, what = "agent thinking" },
 ]
 silent = [{ prompt = "Hello.", what = "agent text" }]
 
