@@ -12,7 +12,8 @@ with passages as materialized (
 ),
 
 events as (
-    select session_id, task_id, thread, seq, number, if(is_diagnosis, 'diagnosis', role) as event from passages
+    select session_id, task_id, thread, seq, number, if(is_diagnosis and list_contains(cues, 'diagnoses'), 'diagnosis', role) as event
+    from passages
     union all
     select session_id, task_id, thread, seq, null, event
     from (select action as action_id, result as event from test_run union all select action, 'commit' from made_commit)
@@ -67,7 +68,8 @@ recurrences as (
 dismissed as (
     select distinct said.number, true as is_dismissed
     from passages as denial
-    join passages as said on said.session_id = denial.session_id and said.thread = denial.thread and denial.seq - said.seq between 1 and 30
+    join passages as said
+        on said.session_id = denial.session_id and said.thread = denial.thread and denial.seq - said.seq between 1 and 30
     where
         denial.role = 'retraction' and said.role = 'statement' and said.origin = 'agent'
         and (said.is_diagnosis or denial.origin = 'human' and denial.seq - said.seq = 1)
@@ -86,8 +88,12 @@ select
         if(author = 'subagent', 'from a subagent', null),
         if(has_changed, null, 'nothing was run or edited in the session'),
         if(coalesce(next_pass, next_commit) is not null, 'tests pass or a commit follows', null),
-        if(is_diagnosis and next_pass < coalesce(next_diagnosis, next_pass + 1), 'last diagnosis before the tests pass', null),
-        if(is_diagnosis and next_failure < next_diagnosis and next_diagnosis < coalesce(next_pass, next_diagnosis + 1), 'another diagnosis follows', null),
+        case
+            when not is_diagnosis then null
+            when least(next_pass, next_commit, next_diagnosis) = next_diagnosis then
+                if(next_failure < next_diagnosis, 'tests fail and another diagnosis follows', 'another diagnosis follows')
+            when next_pass is not null then 'last diagnosis before the tests pass'
+        end,
         if(is_said_again, 'said again', null),
         if(is_retracted or is_dismissed, 'taken back', null)
     ], lambda reason: reason is not null) as surroundings
