@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pathspec import GitIgnoreSpec
 
@@ -54,7 +55,7 @@ def text_of(path: Path) -> str:
 
 
 def _rules_in(path: Path, prefix: str) -> Rules:
-    patterns = []
+    patterns: list[Any] = []
     for line in text_of(path).split("\n"):
         with suppress(ValueError):  # Git passes over a malformed pattern too.
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -1,15 +1,15 @@
 """Markdown as a tree of blocks."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cache
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING
 
 from etl.errors import EtlError
+from etl.parse.plans.plain import read_plain
+from etl.parse.plans.tree import MAX_DEPTH, Block
 
-# A list and its item are two levels.
-MAX_DEPTH = 40
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(?:---|\.\.\.)\n", re.S)
 # Lists pasted from a word processor, or typed with a space that Markdown does not take for one.
@@ -18,26 +18,16 @@ _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _INVISIBLE = re.compile("[\ufeff\u200b\xad]")
 
 
-@dataclass(slots=True)
-class Block:
-    type: str
-    line: int
-    tag: str = ""
-    """A heading's level, as h1 to h6, or a fence's language."""
-    content: str = ""
-    """Inline markup stays as written: the matching needs the backticks."""
-    children: list["Block"] = field(default_factory=list)
-
-    @property
-    def is_list(self) -> bool:
-        return self.type in ("bullet_list", "ordered_list")
-
-
-def read_blocks(markdown: str) -> list[Block]:
+def read_blocks(markdown: str, is_plan: bool) -> list[Block]:
     markdown = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", markdown)).replace("\r\n", "\n").replace("\r", "\n")
     markdown = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), markdown)
+    markdown = _FOREIGN_BULLET.sub(r"\1- ", markdown)
+    return (read_plain(markdown) if is_plan else None) or _read_any(markdown)
+
+
+def _read_any(markdown: str) -> list[Block]:
     opened = [Block("document", 1)]
-    for token in _parser().parse(_FOREIGN_BULLET.sub(r"\1- ", markdown)):
+    for token in _parser().parse(markdown):
         if token.nesting < 0:
             opened.pop()
         elif token.type == "inline":
@@ -54,5 +44,7 @@ def read_blocks(markdown: str) -> list[Block]:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     return MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable("table").disable(["inline", "text_join"])
