@@ -33,7 +33,9 @@ def bytes_of(db):
     parts = [data]
     for frame in ZSTD_FRAME.finditer(data):
         with suppress(zstandard.ZstdError):
-            parts.append(zstandard.ZstdDecompressor().decompressobj().decompress(data[frame.start() : frame.start() + 65536]))
+            parts.append(
+                zstandard.ZstdDecompressor().decompressobj().decompress(data[frame.start() : frame.start() + 65536])
+            )
     return b"".join(parts).lower()
 
 
