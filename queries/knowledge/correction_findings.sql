@@ -1,5 +1,6 @@
 -- One row per correction or standing preference in a person's own words, with the tool call that it corrected, if any.
 -- kept: session
+-- internal
 with corrections as (
     select
         *,

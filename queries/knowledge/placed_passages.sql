@@ -15,4 +15,3 @@ select
     sources.* exclude (source, session_id)
 from passage
 join sources using (source, session_id)
-qualify row_number() over (partition by passage.session_id, finding_id order by passage.position, passage.weight) = 1

@@ -1,5 +1,6 @@
 -- One row per passage of prose that may be worth keeping, weighed by its wording and by what happened around it.
 -- kept: session
+-- internal
 with weights as (
     select map(list(reason), list(weight)) as of_reason from surrounding_weights where role = 'statement'
 ),

@@ -32,17 +32,20 @@ def warm_up() -> None:
 
 def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
     added_systems = _added_systems(settings.get("prose", {}))
-    passage_rows: list[tuple[Any, ...]] = []
+    passage_rows: dict[tuple[str, ...], tuple[Any, ...]] = {}
     phrase_rows: list[tuple[Any, ...]] = []
     for text in texts(con):
         found = paragraphs(text.body)
         for role, passage in _passages(text, found):
             names = [cue.name for cue in sorted(passage.cues, key=lambda cue: (-cue.weight, cue.name))]
             place = (text.source, text.session_id, passage.position, text.origin)
-            passage_rows.append((*place, role, passage.heading, passage.text, names, weight(passage.cues)))
+            row = (*place, role, passage.heading, passage.text, names, weight(passage.cues))
+            # One call can write the same words twice, in a commit and in its pull request.
+            key = (text.source, text.session_id, role, passage.text)
+            passage_rows[key] = min(row, passage_rows.get(key, row))
         phrases = _systems(text, found, added_systems) if text.origin == "human" else _phrases(found)
         phrase_rows.extend((text.source, text.session_id, *phrase) for phrase in phrases)
-    return {"passage": passage_rows, "phrase": phrase_rows}
+    return {"passage": list(passage_rows.values()), "phrase": phrase_rows}
 
 
 def _added_systems(section: Any) -> tuple[str, ...]:
