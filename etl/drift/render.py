@@ -60,7 +60,7 @@ def _grounds(status: str, finding: Finding) -> list[str]:
     places = [place(evidence) for evidence in shown]
     if status == "not_implemented":
         places = [f"closest: {text}" for text in places]
-    return places if status == "implemented_as_specified" else [finding.reason, *places]
+    return places if places and status == "implemented_as_specified" else [finding.reason, *places]
 
 
 def place(evidence: Evidence) -> str:

@@ -67,6 +67,8 @@ classed as (
             -- Work on a thing and work that avoids it have the same words.
             when finding in ('done', 'absent')
                 and regexp_matches(text, '(?i)\b(?:(?:must|do|does) ?n[o'']t|never|with no|no more|no longer)\b') then 0.55
+            -- A step in plain words is often about where or how, which the work does not spell out.
+            when finding = 'absent' and origin = 'plan' and names = [] and kept != [] then 0.55
             when finding = 'done' and (is_absent_from_checkout or kept[1].source in ('checkout', 'commit')) then 0.55
             when finding = 'done' then least(0.95, 0.5 + (support - bar))
             when finding = 'absent' then least(0.9, 0.5 + (bar - support))
@@ -134,7 +136,7 @@ select
             else 'The work matches.' end
         when 'passed' then 'The last test run passed.'
         when 'not passed' then 'The last test run failed, or there was none.'
-        when 'gone' then 'It is gone.'
+        when 'gone' then case when evidence is null then 'The checkout does not have it.' else 'It is gone.' end
         when 'remains' then 'Nothing shows that it is gone.'
         when 'reversed' then 'What matches best was taken out or undone.'
         when 'absent' then 'No work matches well enough.'
