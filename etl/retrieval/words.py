@@ -12,10 +12,12 @@ import Stemmer
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han, Hangul
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w leaves out combining accents and Indic vowel signs.
-_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]+|[{_MARKS}])+")
+# These two take longer to compile than a hook takes to answer, so only text that needs them pays for it.
+_WORD = rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]+|[{_MARKS}])+"
+_IS_UNSPACED = rf"[{_UNSPACED}]"
+_FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]|[\u0300-\u036f]")
 _ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _SEAM = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_IS_UNSPACED = re.compile(rf"[{_UNSPACED}]")
 _SYNONYM_SHARE = 0.7
 _WEAK_SHARE = 0.4
 
@@ -40,7 +42,8 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    is_plain = text.isascii() or not _FOREIGN_LETTER.search(text)
+    return _ASCII_WORD.findall(text) if is_plain else re.findall(_WORD, text)
 
 
 def terms(text: str) -> list[str]:
@@ -90,16 +93,20 @@ def needles(query: str) -> list[str]:
 @lru_cache(maxsize=200_000)
 def _terms_of_word(word: str) -> tuple[str, ...]:
     parts = _parts(word)
-    whole = ["".join(parts)] if len(parts) > 1 and not _IS_UNSPACED.match(word) else []
+    whole = ["".join(parts)] if len(parts) > 1 and not _is_unspaced(word) else []
     return tuple(stem(part) for part in parts + whole if part not in _STOP)
 
 
 def _parts(word: str) -> list[str]:
     if word.isascii() and word.islower() and "_" not in word:
         return [word]
-    if _IS_UNSPACED.match(word):
+    if _is_unspaced(word):
         return [first + second for first, second in pairwise(word)] or [word]
     return [part.lower() for part in _SEAM.split(word) if part]
+
+
+def _is_unspaced(word: str) -> bool:
+    return not word.isascii() and re.match(_IS_UNSPACED, word) is not None
 
 
 @cache
