@@ -13,6 +13,8 @@ from etl.errors import EtlError
 from etl.resources import data_folder
 
 SCRIPT_FOLDERS = ("questions", "report", "resolve", "team")
+# Long views that no other query reads. They are bound when read, so their needs and their order do not matter.
+LEAF_FOLDERS = ("drift",)
 KEPT = re.compile(r"^-- kept: (session|project)\b", re.MULTILINE)
 MACRO = re.compile(r"^create (?:or replace )?macro\b", re.MULTILINE)
 
@@ -37,6 +39,9 @@ def load_queries(con: DuckDBPyConnection) -> list[Query]:
             raise EtlError(f"{file}: another query is called {file.stem}")
         if MACRO.search(sql):
             queries[file.stem] = Query(file.stem, sql, "macro", [])
+            continue
+        if file.parent.name in LEAF_FOLDERS:
+            queries[file.stem] = Query(file.stem, sql, "view", [])
             continue
         tree = orjson.loads(
             con.execute("select json_serialize_sql(?, skip_null := true, skip_empty := true)", [sql]).fetchall()[0][0]
