@@ -46,6 +46,8 @@ def export_facts(out: Path | None, no_knowledge: bool, format: str, **choice: An
         say(f"Wrote {_scope(done)} to {done.path}.\nRows: {counts}.")
     else:
         _print_contents(done)
+    for warning in done.warnings:
+        warn(warning)
     if not any(table.rows for table in done.tables):
         warn(f"the store has nothing of its own for {done.project or 'any project'}; the bundle is empty")
     elif done.with_text:

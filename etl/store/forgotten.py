@@ -37,13 +37,12 @@ ARCHIVED = {
 
 ENTRY_ID = "concat_ws(' ', store_id, sent_project, id)"
 KEY_ID = "concat_ws(' ', store_id, sent_key)"
-FACT_ID = "printf('%016x', fact_id)"
 BEAD_ID = "concat_ws(' ', 'bead', project, bead)"
 _ANY_SESSION = "exists (from (select unnest(sessions) as session_id) where {})"
 TEAMMATES = {
     "sessions": IN_SESSION,
     "usage": f"{IN_SESSION} or {has_id('response_id')}",
-    "facts": f"{IN_SESSION} or {has_id(FACT_ID)} or {has_id('arguments[1]')}",
+    "facts": f"{IN_SESSION} or fact_id in (from added.forgotten_things) or {has_id('arguments[1]')}",
     "messages": ARCHIVED["messages"],
     "actions": ARCHIVED["calls"],
     "ledger": f"{has_id(ENTRY_ID)} or {_ANY_SESSION.format(IS_TOUCHED)}",

@@ -19,7 +19,7 @@ from pydantic import BaseModel
 
 from etl.config import load_config
 from etl.errors import EtlError
-from etl.files import write_atomic
+from etl.files import read_text, write_atomic
 from etl.ledger.reading import current_store
 from etl.pipeline import updating
 from etl.projects import select_project
@@ -59,6 +59,7 @@ class ExportedFacts(BaseModel):
     predicates: list[str] = []
     titles: list[str] = []
     knowledge: list[str] = []
+    warnings: list[str] = []
 
 
 def export_facts(
@@ -85,9 +86,11 @@ def export_facts(
     with current_store(db) as con:
         chosen = select_project(con, project, all_projects)
         store_id = setting(con, "store_id")
-    if folder is not None:
-        _check_folder(folder, store_id)
     result = ExportedFacts(path=folder, is_written=not dry_run, user=name, project=chosen, with_text=with_text)
+    earlier = _earlier_manifest(folder, store_id) if folder else None
+    if earlier and chosen is not None and earlier.get("project") != chosen:
+        scope = earlier.get("project") or "all projects"
+        result.warnings.append(f"this replaces the folder's bundle for {scope}; to share both, use two folders")
     choice = {"project": chosen, "with_text": with_text, "with_knowledge": with_knowledge}
     if folder is None or dry_run:
         with current_store(db) as con:
@@ -112,14 +115,15 @@ def _name_store(db: PathLike | None) -> str:
     return store_id
 
 
-def _check_folder(folder: Path, store_id: str | None) -> None:
+def _earlier_manifest(folder: Path, store_id: str | None) -> dict[str, Any] | None:
+    """That of the bundle which is to be replaced. What this store did not write is an error."""
     if os.path.exists(folder) and not folder.is_dir():
         raise EtlError(f"{folder} is a file; a bundle is a folder")
     if not os.path.exists(folder / MANIFEST):
-        return
+        return None
     found: Any = None
     with suppress(ValueError):
-        found = orjson.loads((folder / MANIFEST).read_bytes())
+        found = orjson.loads(read_text(folder / MANIFEST))
     if not isinstance(found, dict) or found.get("format") != FORMAT:
         raise EtlError(f"{folder} has a {MANIFEST} that is no bundle's; choose another folder, or delete that file")
     if found.get("store_id") != store_id:
@@ -127,6 +131,7 @@ def _check_folder(folder: Path, store_id: str | None) -> None:
             f"{folder} holds the bundle of another store (of {found.get('user')}). Give each store a folder of its own,"
             " or delete that one"
         )
+    return found
 
 
 def _write(con: DuckDBPyConnection, folder: Path, store_id: str, choice: dict[str, Any], result: ExportedFacts) -> None:

@@ -5,8 +5,8 @@ delete from teammates.work where project in (from reworked);
 create or replace temp table work_shares as
 with spend_by_model as (
     select
-        sent.store_id, sent.sent_project, sent.project, sent."user", coalesce(entry_id, sent.session_id) as id, usage.model,
-        count(*) as responses, count(*) - count(cost_usd) as unpriced_responses,
+        sent.store_id, sent.sent_project, sent.project, sent."user", coalesce(entry_id, sent.session_id) as id,
+        usage.model, count(*) as responses, count(*) - count(cost_usd) as unpriced_responses,
         sum(usage.input_tokens) as input_tokens, sum(usage.output_tokens) as output_tokens,
         sum(usage.cache_write_tokens) as cache_write_tokens, sum(usage.cache_read_tokens) as cache_read_tokens,
         sum(cost_usd::decimal(38, 10)) as cost_usd, min(usage.ts) as first_at, max(usage.ts) as last_at,
@@ -40,9 +40,9 @@ sent as (
 -- Spend without an entry is what `etl forget` left of one.
 select
     sent.* exclude (
-        bundle_id, store_id, sent_project, project, "user", id, responses, unpriced_responses, input_tokens, output_tokens,
-        cache_write_tokens, cache_read_tokens, tokens_total, cost_usd, models, sessions, started_at, last_active_at,
-        active_seconds, iterations
+        bundle_id, store_id, sent_project, project, "user", id, responses, unpriced_responses, input_tokens,
+        output_tokens, cache_write_tokens, cache_read_tokens, tokens_total, cost_usd, models, sessions, started_at,
+        last_active_at, active_seconds, iterations
     ),
     store_id, project, "user", id,
     coalesce(sent.started_at, first_at) as started_at,
@@ -81,7 +81,8 @@ ranked as materialized (
 by_user as (
     select project, id, {
         'user': "user", 'tokens_total': sum(tokens)::bigint, 'cost_usd': sum(cost_usd::decimal(38, 10))::double,
-        'unpriced_responses': coalesce(sum(unpriced_responses), 0)::bigint, 'active_seconds': sum(active_seconds)::bigint,
+        'unpriced_responses': coalesce(sum(unpriced_responses), 0)::bigint,
+        'active_seconds': sum(active_seconds)::bigint,
         'commits': len(list_distinct(list_transform(flatten(list(coalesce(commits, []))), lambda made: made.hash)))
     } as share
     from ranked
@@ -110,7 +111,8 @@ joined as (
         sum(tokens)::bigint as tokens_total,
         sum(cost_usd::decimal(38, 10))::double as cost_usd,
         arg_min(columns(
-            '^(epic_id|booked_under|original_description|acceptance_criteria|spec_path|approach_taken|evaluation|harness)$'
+            '^(epic_id|booked_under|original_description|acceptance_criteria|spec_path|approach_taken|evaluation'
+            || '|harness)$'
         ), recency),
         list_sort(list_distinct(flatten(list(columns('^(files_changed|files_created|branches|sessions)$'))))),
         flatten(list(columns('^(pull_requests|key_decisions|lessons_learned|commits)$') order by recency desc)),

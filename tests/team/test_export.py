@@ -97,6 +97,8 @@ def test_a_dry_run_shows_what_would_leave_and_writes_nothing(cli, team, tmp_path
     said = cli("export", "facts", "--out", tmp_path / "out", "--dry-run", "--db", team.ann).stdout
     assert all(part in said for part in (LESSON, "Cart total", "/home/ann/lab", "edited_file"))
     assert not (tmp_path / "out").exists()
+    narrower = etl.export_facts(team.bundles / "ann", dry_run=True, db=team.ann, project=team.project)
+    assert "replaces the folder's bundle for all projects" in narrower.warnings[0]
     assert LESSON not in cli("export", "facts", "--dry-run", "--no-knowledge", "--db", team.ann).stdout
 
 

@@ -119,6 +119,7 @@ def test_a_session_leaves_its_forks_the_side_files_and_the_bytes_and_stays_out(m
         ("Go on with the wombat",),
         ("The wombat is done.",),
     ]
+    assert etl.forget(session="original", dry_run=True, db=db).is_empty
     kept = ask(db, "select response_id from usage order by all")
     assert [name for (name,) in kept if "original" in name] == []
 
@@ -128,6 +129,7 @@ def test_a_session_leaves_its_forks_the_side_files_and_the_bytes_and_stays_out(m
     assert ask(db, "select text from messages where session_id = 'late-fork'") == [("Go on with the emu",)]
     assert b"quokka" not in bytes_of(db)
     assert ask(db, "select response_id from usage order by all") == kept
+    assert ask(db, "select count(*) - count(distinct row_id) from archived.messages") == [(0,)]
 
 
 def test_a_forgotten_fork_leaves_the_original_whole(made):
@@ -186,6 +188,8 @@ def test_merged_rows_go_and_a_newer_bundle_does_not_bring_them_back(made, tmp_pa
     etl.forget(session="original", db=db)
     etl.forget(matching="zanzibar", db=db)
     assert not re.search(b"quokka|zanzibar", bytes_of(db))
+
+    assert etl.forget(before="2026-04-01", dry_run=True, db=db).rows["teammates.facts"] > 0
 
     etl.export_facts(tmp_path / "newer", db=made.db, user="ann", with_text=True)
     etl.merge([made.top / "bundle", tmp_path / "newer"], db=db)

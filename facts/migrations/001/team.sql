@@ -17,10 +17,10 @@ create table teammates.sessions (
 create table teammates.usage (
     bundle_id text not null, store_id text not null, "user" text not null, sent_project text, project text,
     is_repeat boolean not null default false, is_local boolean not null default false,
-    response_id text not null, session_id text not null, entry_id text, thread text, task_id text, kind text, agent text,
-    model text, ts timestamp, branch text, input_tokens bigint, output_tokens bigint, cache_write_tokens bigint,
-    cache_write_1h_tokens bigint, cache_read_tokens bigint, web_searches bigint, speed text, geo text,
-    service_tier text, stop_reason text, is_final boolean, reported_cost_usd double
+    response_id text not null, session_id text not null, entry_id text, thread text, task_id text, kind text,
+    agent text, model text, ts timestamp, branch text, input_tokens bigint, output_tokens bigint,
+    cache_write_tokens bigint, cache_write_1h_tokens bigint, cache_read_tokens bigint, web_searches bigint,
+    speed text, geo text, service_tier text, stop_reason text, is_final boolean, reported_cost_usd double
 );
 
 create table teammates.facts (
@@ -71,12 +71,13 @@ create table teammates.work as
 select
     * exclude (bundle_id, store_id, sent_project),
     null::struct(
-        "user" text, tokens_total bigint, cost_usd double, unpriced_responses bigint, active_seconds bigint, commits bigint
+        "user" text, tokens_total bigint, cost_usd double, unpriced_responses bigint, active_seconds bigint,
+        commits bigint
     )[] as shares
 from teammates.ledger;
 
 -- One session that `etl forget` removed, whole or in part.
 create table added.forgotten_sessions (session_id text not null, is_whole boolean not null);
 
--- One record, call, response, fact or entry that `etl forget` removed, as a hash of its id.
+-- One record, call, response, fact or entry that `etl forget` removed, as a hash of its id. A fact's id is one.
 create table added.forgotten_things (thing ubigint not null);

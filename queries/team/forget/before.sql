@@ -8,7 +8,8 @@ from (
 )
 group by session_id;
 
-insert into doomed_sessions select session_id, ended_at < getvariable('before') from ages where started_at < getvariable('before');
+insert into doomed_sessions
+select session_id, ended_at < getvariable('before') from ages where started_at < getvariable('before');
 
 insert into doomed_ids
 with dated (session_id, id, ts) as (
@@ -20,7 +21,6 @@ with dated (session_id, id, ts) as (
     union all select session_id, message_id, ts from teammates.messages
     union all select session_id, action_id, ts from teammates.actions
     union all select session_id, response_id, ts from teammates.usage
-    union all select session_id, {FACT_ID}, ts from teammates.facts
     union all select null, {ENTRY_ID}, started_at from teammates.ledger
     union all select null, {KEY_ID}, ts from teammates.knowledge
     union all select null, note_id, ts from added.notes
@@ -31,3 +31,7 @@ select id from dated anti join (from doomed_sessions where is_whole) using (sess
 union all
 -- A title was written from how the session began.
 select session_id || ' title' from doomed_sessions where not is_whole;
+
+insert into doomed_things
+select fact_id from teammates.facts semi join (from doomed_sessions where not is_whole) using (session_id)
+where ts < getvariable('before');

@@ -23,10 +23,12 @@ select thing from held semi join whole using (session_id)
 except
 select thing from held semi join keepers using (session_id);
 
+insert into doomed_things
+select fact_id from teammates.facts semi join whole using (session_id) where not (is_repeat or is_local);
+
 insert into doomed_ids
 with sent (session_id, id, is_copy) as (
     select session_id, response_id, is_repeat or is_local from teammates.usage
-    union all select session_id, {FACT_ID}, is_repeat or is_local from teammates.facts
     union all select session_id, message_id, is_repeat or is_local from teammates.messages
     union all select session_id, action_id, is_repeat or is_local from teammates.actions
 )

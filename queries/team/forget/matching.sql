@@ -1,5 +1,5 @@
--- The records that hold the variable `pattern`. A session goes whole when its folder, project, branch or file is so named,
--- since each of its records repeats that.
+-- The records that hold the variable `pattern`. A session goes whole when its folder, project, branch or file is so
+-- named, since each of its records repeats that.
 create or replace temp macro holds(value) as coalesce(regexp_matches(value::text, getvariable('pattern')), false);
 
 insert into doomed_sessions
@@ -9,7 +9,8 @@ with places (session_id, source_id, cwd, branch) as (
     union select session_id, source_id, cwd, branch from archived.usage
 )
 
-select session_id, true from places join archived.sources using (source_id) where holds(cwd) or holds(branch) or holds(path)
+select session_id, true from places join archived.sources using (source_id)
+where holds(cwd) or holds(branch) or holds(path)
 union
 select session_id, true from local_sessions where holds(session_id) or holds(project) or holds(root)
 union
@@ -37,12 +38,13 @@ union all select subject from local_facts where holds(array_to_string(arguments,
 union all select unnest([claim_id, evidence_id, edit_of]) from claims where holds(content)
 union all select message_id from teammates.messages where holds(text) or holds(question)
 union all select action_id from teammates.actions where holds(tool) or holds(input) or holds(output) or holds(path)
-union all select {FACT_ID} from teammates.facts where holds(array_to_string(arguments, chr(10)))
 union all select {KEY_ID} from teammates.knowledge
     where holds(content) or holds(to_json([[sent_key, sent_project, bead], tags, paths, entities]))
 union all select {ENTRY_ID} from teammates.ledger
     where holds(to_json([
-        [id, sent_project, title, epic_id, original_description, acceptance_criteria, spec_path, approach_taken, evaluation],
-        files_changed, files_created, branches, pull_requests, key_decisions, lessons_learned,
+        [id, sent_project, title, epic_id, original_description, acceptance_criteria, spec_path],
+        [approach_taken, evaluation], files_changed, files_created, branches, pull_requests, key_decisions, lessons_learned,
         flatten(list_transform(commits, lambda made: [made.hash, made.message] || made.files))
     ]));
+
+insert into doomed_things select fact_id from teammates.facts where holds(array_to_string(arguments, chr(10)));

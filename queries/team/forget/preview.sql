@@ -22,6 +22,7 @@ counts as (
 
 select session_id, is_whole, project, "user", title, started_at, coalesce(columns('^(messages|actions|responses)$'), 0)
 from doomed_sessions
-join sessions using (session_id)
+anti join (from added.forgotten_sessions where is_whole) using (session_id)
+left join sessions using (session_id)
 left join counts using (session_id)
 order by started_at, session_id
