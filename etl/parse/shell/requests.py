@@ -10,7 +10,8 @@ from etl.parse.tables import table
 MAX_CHARACTERS = 20_000
 MAX_PATHS = 50
 
-_TOKEN = re.compile(r"[^\s`'\"“”‘’()\[\]{}<>,;|=*]+").findall
+_IN_TOKEN = r"[^\s`'\"“”‘’()\[\]{}<>,;|=*]"
+_TOKEN = re.compile(f"{_IN_TOKEN}+").findall
 _GLOB = re.compile(r"\*(?<!\*\*)\.[\w.]+")
 _FENCE = re.compile(r"```(\w*)\n?(.*?)(?:```|\Z)", re.DOTALL)
 _CODE_SPAN = re.compile(r"`([^`\n]{2,300})`|^[ \t]*\$ (.{2,300})", re.MULTILINE).findall
@@ -28,7 +29,9 @@ def _vocabulary(key: str) -> frozenset[str]:
 
 def named_paths(request: str) -> list[str]:
     found: dict[str, None] = {}
-    for token in dict.fromkeys(_TOKEN(_GLOB.sub(" ", request[:MAX_CHARACTERS]))):
+    words = _GLOB.sub(" ", request[:MAX_CHARACTERS]).split()
+    likely = [word for word in words if "." in word or "/" in word or "\\" in word or "file" in word]
+    for token in dict.fromkeys(_TOKEN(" ".join(likely))):
         if ("/" in token or "." in token or "\\" in token or token.endswith("file")) and len(token) < 400:
             path = _POSITION.sub("", token.rstrip(".:!?\\")).replace("\\", "/")
             if path.startswith("@") and _is_path(path[1:]):
@@ -66,6 +69,12 @@ def named_programs(request: str) -> list[str]:
     scripts += [span or prompted for span, prompted in _CODE_SPAN(prose) if " " in span or prompted]
     named = [command.program for script in scripts for command in commands(script)]
     named = [program for program in named if program in known_programs() and not is_plumbing(program)]
-    unambiguous = _vocabulary("programs")
-    named += [word for token in dict.fromkeys(_TOKEN(prose.lower())) if (word := token.rstrip(".:!?")) in unambiguous]
+    lower = prose.lower()
+    named += sorted(name for name in _vocabulary("programs") if name in lower and _as_token(name).search(lower))
     return list(dict.fromkeys(named))
+
+
+@cache
+def _as_token(name: str) -> re.Pattern[str]:
+    """It starts with the name, which `re` can skip ahead to."""
+    return re.compile(rf"{re.escape(name)}(?<!{_IN_TOKEN}{re.escape(name)})[.:!?]*+(?!{_IN_TOKEN})")
