@@ -1,5 +1,6 @@
 """Settings for a process that is ours alone: the command and its workers, never a notebook that imports us."""
 
+import atexit
 import gc
 import os
 import sys
@@ -17,4 +18,5 @@ class _NoPandas:
 def tune_process() -> None:
     sys.meta_path.insert(0, _NoPandas)
     gc.set_threshold(200_000)  # Rows and parsed JSON hold no cycles.
+    atexit.register(gc.freeze)  # Spares the exit a last collection.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a spinning thread for each core.

@@ -13,6 +13,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, Self, TypeVar
 
 from etl.errors import EtlError
@@ -66,10 +67,10 @@ class Workers:
             while True:
                 self.answers.get_nowait()
 
-    def prepare(self, function: Callable[[], None]) -> None:
-        """Have each worker call a function before its next task. Nothing waits for it."""
+    def prepare(self, module: str) -> None:
+        """Have each worker import a module and call its `warm_up`, before its next task. Nothing waits for it."""
         for process in self.processes:
-            self._send(process, (function, None))
+            self._send(process, (None, module))
 
     def start(self, function: Callable[[Task], Iterable[Result]], tasks: Iterable[Task]) -> Iterator[Result]:
         """Hand out the first tasks now, and return all that the function yields, in the order of its arrival."""
@@ -131,8 +132,8 @@ def serve() -> None:
         while True:
             function, task = pickle.load(sys.stdin.buffer)
             try:
-                if task is None:
-                    function()
+                if function is None:
+                    import_module(task).warm_up()
                     continue
                 held: list[object] = []
                 for result in function(task):

@@ -6,8 +6,9 @@ from duckdb import DuckDBPyConnection
 
 from etl.config import Config
 from etl.derive.plan import BASE, Plan
+from etl.derive.refresh import import_steps
 from etl.derive.resolve import resolve
-from etl.derive.sessions import SessionBatch, create_base, derive, derive_sessions, warm_up
+from etl.derive.sessions import SessionBatch, create_base, derive, derive_sessions
 from etl.store.opening import literal
 from etl.workers import Workers
 
@@ -22,7 +23,6 @@ def refresh_sessions(
     con: DuckDBPyConnection, config: Config, plan: Plan, workers: Workers, cores: int, progress: Progress | None = None
 ) -> None:
     """Each batch is a transaction, so that a killed run keeps what it finished."""
-    workers.prepare(warm_up)
     resolve(con, config)
     stale = dict(
         con.execute("""
@@ -66,7 +66,9 @@ def refresh_sessions(
             })
             for sessions in _batches(ordinary, cores)
         )  # fmt: skip
-        for result in workers.start(derive_sessions, batches):
+        results = workers.start(derive_sessions, batches)
+        import_steps()
+        for result in results:
             store(*result)
     else:
         here += _batches(ordinary, 1)

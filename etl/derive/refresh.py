@@ -15,6 +15,12 @@ PREPARING_STEPS = ("etl.ledger.refresh", "etl.drift.refresh")
 SETTLING_STEPS = (("etl.knowledge.refresh", "settle"), ("etl.team.refresh", "settle"), ("etl.hooks.refresh", "publish"))
 
 
+def import_steps() -> None:
+    """For a process that would otherwise wait: what is imported now is not imported while every other core is idle."""
+    for module in (*PREPARING_STEPS, *dict(SETTLING_STEPS)):
+        import_module(module)
+
+
 def refresh_projects(change: Change, plan: Plan) -> None:
     """The rest, in the caller's transaction: rules that are not local, project tables, and the steps around them."""
     con = change.con

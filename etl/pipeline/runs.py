@@ -104,8 +104,8 @@ def _run(
         cores = workers or core_count()
         read = known["files"] if known else {}
         new_bytes = sum(abs(size_of(stamp) - size_of(read.get(path))) for path, stamp in found.items())
-        # The workers start up while this process imports DuckDB.
         with Workers(cores if cores > 1 and (workers or new_bytes > PARALLEL_BYTES) else 0) as pool:
+            pool.prepare("etl.derive.sessions")  # While this process imports DuckDB and compiles the rules.
             from etl.pipeline.updates import store_new
 
             known = store_new(store, config, folders, found, roots, pool, cores, summary, progress)
