@@ -44,6 +44,7 @@ class Workers:
         while len(self.processes) < count:
             command = [sys.executable, "-P", "-c", START]
             process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+            _widen_pipes(process)
             self.processes.append(process)
             self._send(process, sys.path)
             threading.Thread(target=self._listen, args=[process], daemon=True).start()
@@ -114,6 +115,16 @@ class Workers:
         if process in self.processes:
             with suppress(queue.Full):
                 self.answers.put((process, "failed", died), timeout=600)
+
+
+def _widen_pipes(process: subprocess.Popen[bytes]) -> None:
+    """Megabytes pass through them, and each refill wakes both processes. The system may refuse."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in filter(None, (process.stdin, process.stdout)):
+            with suppress(OSError):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def serve() -> None:

@@ -16,7 +16,7 @@ from etl.errors import EtlError
 from etl.resources import data_folder
 from etl.rulebook.program import Program
 from etl.store.migrations import set_setting, setting
-from etl.store.opening import in_memory, literal
+from etl.store.opening import literal
 
 BASE = ("sessions", "messages", "actions", "tasks", "responses", "subagents", "session_events")
 REPETITIVE = ("session_id", "project", "rule", "kind", "type", "status", "tool", "program", "operation", "thread")
@@ -88,8 +88,7 @@ def _compile(rule_folders: Sequence[Path]) -> Plan:
     from etl.rulebook.compile import compile_rules
 
     program = compile_rules(rule_folders)
-    with in_memory() as con:
-        queries = load_queries(con)
+    queries = load_queries()
     relations = {name: declared for name, declared in builtin_declarations().items() if declared.kind == "relation"}
     plan = Plan(program, queries, relations, [str(folder) for folder in rule_folders])
     local = {*BASE, *plan.parsed, *program.session_predicates}

@@ -24,7 +24,7 @@ from etl.store.status import totals, warnings
 from etl.store.writing import locked, rewrite, writing
 from etl.workers import Workers, core_count
 
-TASK_BYTES = 12 << 20
+TASK_BYTES = 28 << 20
 COMMIT_BYTES = 400 << 20
 
 Job = tuple[str, str, Source]
@@ -90,7 +90,7 @@ def store_new(
     with _opened(paths, config, folders) as store:
         con = store.change.con
         jobs = loading.plan_reading(con, found)
-        batches = pool.start(read_sources, _tasks(jobs))
+        batches = pool.start(read_sources, _tasks(jobs, cores))
         plan = current_plan(con, config, store.folders)
         expected, committed = sum(_bytes_left(job) for job in jobs), 0
         con.begin()
@@ -116,15 +116,16 @@ def _bytes_left(job: Job) -> int:
     return abs(size_of(job[1]) - job[2].position)
 
 
-def _tasks(jobs: list[Job]) -> Iterator[list[Job]]:
+def _tasks(jobs: list[Job], cores: int) -> Iterator[list[Job]]:
+    """Large ones are stored faster; they shrink towards the end, so that the workers finish together."""
     task: list[Job] = []
-    size = 0
+    size, left = 0, sum(map(_bytes_left, jobs))
     for job in jobs:
         task.append(job)
         size += _bytes_left(job) + 10_000
-        if size >= TASK_BYTES:
+        if size >= min(TASK_BYTES, max(left // (2 * cores), TASK_BYTES // 5)):
             yield task
-            task, size = [], 0
+            task, size, left = [], 0, left - size
     if task:
         yield task
 

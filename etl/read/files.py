@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import orjson
+from xxhash import xxh3_64
 
 from etl.read.giant import CHUNK, giant_records
 from etl.read.records import read_record
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 GIANT_LINE = 16 << 20
-BATCH_BYTES = 16 << 20
+BATCH_BYTES = 32 << 20
 MOST_ROWS = 100_000
 
 
@@ -64,10 +65,12 @@ class FileReader:
         self.rows, self.path, self.source = rows, path, source
         self.name = os.path.basename(source.path).partition(".")[0]
         self.sink = Sink(rows, State(), source.source_id, source.generation)
+        self.reported = source.position
+        self.hashed = xxh3_64()  # of the bytes up to the source's position
 
     def read(self, stamp: str) -> Iterator[tuple[Source, int]]:
         """Yields the source's new position, and the bytes read since, whenever a batch may end."""
-        source, reported = self.source, self.source.position
+        source = self.source
         source.stamp, source.is_waiting = None, False
         is_started = False
         try:
@@ -78,7 +81,7 @@ class FileReader:
                     yield from self._read_on(file)
             if not is_started:
                 with open_transcript(self.path) as file:
-                    source.position = source.checksum = reported = 0
+                    source.position, self.reported, self.hashed = 0, 0, xxh3_64()
                     source.generation, source.reader_version = source.generation + 1, READER_VERSION
                     self.sink = Sink(self.rows, State(), source.source_id, source.generation)
                     is_started = True
@@ -91,18 +94,21 @@ class FileReader:
             reason = getattr(error, "strerror", None) or "the compressed data is damaged or cut short"
             self.rows.issues.append((source.source_id, source.generation, None, "unreadable_file", reason))
         if is_started:
-            source.state = orjson.dumps(self.sink.state).decode()
-        yield source, max(source.position - reported, 0) % BATCH_BYTES
+            source = self._saved()
+        yield source, max(source.position - self.reported, 0)
+
+    def _saved(self) -> Source:
+        return replace(self.source, state=orjson.dumps(self.sink.state).decode(), checksum=self.hashed.intdigest() >> 1)
 
     def _skip_known_part(self, file: BinaryIO) -> bool:
-        left, checksum = self.source.position, 0
+        left = self.source.position
         while left and (data := file.read(min(left, 1 << 20))):
-            left, checksum = left - len(data), zlib.crc32(data, checksum)
-        return not left and checksum == self.source.checksum
+            left -= len(data)
+            self.hashed.update(data)
+        return not left and self.hashed.intdigest() >> 1 == self.source.checksum
 
     def _read_on(self, file: BinaryIO) -> Iterator[tuple[Source, int]]:
         source, sink, state, name = self.source, self.sink, self.sink.state, self.name
-        start = source.position
         while line := file.readline(GIANT_LINE):
             is_ended = line[-1] == 10
             if not is_ended and len(line) == GIANT_LINE:
@@ -128,22 +134,24 @@ class FileReader:
                 for kind, detail in losses:
                     sink.issue(kind, detail)
                 source.position += len(line)
-                source.checksum = zlib.crc32(line, source.checksum)
-            if source.position - start >= BATCH_BYTES or len(self.rows.issues) >= MOST_ROWS:
-                yield replace(source, state=orjson.dumps(state).decode()), source.position - start
-                start = source.position
+                self.hashed.update(line)
+            if source.position - self.reported >= BATCH_BYTES or len(self.rows.issues) >= MOST_ROWS:
+                yield self._saved(), source.position - self.reported
+                self.reported = source.position
 
     def _read_giant(self, file: BinaryIO, first: bytes) -> bool:
         """False when the line is half written."""
         source, state = self.source, self.sink.state
-        length, checksum, is_ended = len(first), zlib.crc32(first, source.checksum), False
+        length, hashed, is_ended = len(first), self.hashed.copy(), False
+        hashed.update(first)
 
         def chunks() -> Iterator[bytes]:
-            nonlocal length, checksum, is_ended
+            nonlocal length, is_ended
             head = first.removeprefix(b"\xef\xbb\xbf")
             yield from (head[start : start + CHUNK] for start in range(0, len(head), CHUNK))
             while not is_ended and (chunk := file.readline(CHUNK)):
-                length, checksum, is_ended = length + len(chunk), zlib.crc32(chunk, checksum), chunk[-1] == 10
+                length, is_ended = length + len(chunk), chunk[-1] == 10
+                hashed.update(chunk)
                 yield chunk
 
         records, loss = giant_records(chunks())
@@ -156,7 +164,7 @@ class FileReader:
             read_record(self.sink, object_of(record), self.name)
         if loss:
             self.sink.issue(*loss)
-        source.position, source.checksum = source.position + length, checksum
+        source.position, self.hashed = source.position + length, hashed
         return True
 
     def _read_sidecar(self) -> None:

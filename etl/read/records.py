@@ -37,7 +37,9 @@ def read_record(sink: Sink, record: Record, fallback_session: str) -> None:
     sink.ts = ts = None if stated is None else moment_of(stated)
     uuid = record.get("uuid")
     if type(uuid) is str:
-        sink.occurrence(uuid, text_of(record.get("parentUuid") or record.get("logicalParentUuid")), ts)
+        parent = text_of(record.get("parentUuid") or record.get("logicalParentUuid")) or uuid
+        sink.occurrence(uuid, None if parent == sink.last_uuid else parent, ts)
+        sink.last_uuid = uuid
     elif ts:
         sink.occurrence(f"{kind} {ts}" if kind != "user" and kind != "assistant" else f"{sink.session} {ts}", None, ts)
     if type(kind) is not str:

@@ -30,7 +30,7 @@ _MAX_PASSES = 8
 _KEY_LINE_GAP = 160
 _LINE_BREAK = r"""(?:\\+[rn]|[\s"'+,>#]|\d+(?:→|\t|: ))+"""
 _KEY_LINE_AFTER = rf"""{_LINE_BREAK}([A-Za-z0-9+/=]{{1,31}})(?:$|[\r\n\\"']| ?---)"""
-_KEY_LINE_BEFORE = rf"""(?:\\n|[\n\t"']|→|^)([A-Za-z0-9+/=]{{1,31}}){_LINE_BREAK}$"""
+_KEY_LINE_BEFORE = rf"""(?:(?:\\n|[\n\t"']|→|^)([A-Za-z0-9+/=]{{1,31}})| ([A-Za-z0-9+/=]{{14,31}})){_LINE_BREAK}$"""
 _SHORT_KEY = r"(?:\\+[rn]|\s)+((?:[A-Za-z0-9+/=]+(?:\\+[rn]|\s)+)*?[A-Za-z0-9+/=]+)(?:\\+[rn]|\s)+-+END "
 _COOKIE = r"([\w.-]+)=([^;\s]+)"
 _COOKIE_ATTRIBUTES = {b"path", b"domain", b"expires", b"max-age", b"samesite"}
@@ -275,7 +275,7 @@ def _key_body(data: bytes, lines: list[tuple[int, int]], has_start: bool) -> Ite
     first, last = lines[0][0], lines[-1][1]
     before = max(0, first - 60)
     if not has_start and (cut := _compiled(_KEY_LINE_BEFORE).search(data[before:first])):
-        lines.insert(0, (before + cut.start(1), before + cut.end(1)))
+        lines.insert(0, (before + cut.start(cut.lastindex), before + cut.end(cut.lastindex)))
     for _ in range(2):  # The short last line, and PGP's checksum.
         if short := _compiled(_KEY_LINE_AFTER).match(data, last, last + 80):
             lines.append(short.span(1))

@@ -20,7 +20,7 @@ COLUMNS = {
     " cache_write_tokens:int cache_write_1h_tokens:int cache_read_tokens:int web_searches:int speed geo service_tier"
     " stop_reason reported_cost_usd:float raw",
     "events": f"{SOURCE} line:int session_id ts kind value",
-    "occurrences": f"{SOURCE} session_id thing parent ts",
+    "occurrences": f"{SOURCE} line:int session_id thing parent ts",
     "issues": f"{SOURCE} line:int kind detail",
 }
 

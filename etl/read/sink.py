@@ -34,6 +34,7 @@ class Sink:
         self.record: dict[str, Any] = {}
         self.place: Row = ()
         self.last_usage: Row = ()
+        self.last_uuid = ""
         self.block = self.pieces = 0
 
     def enter(self, record: dict[str, Any], envelope: dict[str, Any], thread: str) -> None:
@@ -86,7 +87,7 @@ class Sink:
 
     def occurrence(self, thing: str, parent: str | None = None, ts: str | None = None) -> None:
         source_id, generation = self.source
-        self.rows.occurrences.append((source_id, generation, self.session, thing, parent, ts))
+        self.rows.occurrences.append((source_id, generation, self.state.line, self.session, thing, parent, ts))
 
     def event(self, kind: str, value: dict[str, Any]) -> None:
         """State that the client writes again and again is kept when it changes."""

@@ -2,10 +2,10 @@
 
 import re
 from datetime import UTC, datetime
-from hashlib import blake2b
 from typing import Any
 
 import orjson
+from xxhash import xxh3_64_digest
 
 from etl.read.redact import redact, redact_json
 from etl.text import ESCAPE_SEQUENCE
@@ -53,7 +53,7 @@ def moment_of(value: Any) -> str | None:
 
 
 def digest(*parts: Any) -> int:
-    return int.from_bytes(blake2b(orjson.dumps(parts), digest_size=8).digest(), signed=True)
+    return int.from_bytes(xxh3_64_digest(orjson.dumps(parts)), signed=True)
 
 
 def hex_of(number: int) -> str:

@@ -8,6 +8,6 @@ select
         'user': own_user."user", 'tokens_total': tokens_total, 'cost_usd': cost_usd,
         'unpriced_responses': unpriced_responses, 'active_seconds': active_seconds, 'commits': len(commits)
     }] as shares
-from (from local_ledger anti join teammates.work using (project, id)) as own, own_user
+from (from local_ledger anti join teammates.work using (project, id)) as own cross join own_user
 union all by name
 from teammates.work

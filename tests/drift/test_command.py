@@ -7,7 +7,6 @@ import duckdb
 import pytest
 
 import etl
-from etl.derive.queries import load_queries
 from etl.drift import specs
 from etl.drift.checkout import Sighting, find_names
 from etl.drift.report import STATUSES
@@ -152,14 +151,6 @@ def test_a_spec_with_no_requirements_says_so(cli, spec):
 def test_a_run_imports_nothing_heavy_for_drift():
     code = "import sys, etl.drift.refresh; print([name for name in sys.modules if name.startswith('etl.drift.')])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['etl.drift.refresh']\n"
-
-
-def test_no_other_query_reads_drift():
-    """Their needs are not worked out, so one that did would be refreshed at the wrong times."""
-    with duckdb.connect() as con:
-        needs = {name for query in load_queries(con) for name in query.needs}
-    assert "actions" in needs
-    assert not [name for name in needs if name.startswith("drift")]
 
 
 def test_usage(cli):

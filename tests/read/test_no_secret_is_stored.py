@@ -10,7 +10,7 @@ PLACES = {
     "command": lambda session, text: session.bash(text),
     "output": lambda session, text: session.bash("cat settings", text),
     "long output": lambda session, text: session.bash("make", "\n".join(["step"] * 590 + [text] + ["step"] * 900)),
-    "error": lambda session, text: session.bash("make", f"Error: rejected\n{text}", error=True),
+    "error": lambda session, text: session.bash("make", f"Error: {text}", error=True),
     "edit": lambda session, text: session.edit("settings", "old", text),
     "write": lambda session, text: session.write("settings", text),
     "read": lambda session, text: session.read("settings", text),

@@ -87,9 +87,10 @@ create table archived.events (
     session_id varchar not null, ts timestamp, kind varchar not null, value json not null
 );
 
--- Every record (with its time and parent), call and response of a session, as a hash of its id.
+-- Every record (with its time), call and response of a session, as a hash of its id. A record's parent is given only
+-- where it is not the record before; one without a parent names itself.
 create table archived.occurrences (
-    source_id integer not null, generation integer not null,
+    source_id integer not null, generation integer not null, line integer not null,
     session_id varchar not null, thing ubigint not null, parent ubigint, ts timestamp
 );
 
