@@ -17,19 +17,38 @@ from etl.questions import questions
 from etl.resources import data_folder
 
 NOTICE = "<!-- Written by docs/reference/make.py -->"
+COMMON = ("--db", "--format", "--json", "--project", "--all-projects")
 
 
 def cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
 
 
-def commands(command: click.Command, parent: click.Context | None = None, name: str = "etl") -> Iterator[str]:
-    context = click.Context(command, parent, name, terminal_width=116, max_content_width=116)
-    yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
-    if isinstance(command, click.Group):
-        for inner in command.list_commands(context):
-            if (found := command.get_command(context, inner)) and not found.hidden:
-                yield from commands(found, context, inner)
+def paragraph(text: str) -> str:
+    """Click keeps the lines of a paragraph that opens with a backspace."""
+    return f"```text{text[1:]}\n```" if text.startswith("\b") else " ".join(text.split())
+
+
+def leaves(context: click.Context) -> Iterator[click.Context]:
+    if not isinstance(group := context.command, click.Group):
+        yield context
+        return
+    for name in group.list_commands(context):
+        if (found := group.get_command(context, name)) and not found.hidden:
+            yield from leaves(click.Context(found, context, name))
+
+
+def commands() -> Iterator[str]:
+    yield "A command's last line lists its [common options](../configuration.md#conventions-of-every-command).\n"
+    for context in leaves(click.Context(cli, info_name="etl")):
+        command = context.command
+        usage = " ".join([context.command_path, *command.collect_usage_pieces(context)[1:]])
+        about = [paragraph(part) for part in inspect.cleandoc(command.help).split("\n\n")]
+        params = [option for option in command.params if isinstance(option, click.Option)]
+        options = [found for option in params if (found := option.get_help_record(context))]
+        common = [f"`{flags}`" for flags, _ in options if flags.split()[0] in COMMON]
+        own = [f"- `{flags}` {text}".rstrip() for flags, text in options if flags.split()[0] not in COMMON]
+        yield "\n".join([f"## `{usage}`", "\n".join(about), *own, *[f"- {', '.join(common)}"] * bool(common), ""])
 
 
 def signature(declared: Declaration) -> str:
@@ -85,7 +104,7 @@ def functions() -> Iterator[str]:
 
 def pages() -> dict[str, str]:
     with rehearse([]) as con:
-        parts = {"commands": commands(cli), "predicates": predicates(con), "views": views(con), "python": functions()}
+        parts = {"commands": commands(), "predicates": predicates(con), "views": views(con), "python": functions()}
         return {
             f"{name}.md": "\n".join([f"# {name.title()}\n\n{NOTICE}\n", *lines]).rstrip() + "\n"
             for name, lines in parts.items()

@@ -96,7 +96,7 @@ def mcp(db: Path | None) -> None:
     from importlib.util import find_spec
 
     if find_spec("mcp") is None:
-        raise EtlError("The MCP server needs an extra: pip install 'transcript-facts[mcp]'")
+        raise EtlError("The MCP server needs an extra. In a clone of the project: pip install '.[mcp]'")
     from etl.mcp_server.server import serve
 
     serve(locate(db).db)

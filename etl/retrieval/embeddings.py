@@ -80,7 +80,7 @@ def find_model(wanted: bool | None) -> Model | None:
         return None
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         if wanted:
-            raise EtlError("Recall by meaning needs an extra: pip install 'transcript-facts[semantic]'")
+            raise EtlError("Recall by meaning needs an extra. In a clone of the project: pip install '.[semantic]'")
         return None
     if not named and _network(folder) is None:
         _download(folder)

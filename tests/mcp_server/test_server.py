@@ -108,4 +108,4 @@ def test_errors_name_their_cause(example_db, home):
 
 def test_a_missing_extra_gets_the_install_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "transcript-facts[mcp]" in cli("mcp", code=1).stderr
+    assert ".[mcp]" in cli("mcp", code=1).stderr

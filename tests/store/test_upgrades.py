@@ -20,6 +20,42 @@ def scalar(db, sql):
         return con.execute(sql).fetchall()[0][0]
 
 
+KEPT_TABLES = """
+select schema_name || '.' || table_name, string_agg('"' || column_name || '"', ', ')
+from duckdb_columns() semi join duckdb_tables() using (table_oid)
+where schema_name in ('archived', 'added', 'teammates') and table_name not in (
+    'settings', 'prices', 'ledger_sources', 'watched_files', 'stale_sessions', 'stale_projects'
+)
+group by all
+"""
+PUBLIC = (
+    "select session_id, title, started_at from sessions",
+    "select message_id, session_id, author, text, ts from messages",
+    "select action_id, session_id, tool, input::text, outcome, output from actions",
+    "select response_id, model, input_tokens, output_tokens, cache_write_tokens, cache_read_tokens from usage",
+    "select key, content, status from knowledge where basis = 'manual' or status = 'rejected'",
+    "select key, helpful, harmful from knowledge_feedback",
+    "select spec_path, line, requirement from drift_requirements where origin <> 'plan'",
+)
+
+
+@pytest.mark.parametrize("number", range(1, len(migrations.steps()) + 1))
+def test_a_store_of_every_format_opens_whole(cli, tmp_path, number):
+    """Each was made once from examples/, with a note, a review, feedback and a spec, and is never made again."""
+    db = tmp_path / "facts.duckdb"
+    db.write_bytes(lzma.decompress((FORMATS / f"{number}.duckdb.xz").read_bytes()))
+    with duckdb.connect(db) as con:
+        queries = [*PUBLIC, *(f"select {columns} from {table}" for table, columns in con.sql(KEPT_TABLES).fetchall())]
+        before = [set(map(repr, con.execute(query).fetchall())) for query in queries]
+        con.execute("delete from archived.settings where name in ('builtin', 'fingerprint')")
+    assert all(before[: len(PUBLIC)])
+    with etl.connect(db) as con:
+        for query, rows in zip(queries, before, strict=True):
+            assert rows <= set(map(repr, con.execute(query).fetchall())), query
+    assert etl.status(db)["totals"]["facts"] > 400
+    assert "shop-k3f.1" in cli("ledger", "list", "--db", db).stdout
+
+
 def test_a_migration_runs_once_and_a_failing_one_changes_nothing(own_example_db, tmp_path, monkeypatch):
     from etl.store import reading
 
