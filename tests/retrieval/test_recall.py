@@ -160,7 +160,7 @@ def test_search_takes_text_as_text(cli, db):
 def test_nothing_is_downloaded_unasked(db, monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     assert first_words("cookie", db=db) == ["Refresh"]
-    with pytest.raises(EtlError, match=r"transcript-facts\[semantic\]"):
+    with pytest.raises(EtlError, match=r"pip install .*\[semantic\]"):
         etl.recall("cookie", db=db, semantic=True)
 
 
