@@ -13,7 +13,7 @@ from etl.parse.git.calls import calls_of
 
 _TOOLS = """
 select action_id, session_id, seq, ts, tool, input, coalesce(output, '') from actions
-where kind in ('mcp', 'other') and outcome = 'ok' and regexp_matches(tool, $names)
+where kind in ('mcp', 'other') and outcome in ('ok', 'pending') and regexp_matches(tool, $names)
 order by session_id, seq, action_id
 """
 

@@ -56,7 +56,7 @@ def read_call(call: Call) -> tuple[list[Event], list[Details]]:
     commands = [_Command(read_arguments(command.args, _VALUED)) for command in call.commands]
     commands = [command for command in commands if command.event]
     named = {(command.confirmed_as, name) for command in commands for name in command.names}
-    went_well = call.outcome == "ok" and not _ERROR.search(output)
+    went_well = call.outcome in ("ok", "pending") and not _ERROR.search(output)
 
     events: list[Event] = []
     details = [*_listed(output), *_shown(output), *filter(None, map(details_of, issues))]

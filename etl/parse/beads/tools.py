@@ -32,7 +32,8 @@ def read_tool(tool: str, arguments: str | None, output: str) -> tuple[list[Event
     files = [path for path in map(text, files) if path] if isinstance(files, list) else None
     summary = text(given.get("summary") or given.get("reason"))
     details = [*map(details_of, issues), details_of({"issue_type": given.get("type"), **given, "id": bead})]
-    happened = Event(bead, event, "printed", summary, _evaluation(given.get("evaluation")), files)
+    proof = "printed" if output else "quiet"
+    happened = Event(bead, event, proof, summary, _evaluation(given.get("evaluation")), files)
     return [happened], [one for one in details if one]
 
 
