@@ -34,6 +34,8 @@ memory_calls as (
         and regexp_matches(tool, '(^|_)(semantic[-_]memory|memory[-_]lane)[-_]+store$')
         and not regexp_matches(tool, 'transcript[-_]facts')
         and outcome in ('ok', 'pending')
+        -- Some of these tools report a failure as an ordinary result.
+        and not regexp_matches(coalesce(output, ''), '^\s*(\{\s*"success":\s*false|\{\s*"error":\s*["{]|Error\b|Failed to\b)')
         and json_type(input, 'information') = 'VARCHAR'
 ),
 
@@ -71,7 +73,7 @@ carriers as (
         if(thread = 'main', 'agent', 'subagent'),
         'memory-tool',
         input ->> 'information',
-        metadata ->> 'bead',
+        coalesce(metadata ->> 'bead', metadata ->> 'bead_id'),
         replace(lower(coalesce(input ->> 'type', metadata ->> 'type')), '-', '_'),
         -- Tags come as a list or as one string with commas.
         regexp_extract_all(lower(coalesce(input ->> 'tags', metadata ->> 'tags', '')), '[^[:punct:]\s][^,;"\[\]\\]*'),

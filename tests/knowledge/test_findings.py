@@ -12,8 +12,8 @@ PASSED = "=== 1 passed in 0.1s ==="
 TYPE_ERROR = "src/cart.ts(4,9): error TS2304: Cannot find name 'totl'."
 
 
-def memory(tool="mcp__swarm__semantic-memory_store", error=False, **fields):
-    return lambda t: t.tool(tool, {"information": NOTE, **fields}, "stored", error)
+def memory(tool="mcp__swarm__semantic-memory_store", error=False, output="stored", **fields):
+    return lambda t: t.tool(tool, {"information": NOTE, **fields}, output, error)
 
 
 def fix(before=None, failing="pytest", passing="pytest", error=KEY_ERROR, output=PASSED, edit=True):
@@ -49,7 +49,7 @@ NOTES = {
     ),
     "prose": (lambda t: t.say(f"Done.\n\n- **INVESTIGATION:** {NOTE}\n- Tidied up"), "investigation"),
     "wrapped prose": (lambda t: t.prompt("Thanks. FACT: " + NOTE.replace(" over", "\nover") + "\n\nGo on"), "fact"),
-    "memory tool": (memory(type="decision", tags="Mail, size limits"), "decision"),
+    "memory tool": (memory(type="decision", tags="Mail, size limits", metadata={"bead_id": "sh-4"}), "decision"),
     "memory lane": (memory("memory_lane_store", type="gap", entities=[{"type": "feature", "slug": "mail"}]), "learned"),
     "metadata as text": (memory(metadata="free text", tags=["a"]), "learned"),
 }
@@ -63,6 +63,7 @@ NOTHING = {
     "template": lambda t: t.prompt("Log as:\nLEARNED: <what you found>\nFACT: ..."),
     "tool output": lambda t: t.bash("cat notes", f"LEARNED: {NOTE}"),
     "failed memory call": memory(error=True),
+    "refused memory call": memory(output='{"success": false, "error": "no embedding model"}'),
     "our own server": memory("mcp__transcript-facts__store"),
     "no idea": lambda t: t.answer("Which queue should the mailer use?", "No idea"),
     "asks back": lambda t: t.answer("Which queue should the mailer use?", "What are the options?"),
@@ -125,6 +126,7 @@ def test_notes_keep_what_came_with_them(found):
     assert (found["comment"][0]["bead"], found["comment"][0]["source"]) == ("sh-1", "agent")
     assert (found["wrapped prose"][0]["bead"], found["wrapped prose"][0]["source"]) == ("", "user")
     assert found["memory tool"][0]["tags"] == ["mail", "size-limits"]
+    assert found["memory tool"][0]["bead"] == "sh-4"
     assert (found["memory lane"][0]["kind"], found["memory lane"][0]["entities"]) == ("gap", ["feature:mail"])
     assert [entry["content"] for entry in found["two notes"]] == [NOTE, "Zip reports before sending."]
     assert found["japanese"][0]["content"] == "キャッシュは毎晩消去される。"
