@@ -71,7 +71,9 @@ def _unwrap(words: list[str], written: Simple, host: str | None, layer: int) -> 
             for command in inner[-1:]:
                 command.written.is_piped |= written.is_piped
         else:
-            inner = _unwrap(args[start:], written, inner_host, layer + 1)
+            ends = (";", "+") if "after_option" in wrapper else ()
+            end = next((index for index in range(start + 1, len(args)) if args[index] in ends), None) if ends else None
+            inner = _unwrap(args[start:end], written, inner_host, layer + 1)
         if inner and not wrapper.get("keep"):
             return inner
     operands, options = split(known_as, args[:start] if inner else args)
@@ -85,7 +87,9 @@ def _find_wrapper(program: str, args: list[str]) -> tuple[dict[str, Any] | None,
         operands = ((index, value) for index, option, value in scan(program, args) if option is None)
         if [value for _, value in islice(operands, len(subcommands))] != subcommands:
             continue
-        if wrapper.get("after_dashes") and "--" in args:
+        if markers := wrapper.get("after_option"):
+            start = next((index + 1 for index, word in enumerate(args) if word in markers), len(args))
+        elif wrapper.get("after_dashes") and "--" in args:
             start = args.index("--") + 1
         else:
             rest = islice(operands, wrapper.get("skip", 0), None)
