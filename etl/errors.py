@@ -7,6 +7,10 @@ class EtlError(Exception):
     """A failure whose message names the cause and the next step. The CLI prints it and exits with 1."""
 
 
+class UsageError(EtlError):
+    """An argument that is wrong whatever the store holds. The CLI exits with 2."""
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message about an unknown name, or nothing when no name is close."""
     from difflib import get_close_matches

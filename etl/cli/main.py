@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from etl.errors import EtlError
+from etl.errors import EtlError, UsageError
 from etl.text import printable
 
 # name: "module:attribute", by the heading under which --help lists them.
@@ -78,7 +78,8 @@ class LazyGroup(click.Group):
             is_expected = isinstance(error, EtlError | OSError) or (duckdb and isinstance(error, duckdb.Error))
             if not is_expected or getattr(error, "errno", None) == errno.EPIPE:
                 raise
-            raise click.ClickException(printable(str(error))) from error
+            failure = click.UsageError if isinstance(error, UsageError) else click.ClickException
+            raise failure(printable(str(error))) from error
 
 
 @click.group(cls=LazyGroup, areas=AREAS, context_settings={"help_option_names": ["-h", "--help"]})

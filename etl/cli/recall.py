@@ -49,7 +49,7 @@ def recall(
     """
     from etl.retrieval.ranking import FIELDS, ranked
 
-    if not (query or recent or type_ or entity):
+    if not ("".join(query).strip() or recent or type_ or entity):
         raise click.UsageError("give words to look for, or --recent N for the latest entries")
     found = ranked(
         " ".join(query),

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
-from etl.errors import EtlError, did_you_mean
+from etl.errors import UsageError, did_you_mean
 
 Moment = str | date | datetime | None
 
@@ -22,7 +22,7 @@ def zone_named(name: str | None) -> ZoneInfo:
         return ZoneInfo("UTC" if name.upper() == "UTC" else name)
     except (LookupError, ValueError, OSError) as error:
         hint = did_you_mean(name, sorted(available_timezones()))
-        raise EtlError(f'no time zone "{name}" (names look like UTC or Europe/Paris){hint}') from error
+        raise UsageError(f'no time zone "{name}" (names look like UTC or Europe/Paris){hint}') from error
 
 
 def bounds(since: Moment, until: Moment, zone: ZoneInfo) -> dict[str, datetime | None]:
@@ -30,7 +30,7 @@ def bounds(since: Moment, until: Moment, zone: ZoneInfo) -> dict[str, datetime |
     first = None if since is None else _period(since, zone)[0]
     end = None if until is None else _period(until, zone)[1]
     if first and end and first >= end:
-        raise EtlError(f"--since {since} is after --until {until}")
+        raise UsageError(f"--since {since} is after --until {until}")
     return {"since": first, "until": end}
 
 
@@ -48,7 +48,7 @@ def _period(moment: str | date, zone: ZoneInfo) -> tuple[datetime, datetime]:
             end = first + (timedelta(days=1) if len(given) <= 10 else timedelta(microseconds=1))
         return _in_utc(first, zone), _in_utc(end, zone)
     except (ValueError, OverflowError) as error:
-        raise EtlError(
+        raise UsageError(
             f'cannot read "{moment}" as a time; write 2026-03-02, 2026-03, 2026-03-02T09:30 or 7d'
         ) from error
 

@@ -81,10 +81,6 @@ class Manifest(BaseModel):
     def bundle_id(self) -> str:
         return hashlib.sha256(self.model_dump_json(include=_IDENTIFYING).encode()).hexdigest()[:16]
 
-    @property
-    def age(self) -> tuple[datetime, str]:
-        return self.created_at, self.bundle_id
-
 
 _IDENTIFYING = {"user", "store_id", "created_at", "project", "tables"}
 

@@ -138,7 +138,7 @@ def test_an_approved_plan_counts_once_and_only_later_work_counts(cli, db):
 )
 def test_refusals_say_why(cli, db, spec, content, options, message):
     spec.write_text(content)
-    assert message in cli("drift", spec, *options, code=1).stderr
+    assert message in cli("drift", spec, *options, code=2 if "--since" in options else 1).stderr
 
 
 def test_a_spec_with_no_requirements_says_so(cli, spec):

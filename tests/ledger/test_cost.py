@@ -114,7 +114,7 @@ def test_bounds_are_whole_days_of_the_time_zone(db):
     ],
 )
 def test_bad_options_are_explained(db, cli, options, said):
-    assert said in cli("cost", *options, "--db", db, code=1).stderr
+    assert said in cli("cost", *options, "--db", db, code=2).stderr
 
 
 def test_overrides_correct_history_without_a_run(db, tmp_path, config_file):

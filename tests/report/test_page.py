@@ -45,7 +45,7 @@ def test_a_period_without_work_says_so(busy_db, tmp_path):
     [(["--since", "soon"], "cannot read"), (["--timezone", "Mars"], "no time zone"), (["--project", "x"], "no folder")],
 )
 def test_bad_options_get_a_message_and_no_file(cli, busy_db, home, arguments, message):
-    assert message in cli("report", "--db", busy_db, *arguments, code=1).stderr
+    assert message in cli("report", "--db", busy_db, *arguments, code=1 if "--project" in arguments else 2).stderr
     assert not (home / "etl-report.html").exists()
 
 
