@@ -10,10 +10,11 @@ from etl.derive.refresh import import_steps
 from etl.derive.resolve import resolve
 from etl.derive.sessions import SessionBatch, create_base, derive, derive_sessions
 from etl.store.opening import literal
+from etl.store.writing import sparing_memory
 from etl.workers import Workers
 
 # Steps are messages, calls and responses. Every batch plans each rule anew, so few large ones are quickest.
-LARGEST_BATCH = 40_000
+LARGEST_BATCH = 32_000
 SMALLEST_SHARED_BATCH = 3000
 
 Progress = Callable[[str, int, int], None]
@@ -66,10 +67,11 @@ def refresh_sessions(
             })
             for sessions in _batches(ordinary, cores)
         )  # fmt: skip
-        results = workers.start(derive_sessions, batches)
-        import_steps()
-        for result in results:
-            store(*result)
+        with sparing_memory(con):
+            results = workers.start(derive_sessions, batches)
+            import_steps()
+            for result in results:
+                store(*result)
     else:
         here += _batches(ordinary, 1)
     workers.stop()

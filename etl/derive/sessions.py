@@ -40,6 +40,7 @@ def derive_sessions(batch: SessionBatch) -> Iterator[tuple[list[str], dict[str, 
         while batch.tables:
             _insert(con, *batch.tables.popitem())
         derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in derive(con, batch.plan, batch.settings)}
+    pa.default_memory_pool().release_unused()
     yield batch.sessions, derived
 
 

@@ -25,7 +25,7 @@ from etl.store.writing import locked, rewrite, writing
 from etl.workers import Workers, core_count
 
 TASK_BYTES = 28 << 20
-COMMIT_BYTES = 400 << 20
+COMMIT_BYTES = 250 << 20
 
 Job = tuple[str, str, Source]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from etl.derive.plan import stored_program
 from etl.store import runlog
 from etl.store.migrations import setting
 from etl.store.paths import PathLike, locate
@@ -16,15 +17,17 @@ COUNTED = {
     "messages": "select count(*) from derived.message_places",
     "actions": "select count(*) from derived.action_places",
     "responses": "select count(*) from responses",
-    "facts": "select count(*) from local_facts",
 }
 CLEAN_UP_DAYS = 30
 WARNING_DAYS = 20
 
 
 def totals(con: DuckDBPyConnection) -> dict[str, int]:
-    counts = con.execute("select " + ", ".join(f"({query})" for query in COUNTED.values())).fetchall()[0]
-    return dict(zip(COUNTED, counts, strict=True))
+    """Facts are counted table by table, which reads no rows."""
+    facts = " + ".join(f'(select count(*) from derived."{name}")' for name in stored_program(con).predicates)
+    queries = COUNTED | {"facts": facts}
+    counts = con.execute("select " + ", ".join(f"({query})" for query in queries.values())).fetchall()[0]
+    return dict(zip(queries, counts, strict=True))
 
 
 def warnings(con: DuckDBPyConnection) -> list[str]:

@@ -19,6 +19,7 @@ from etl.store.paths import StorePaths
 RUN_WAIT_SECONDS = 1800.0
 HOLDER_WAIT_SECONDS = 20.0
 MEMORY_LIMIT = "500MB"
+SPARING_LIMIT = "280MB"
 
 
 @contextmanager
@@ -70,6 +71,14 @@ def writing(paths: StorePaths) -> Iterator[DuckDBPyConnection]:
     finally:
         con.close()
         _fresh_draft(paths)
+
+
+@contextmanager
+def sparing_memory(con: DuckDBPyConnection) -> Iterator[None]:
+    """While workers need theirs, the writer only copies rows, and can do with a smaller cache."""
+    con.execute(f"set memory_limit = '{SPARING_LIMIT}'")
+    yield
+    con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
 
 
 def copy_store(paths: StorePaths, target: Path) -> None:
