@@ -25,7 +25,8 @@ def set_up(extra: str) -> None:
     if not has_pip and subprocess.call([sys.executable, "-m", "venv", "--clear", VENV], stdout=sys.stderr):
         sys.exit("Error: Python cannot make a virtual environment. On Debian and Ubuntu: apt install python3-venv")
     target = f".[{extra}]" if extra else "."
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT, stdout=sys.stderr):
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--editable", target]
+    if subprocess.call(install, cwd=ROOT, stdout=sys.stderr):
         sys.exit("Error: the installation failed; pip's reason is above.")
     mark.write_text(wanted)
 
@@ -35,6 +36,7 @@ def main(arguments: "list[str]") -> int:
         sys.exit("Error: transcript-facts needs Python 3.11 or later.")
     if not arguments:
         sys.exit(__doc__)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Modules are compiled when first used, which pip was spared.
     if arguments[0] == "test":
         set_up("test")
         return subprocess.call([PYTHON, "-m", "pytest", "-q", "-n", "auto", *arguments[1:]], cwd=ROOT)

@@ -20,6 +20,7 @@ import psutil
 from benchmarks.corpus import Corpus
 
 SAMPLE_SECONDS = 0.05
+LOADED_ONCE = 2e9  # From this many bytes on, a cold run takes too long to repeat.
 ERROR = "ModuleNotFoundError: No module named 'yaml'"
 REPORTS = {
     "cost": ["cost"],
@@ -97,7 +98,7 @@ def measure(corpus: Corpus, programs: dict[str, str], rows: set[str], repeats: i
 
     shutil.rmtree(corpus.appended, ignore_errors=True)
     _warm_page_cache(corpus.projects)
-    for _ in range(repeats if "cold" in rows else 1):
+    for _ in range(repeats if "cold" in rows and corpus.size < LOADED_ONCE else 1):
         shutil.rmtree(scratch, ignore_errors=True)
         for folder in (home, *stores.values()):
             folder.mkdir(parents=True)

@@ -206,7 +206,7 @@ def test_nothing_goes_unasked(cli, made):
     assert "nothing to forget" in cli("forget", "--matching", "a.*z", "--db", made.db).stdout
     assert "no session" in cli("forget", "--session", "nobody", "--yes", "--db", made.db, code=1).stderr
     for option in ("--session", "--project", "--matching", "--before"):
-        cli("forget", option, "", "--yes", "--db", made.db, code=1)
+        cli("forget", option, "", "--yes", "--db", made.db, code=2 if option == "--before" else 1)
     cli("forget", "--yes", "--db", made.db, code=2)
     cli("forget", "--session", "branch", "--before", "2026-04", "--db", made.db, code=2)
     assert made.db.read_bytes() == before
