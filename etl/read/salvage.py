@@ -10,6 +10,7 @@ OPENING = re.compile(r'\{\s*"')
 SURROGATE = re.compile("[\ud800-\udfff]")
 BLANK = " \t\r\n\ufeff"
 MOST_FAILURES = 2000
+TOO_DEEP = ("too_deep", "the line nests more deeply than the limit of about 1,000 levels")
 DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
@@ -39,12 +40,22 @@ def salvage(line: bytes) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
                 lost += len(text[taken:start].strip(BLANK))
                 taken = position
         except RecursionError:
-            issues.append(("too_deep", "the line nests more deeply than the limit of about 1,000 levels"))
-            return records, issues
+            return records, [*issues, TOO_DEEP]
         except ValueError:
             position, failures = start + 1, failures + 1
     lost += len(text[taken:].strip(BLANK))
-    if lost:
+    if lost and _is_too_deep(line):
+        issues.append(TOO_DEEP)
+    elif lost:
         kind = "torn_line" if records else "bad_json"
         issues.append((kind, f"skipped {lost} characters that are no whole record, and kept {len(records)} records"))
     return records, issues
+
+
+def _is_too_deep(line: bytes) -> bool:
+    """From Python 3.12 on, its own parser goes deeper than orjson does."""
+    try:
+        orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        return "depth" in error.msg
+    return False
