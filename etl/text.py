@@ -19,6 +19,10 @@ def printable(text: str) -> str:
     return CONTROL.sub("\ufffd", ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n"))
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def spreadsheet_safe(text: str) -> str:
     """A CSV cell that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text

@@ -10,6 +10,7 @@ import click
 
 from etl.cli.options import db_option, formats
 from etl.cli.output import print_json, print_rows, say, warn
+from etl.text import counted
 
 NEXT_STEPS = {
     "cost --by project --all-projects": "what it cost",
@@ -107,10 +108,6 @@ def backup(file: Path, force: bool, db: Path | None) -> None:
 
     written = etl.store.backup.backup(file, db, force=force)
     say(f"Wrote {written} ({size(written.stat().st_size)}).")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def holdings(totals: dict[str, int]) -> str:

@@ -9,6 +9,7 @@ from etl.derive.plan import BASE, Plan
 from etl.derive.refresh import import_steps
 from etl.derive.resolve import resolve
 from etl.derive.sessions import SessionBatch, create_base, derive, derive_sessions
+from etl.store.migrations import set_setting, setting
 from etl.store.opening import literal
 from etl.store.writing import sparing_memory
 from etl.workers import Workers
@@ -35,7 +36,7 @@ def refresh_sessions(
         """).fetchall()
     )
     # In a new layout no batch has rows to replace, which spares a delete for each table.
-    has_rows = con.execute("from archived.settings where name = 'derived_rows'").fetchall() != []
+    has_rows = setting(con, "derived_rows") is not None
     done = 0
 
     def store(sessions: list[str], tables: Mapping[str, object]) -> None:
@@ -51,7 +52,7 @@ def refresh_sessions(
         con.execute("drop view if exists temp.new_rows")
         con.execute(f"delete from archived.stale_sessions where {_among(sessions)}")
         if not has_rows and not done:
-            con.execute("insert into archived.settings values ('derived_rows', 'some')")
+            set_setting(con, "derived_rows", "some")
         con.commit()
         done += len(sessions)
         if progress:

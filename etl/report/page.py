@@ -18,7 +18,7 @@ from etl.report import wording
 from etl.report.charts import spend_chart
 from etl.report.contents import DIMENSIONS, Contents, Scope, gather
 from etl.store.paths import PathLike, locate
-from etl.text import printable
+from etl.text import counted, printable
 
 DEFAULT_FILE = "etl-report.html"
 
@@ -98,7 +98,7 @@ def _filled(contents: Contents) -> str:
     templates.filters.update(
         dollars=wording.dollars,
         percent=wording.percent,
-        counted=wording.counted,
+        counted=counted,
         rounded=wording.rounded,
         duration=wording.duration,
         series_name=wording.series_name,

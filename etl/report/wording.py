@@ -21,10 +21,6 @@ def percent(part: float | None, whole: float | None) -> str:
     return "<1%" if 0 < part / whole < 0.005 else f"{part / whole:.0%}"
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def rounded(number: int) -> str:
     for size, name in ((10**9, "billion"), (10**6, "million")):
         if number >= size:
