@@ -6,6 +6,7 @@ from typing import Any
 from etl.config import APP
 from etl.read import tools
 from etl.read.authors import classify, tagged
+from etl.read.giant import full_length
 from etl.read.sink import MAIN, Sink, label
 from etl.read.state import remember
 from etl.read.usage import Counts, chain_of, counts_of, raw_usage, readable_counts, side_iterations
@@ -154,12 +155,19 @@ def read_typed(sink: Sink, texts: list[str], envelope: dict[str, Any], kind: str
 
 
 def _emit_result(
-    sink: Sink, action_id: str, standing: int, outcome: str, output: str, exit_code: int | None, fields: dict[str, Any]
+    sink: Sink,
+    action_id: str,
+    kind: str | None,
+    standing: int,
+    outcome: str,
+    text: str,
+    exit_code: int | None,
+    fields: dict[str, Any],
 ) -> None:
-    searches = fields.get("searchCount")
+    searches, output = fields.get("searchCount"), tools.kept_output(text, kind, outcome)
     row = (action_id, standing, outcome, clean(output), exit_code, searches if type(searches) is int else None)
     where = (*sink.source, sink.state.line, sink.session, sink.is_nested, sink.ts)
-    sink.rows.results.append((*where, *row, clean_json(fields) if fields else None))
+    sink.rows.results.append((*where, *row, clean_json(fields) if fields else None, full_length(text)))
 
 
 def _read_result(sink: Sink, record: dict[str, Any], block: dict[str, Any]) -> None:
@@ -180,7 +188,7 @@ def _read_result(sink: Sink, record: dict[str, Any], block: dict[str, Any]) -> N
     exit_code = tools.exit_code_of(text) if outcome == "error" else None
     standing = PENDING if outcome == "pending" else OWN_RESULT
     fields = tools.small_fields(details, kind)
-    _emit_result(sink, action_id, standing, outcome, tools.kept_output(text, kind, outcome), exit_code, fields)
+    _emit_result(sink, action_id, kind, standing, outcome, text, exit_code, fields)
 
     if outcome == "pending":
         remember(sink.state.background, tools.background_id(text, details) or "", action_id)
@@ -201,8 +209,7 @@ def _read_poll(sink: Sink, task: dict[str, Any]) -> None:
     exit_code = task.get("exitCode") if type(task.get("exitCode")) is int and abs(task["exitCode"]) < 10**9 else None
     if action_id and (outcome := tools.late_outcome(task.get("status"), exit_code)):
         text = "\n".join(filter(None, (text_of(task.get(name)) for name in ("output", "stdout", "stderr"))))
-        kept = tools.kept_output(text, "shell", outcome)
-        _emit_result(sink, action_id, POLLED, outcome, kept, exit_code, {"isBackground": True})
+        _emit_result(sink, action_id, "shell", POLLED, outcome, text, exit_code, {"isBackground": True})
 
 
 def _read_notification(sink: Sink, text: str) -> None:
@@ -211,5 +218,5 @@ def _read_notification(sink: Sink, text: str) -> None:
     summary = tagged(text, "summary") or ""
     exit_code = int(found[1]) if (found := NOTIFIED_EXIT_CODE.search(summary)) else None
     if action_id and (outcome := tools.late_outcome(tagged(text, "status"), exit_code)):
-        kept = tools.kept_output(tagged(text, "result") or summary, "agent", outcome)
-        _emit_result(sink, action_id, NOTIFIED, outcome, kept, exit_code, {"isBackground": True})
+        said = tagged(text, "result") or summary
+        _emit_result(sink, action_id, "agent", NOTIFIED, outcome, said, exit_code, {"isBackground": True})

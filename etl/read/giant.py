@@ -10,6 +10,14 @@ COST_OF_A_VALUE = 100
 DROPPED_KEYS = frozenset(("normalizedMessages", "originalFile", "structuredPatch", "fullOutput", "snapshot"))
 # The last place where a string can be parted: before an escape that is no second half of a pair, or in plain text.
 SAFE_END = re.compile(rb"(?s).*(?:(?=\\[^u]|\\u[^dD]|\\u[dD][0-9abAB])|(?<=[^\\]{6})(?=[^\x80-\xbf\\]))")
+ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")
+GAP = re.compile(r" \[… (\d{1,15}) characters skipped …\] ")
+
+
+def full_length(text: str) -> int:
+    """The length that a string had before `clipped` took its middle."""
+    gaps = GAP.finditer(text) if len(text) > CHUNK else ()
+    return len(text) + sum(int(gap[1]) - len(gap[0]) for gap in gaps)
 
 
 class TooLarge(Exception):
@@ -18,7 +26,7 @@ class TooLarge(Exception):
 
 def clipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """The chunks, less those that lie inside one string, other than its first and last."""
-    carry, held, is_inside, run = b"", b"", False, 0
+    carry, held, is_inside, run, skipped = b"", b"", False, 0, 0
     for more in chunks:
         chunk = carry + more.replace(b"\0", b"")
         probe = chunk.replace(b"\\\\", b"\\_").replace(b'\\"', b"\\_")
@@ -28,10 +36,12 @@ def clipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
         run = run + 1 if is_inside and not quotes else 0
         is_inside ^= quotes % 2 == 1
         if run > 1:
-            held = (b" " if run > 2 else b"") + chunk
+            skipped += len(ESCAPE.sub("_", held.decode(errors="replace")))
+            held = chunk
         elif chunk:
-            yield (held + chunk).decode(errors="replace").encode()
-            held = b""
+            gap = f" [… {skipped} characters skipped …] " if skipped else ""
+            yield (gap + (held + chunk).decode(errors="replace")).encode()
+            held, skipped = b"", 0
     yield held + carry
 
 

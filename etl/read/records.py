@@ -111,10 +111,21 @@ def _attachment(sink: Sink, record: Record) -> None:
             message = {"model": came.get("model") or sink.state.side_model, "stop_reason": came.get("stop_reason")}
             purpose = "compaction" if attachment.get("source") == "compact" else "message"
             read_usage(sink, message, usage, came.get("requestId"), purpose)
+    elif kind == "instructions":
+        for file in map(object_of, attachment.get("files") or ()):
+            _note_instructions(sink, file, is_nested=False)
+    elif kind == "nested_memory":
+        file = {"path": attachment.get("path"), "type": object_of(attachment.get("content")).get("type")}
+        _note_instructions(sink, file, is_nested=True)
     elif kind.startswith("hook_") and APP.encode() in orjson.dumps(
         [attachment.get("content"), attachment.get("stdout")]
     ):
         sink.event("briefed", {})
+
+
+def _note_instructions(sink: Sink, file: Record, *, is_nested: bool) -> None:
+    if path := text_of(file.get("path")):
+        sink.event("instructions", {"path": label(path), "type": text_of(file.get("type")), "isNested": is_nested})
 
 
 def _queue_operation(sink: Sink, record: Record) -> None:
@@ -167,5 +178,5 @@ READERS: dict[str, Callable[[Sink, Record], None]] = {
     "custom-title": _event("title", "customTitle"),
     "summary": _summary,
     "pr-link": _event("pr-link", "prNumber", "prUrl", "prRepository"),
-    "cost-state": _event("cost-state", "totalCostUSD"),
+    "cost-state": _event("cost-state", "totalCostUSD", "startTime", "modelUsage", "hasUnknownModelCost"),
 }

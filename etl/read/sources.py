@@ -8,7 +8,7 @@ from stat import S_ISDIR, S_ISREG
 
 from etl.config import Config
 
-READER_VERSION = 1
+READER_VERSION = 2
 SUFFIXES = (".jsonl", ".jsonl.record", ".jsonl.gz", ".jsonl.record.gz")
 # Kept beside the transcripts, or beside their folder, and no conversation.
 OTHER_FILES = ("journal.jsonl", "history.jsonl", "knowledge.jsonl", "knowledge.archive.jsonl")

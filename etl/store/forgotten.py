@@ -17,7 +17,7 @@ def has_id(id: str) -> str:
 # An event has no id of its own, and a hash of its words would let them be guessed.
 EVENT_ID = """if(kind = 'summary', concat('summary ', value ->> 'leafUuid'), concat_ws(
     ' ', session_id, kind, value ->> 'thread', value ->> 'prNumber',
-    if(kind in ('compaction', 'briefed'), ts::timestamp, null)
+    if(kind in ('compaction', 'briefed', 'instructions'), ts::timestamp, null)
 ))"""
 # Some gateways give every response the same id, so only one with a request id is known by it.
 RESPONSE_ID = "if(has_request_id, api_id, replace(response_key, ' ', ':'))"

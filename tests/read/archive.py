@@ -10,6 +10,7 @@ from etl.store.migrations import migrate
 from etl.store.opening import in_memory
 
 VIEWS = ("local_sessions", "messages", "actions", "tasks", "responses", "subagents", "ingest_issues", "unknown_records")
+VIEWS += ("session_events", "instruction_files", "client_costs")
 COMPARED = ("local_sessions", "messages", "actions", "tasks", "responses", "subagents")
 
 

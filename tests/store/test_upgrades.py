@@ -56,6 +56,16 @@ def test_a_store_of_every_format_opens_whole(cli, tmp_path, number):
     assert "shop-k3f.1" in cli("ledger", "list", "--db", db).stdout
 
 
+def test_results_of_format_1_get_their_size_from_what_was_cut(tmp_path):
+    db = tmp_path / "facts.duckdb"
+    db.write_bytes(lzma.decompress((FORMATS / "1.duckdb.xz").read_bytes()))
+    with duckdb.connect(db) as con:
+        cut = "head\n[… 9000 characters cut …]\ntail"
+        con.execute("update archived.results set output = if(outcome = 'ok', ?, 'whole')", [cut])
+    sizes = "select list(distinct output_size order by output_size) from actions where output is not null"
+    assert scalar(db, sizes) == [5, 9008]
+
+
 def test_a_migration_runs_once_and_a_failing_one_changes_nothing(own_example_db, tmp_path, monkeypatch):
     from etl.store import reading
 
@@ -89,7 +99,7 @@ def test_a_newer_redaction_scrubs_the_archive_and_a_newer_reader_reads_again(tmp
     assert secret.encode() not in db.read_bytes()
 
     for module in (loading, etl.read.files):
-        monkeypatch.setattr(module, "READER_VERSION", 2)
+        monkeypatch.setattr(module, "READER_VERSION", module.READER_VERSION + 1)
     shutil.rmtree(f"{db}.d")
     etl.run(file, db)
     assert scalar(db, "select list(text) from messages") == ["Use SECRET to push"]
