@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -40,6 +40,10 @@ with marks as (
     union all
     select action, 'pull_request', coalesce(branch, '#' || regexp_extract(url, '[0-9]+$'))
     from pull_request_seen where event = 'created'
+    union all
+    select action, 'delivery', branch from push_seen
+    union all
+    select action, 'delivery', null from pull_request_seen where event in ('created', 'edited', 'ready', 'merged')
 )
 select session_id, seq, thread, event, name from marks join actions on action_id = action
 union all
@@ -215,16 +219,16 @@ def _branches(thread: Thread) -> Timeline:
     seen = [step for step in thread.steps if step.kind in ("request", "response")]
     for _, group in groupby(seen, lambda step: thread.last("request", step.seq)):
         steps = list(group)
-        start, last = steps[0].seq, None
-        for step in steps:
-            if step.branch == last and last is not None:
-                start = step.seq + 1
-            elif _is_feature(step.branch):
-                begin = next(one.seq for one in steps if one.seq >= min(start, step.seq))
-                timeline.set_from(begin, step.branch)
-                start, last = step.seq + 1, step.branch
-        if last is None and timeline.values[-1] is not None:
-            timeline.set_from(start, None)
+        stays = [list(stay) for _, stay in groupby((s for s in steps if _is_feature(s.branch)), lambda s: s.branch)]
+        if stays or timeline.values[-1] is not None:
+            timeline.set_from(steps[0].seq, stays[0][0].branch if stays else None)
+        for left, entered in pairwise(stays):
+            # The branch that a request finds checked out may be finished work, unless the request comes back to it.
+            is_leftover = left[0] is steps[0] and left[0].branch != stays[-1][0].branch
+            until = _last_delivery(thread, left) or (-1 if is_leftover else left[-1].seq)
+            timeline.set_from(
+                next(step.seq for step in steps if step.seq > until or step is entered[0]), entered[0].branch
+            )
     # The recorded branch is that of the session's folder, and may lag; what git printed is surer.
     previous = -1
     for mark in thread.marks:
@@ -238,6 +242,15 @@ def _branches(thread: Thread) -> Timeline:
                 timeline.set_between(max(request, min(previous + 1, mark.seq)), mark.seq, mark.name)
         previous = mark.seq
     return timeline
+
+
+def _last_delivery(thread: Thread, stay: list[Step]) -> int | None:
+    """The last commit, push or change of a pull request during these steps on one branch."""
+    end = thread.first("response", stay[-1].seq)
+    own = [
+        mark for mark in thread.marks if mark.event in ("commit", "delivery") and mark.name in (None, stay[0].branch)
+    ]
+    return max((mark.seq for mark in own if stay[0].seq <= mark.seq < end), default=None)
 
 
 def _end_of_gap(timeline: Timeline, thread: Thread, seq: int) -> int:
