@@ -20,7 +20,7 @@ def encoding_of(head: bytes) -> str:
     return "utf-8-sig"
 
 
-def read_text(path: Path, limit: int = 64 << 20) -> str:
+def read_text(path: Path, limit: int = 64 << 20, errors: str = "strict") -> str:
     """A text file with LF line ends, whatever editor saved it. `limit` is in bytes."""
     try:
         with open(path, "rb") as file:
@@ -30,7 +30,7 @@ def read_text(path: Path, limit: int = 64 << 20) -> str:
     if len(data) > limit:
         raise EtlError(f"{path} is larger than the limit of {limit:,} bytes")
     try:
-        text = data.decode(encoding_of(data))
+        text = data.decode(encoding_of(data), errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise EtlError(f"{path}:{line}: not UTF-8 or UTF-16 text; save the file as UTF-8") from error

@@ -153,7 +153,7 @@ def serve() -> None:
                     held = [result]
                 answer("last", held)
             except EtlError as error:
-                answer("failed", EtlError(str(error)))
+                answer("failed", error)
             except MemoryError:
                 answer("failed", EtlError("a worker process ran out of memory"))
             except Exception:

@@ -5,12 +5,16 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from etl.cli.options import db_option, formats
 from etl.cli.output import print_json, print_rows, say, warn
 from etl.text import counted
+
+if TYPE_CHECKING:
+    from etl.pipeline import RunSummary
 
 NEXT_STEPS = {
     "cost --by project --all-projects": "what it cost",
@@ -34,6 +38,8 @@ def run(
 
     PATHS are folders, or .jsonl, .jsonl.record and .gz files. Without any: the config file's roots, else the projects
     folders of CLAUDE_CONFIG_DIR, ~/.claude and ~/.config/claude.
+
+    A faulty rule of yours is left out with what depends on it. The rest is done, and the exit status is 1.
     """
     import etl.pipeline
 
@@ -44,7 +50,14 @@ def run(
     for warning in summary.warnings:
         warn(warning)
     if format == "json":
-        return print_json(summary)
+        print_json(summary)
+    else:
+        _tell(summary, db)
+    if summary.rule_faults:
+        sys.exit(1)
+
+
+def _tell(summary: "RunSummary", db: Path | None) -> None:
     where = f" in {', '.join(summary.roots)}" if summary.roots else ""
     if summary.files_read:
         read = f"{summary.files_read:,} of {counted(summary.files_found, 'file')}"
@@ -55,7 +68,6 @@ def run(
     say("\nTry next:")
     for command, purpose in NEXT_STEPS.items():
         say(f"  etl {f'--db {shlex.quote(str(db))} ' if db else ''}{command:35}# {purpose}")
-    return None
 
 
 @click.command()

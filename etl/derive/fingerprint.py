@@ -18,9 +18,9 @@ DERIVING_SECTIONS = ("projects", "prose", "knowledge")
 def _hash_of(folders: Iterable[Path], suffixes: tuple[str, ...]) -> str:
     hashed = blake2b(digest_size=16)
     for top in folders:
-        for folder, inner, names in os.walk(top):
+        for folder, inner, names in [(str(top.parent), [], [top.name])] if os.path.isfile(top) else os.walk(top):
             inner.sort()
-            for name in sorted(name for name in names if name.endswith(suffixes)):
+            for name in sorted(name for name in names if name.lower().endswith(suffixes)):
                 try:
                     with open(os.path.join(folder, name), "rb") as file:
                         hashed.update(os.fsencode(name) + file.read())
@@ -37,5 +37,6 @@ def builtin_fingerprint() -> str:
 
 def fingerprint(config: Config, rule_folders: Sequence[Path], sections: Iterable[str] = DERIVING_SECTIONS) -> str:
     settings = [config.sections.get(name) for name in sections]
-    parts = [builtin_fingerprint(), _hash_of(rule_folders, (".toml",)), list(map(ascii, rule_folders)), settings]
+    folders = [(ascii(folder), os.access(folder, os.R_OK)) for folder in rule_folders]
+    parts = [builtin_fingerprint(), _hash_of(rule_folders, (".toml",)), folders, settings]
     return blake2b(orjson.dumps(parts, str), digest_size=16).hexdigest()

@@ -14,7 +14,7 @@ from etl.derive.fingerprint import builtin_fingerprint, fingerprint
 from etl.derive.queries import Query, load_queries
 from etl.errors import EtlError
 from etl.resources import data_folder
-from etl.rulebook.program import Program
+from etl.rulebook.program import Program, RuleError
 from etl.store.migrations import set_setting, setting
 from etl.store.opening import literal
 
@@ -24,10 +24,14 @@ REPETITIVE = ("session_id", "project", "rule", "kind", "type", "status", "tool",
 
 @dataclass
 class Plan:
+    """`faults` says which of the users' rules are left out. Those in `failed` compile, but failed while they ran."""
+
     program: Program
     queries: list[Query]
     relations: dict[str, Declaration]
     rule_folders: list[str]
+    faults: list[str]
+    failed: dict[str, str]
 
     @property
     def parsed(self) -> list[str]:
@@ -44,53 +48,74 @@ class Plan:
 
     def to_json(self) -> str:
         relations = [asdict(relation) for relation in self.relations.values()]
-        return orjson.dumps([self.program.to_json(), self.queries, relations, self.rule_folders]).decode()
+        parts = [self.program.to_json(), self.queries, relations, self.rule_folders, self.faults, self.failed]
+        return orjson.dumps(parts).decode()
 
     @classmethod
     def from_json(cls, text: str) -> "Plan":
-        program, queries, relations, folders = orjson.loads(text)
+        program, queries, relations, *rest = orjson.loads(text)
         declared = {fields["name"]: Declaration(**fields) for fields in relations}
-        return cls(Program.from_json(program), [Query(**fields) for fields in queries], declared, folders)
+        return cls(Program.from_json(program), [Query(**fields) for fields in queries], declared, *rest)
 
 
-_compiled: dict[str, str] = {}
+_compiled: dict[tuple[str, ...], str] = {}
 
 
 def stored_program(con: DuckDBPyConnection) -> Program:
     """The rules that the store's facts came from."""
-    return Plan.from_json(setting(con, "plan") or "").program
+    return Program.from_json(orjson.loads(setting(con, "plan") or "")[0])
+
+
+def rule_faults(con: DuckDBPyConnection) -> list[str]:
+    """What was left out of those rules, and why."""
+    return list(orjson.loads(setting(con, "rule_faults") or "[]"))
+
+
+def retry_failed_rules(con: DuckDBPyConnection) -> None:
+    """Have the rules that failed while they ran tried again, which also drops the values that their errors quote."""
+    if Plan.from_json(setting(con, "plan") or "").failed:
+        con.execute("delete from archived.settings where name = 'fingerprint'")
 
 
 def stored_rule_folders(con: DuckDBPyConnection) -> list[Path]:
     return [Path(name) for name in orjson.loads(setting(con, "rule_folders") or "[]")]
 
 
-def current_plan(con: DuckDBPyConnection, config: Config, rule_folders: Sequence[Path]) -> Plan:
-    """The plan for these rules. If the store was derived by another, its derived part is emptied and marked stale."""
+def current_plan(
+    con: DuckDBPyConnection, config: Config, rule_folders: Sequence[Path], failed: Mapping[str, str] | None = None
+) -> Plan:
+    """The plan for these rules. If the store was derived by another, its derived part is emptied and marked stale.
+
+    The `failed` rules are left out. By default they are those that have failed since the rules last changed.
+    """
     mark = fingerprint(config, rule_folders)
     if setting(con, "fingerprint") == mark:
-        return Plan.from_json(setting(con, "plan") or "")
-    if mark not in _compiled:
-        _compiled[mark] = _compile(rule_folders).to_json()
-    plan = Plan.from_json(_compiled[mark])
+        stored = Plan.from_json(setting(con, "plan") or "")
+        if failed is None or failed == stored.failed:
+            return stored
+    key = (mark, repr(failed or {}))
+    if key not in _compiled:
+        _compiled[key] = _compile(rule_folders, failed or {}).to_json()
+    plan = Plan.from_json(_compiled[key])
     con.begin()
     _lay_out(con, plan)
     con.execute("insert into archived.stale_sessions select distinct session_id, false from archived.session_sources")
     con.execute("insert into archived.stale_projects values (null)")
-    settings = {"fingerprint": mark, "builtin": builtin_fingerprint(), "plan": _compiled[mark]}
+    settings = {"fingerprint": mark, "builtin": builtin_fingerprint(), "plan": _compiled[key]}
+    settings["rule_faults"] = orjson.dumps(plan.faults).decode()
     for name, value in (settings | {"rule_folders": orjson.dumps(plan.rule_folders).decode()}).items():
         set_setting(con, name, value)
     con.commit()
     return plan
 
 
-def _compile(rule_folders: Sequence[Path]) -> Plan:
-    from etl.rulebook.compile import compile_rules
+def _compile(rule_folders: Sequence[Path], failed: Mapping[str, str]) -> Plan:
+    from etl.rulebook.usable import usable_rules
 
-    program = compile_rules(rule_folders)
+    program, faults = usable_rules(rule_folders, failed)
     queries = load_queries()
     relations = {name: declared for name, declared in builtin_declarations().items() if declared.kind == "relation"}
-    plan = Plan(program, queries, relations, [str(folder) for folder in rule_folders])
+    plan = Plan(program, queries, relations, [str(folder) for folder in rule_folders], faults, dict(failed))
     local = {*BASE, *plan.parsed, *program.session_predicates}
     for query in queries:
         if query.kept in ("view", "session") and local.issuperset(query.needs):
@@ -128,7 +153,11 @@ def _lay_out(con: DuckDBPyConnection, plan: Plan) -> None:
         views[name] = f"select * exclude (round) replace (printf('%016x', fact_id) as fact_id) from derived.\"{name}\""
     views["local_facts"] = "\nunion all\n".join(map(_as_facts, plan.program.predicates.values()))
     for name, sql in views.items():
-        con.execute(f'create or replace view main."{name}" as {sql}')
+        try:
+            con.execute(f'create or replace view main."{name}" as {sql}')
+        except duckdb.CatalogException as error:
+            message = f'the store has a table of its own called "{name}"; rename one of them'
+            raise RuleError(message, plan.program.users_rules([name])) from error
     for query in plan.queries:
         try:
             if query.kept == "macro":

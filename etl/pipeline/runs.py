@@ -20,7 +20,10 @@ PARALLEL_BYTES = 24 << 20
 
 @dataclass
 class RunSummary:
-    """`totals` counts what the store now holds; the other numbers are this run's."""
+    """`totals` counts what the store now holds; the other numbers are this run's.
+
+    `rule_faults` says which of the user's rules are left out, and why. They are among the `warnings` too.
+    """
 
     db: str
     roots: list[str]
@@ -31,6 +34,7 @@ class RunSummary:
     seconds: float = 0.0
     totals: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    rule_faults: list[str] = field(default_factory=list)
 
 
 def run(
@@ -66,11 +70,7 @@ def _listed(paths: PathLike | Iterable[PathLike] | None) -> list[Path]:
 
 
 def rule_folders(config: Config, given: Iterable[Path]) -> list[Path]:
-    folders = list(dict.fromkeys(Path(os.path.realpath(folder)) for folder in (*config.rules, *given)))
-    for folder in folders:
-        if not folder.is_dir():
-            raise EtlError(f"there is no folder of rules at {folder}")
-    return folders
+    return list(dict.fromkeys(Path(os.path.realpath(folder)) for folder in (*config.rules, *given)))
 
 
 def _run(
@@ -112,7 +112,8 @@ def _run(
         for item in items:
             item.done()
     summary.totals = known["totals"]
-    summary.warnings += known["warnings"]
+    summary.rule_faults = known["rule_faults"]
+    summary.warnings += [*known["warnings"], *summary.rule_faults]
     if not found and not summary.totals["sessions"] and not queued_only:
         raise nothing
     if not found and not queued_only:

@@ -1,21 +1,23 @@
 """Writing to the store: load, derive, and publish the side files."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, TransactionException
 
 from etl.config import SECTIONS, Config, load_config
 from etl.derive.batches import Progress, refresh_sessions
 from etl.derive.change import Change
 from etl.derive.fingerprint import fingerprint
-from etl.derive.plan import Plan, current_plan, stored_rule_folders
+from etl.derive.plan import Plan, current_plan, rule_faults, stored_rule_folders
 from etl.derive.refresh import refresh_projects
+from etl.errors import EtlError
 from etl.pipeline.runs import RunSummary, rule_folders
 from etl.read.sources import Source, size_of
+from etl.rulebook.program import RuleError
 from etl.store import loading, manifest, scrubbing
 from etl.store.migrations import migrate
 from etl.store.opening import in_memory
@@ -55,6 +57,7 @@ def _opened(paths: StorePaths, config: Config, folders: list[Path] | None) -> It
                 "watched": dict(con.execute("select path, stamp from archived.watched_files").fetchall()),
                 "totals": totals(con),
                 "warnings": warnings(con),
+                "rule_faults": rule_faults(con),
             }
             has_remains = scrubbing.has_remains(con)
         if has_remains:
@@ -71,6 +74,49 @@ def _derive(change: Change, plan: Plan, pool: Workers, cores: int, progress: Pro
     change.con.begin()
     refresh_projects(change, plan)
     change.con.commit()
+
+
+def _under_usable_rules(store: OpenStore, work: Callable[[Plan], None] = lambda _: None) -> None:
+    """Lay out the plan and do the work, again without each user's rule that fails.
+
+    Rules that derive one predicate fail together. They all go, and come back one at a time.
+    """
+    con, config = store.change.con, store.change.config
+    failed: dict[str, str] | None = None
+    waiting: list[str] = []
+    on_trial = None
+    while True:
+        try:
+            plan = current_plan(con, config, store.folders, failed)
+            failed = plan.failed
+            work(plan)
+        except RuleError as error:
+            if not error.suspects:
+                raise
+            with suppress(TransactionException):
+                con.rollback()
+            con.execute("detach database if exists batch")
+            blamed = [on_trial] if on_trial and on_trial in error.suspects else list(error.suspects)
+            failed = (failed or {}) | dict.fromkeys(blamed, str(error))
+            waiting += blamed if len(blamed) > 1 else []
+        else:
+            if not waiting:
+                return
+            on_trial = waiting.pop(0)
+            del failed[on_trial]
+
+
+def _derive_usable(
+    store: OpenStore, change: Change, pool: Workers, cores: int, progress: Progress | None = None
+) -> None:
+    pools = iter([pool])
+
+    def derive(plan: Plan) -> None:
+        # After a failure, the answers of other workers may still be on their way.
+        with next(pools, Workers(0)) as workers:
+            _derive(change, plan, workers, cores, progress)
+
+    _under_usable_rules(store, derive)
 
 
 def store_new(
@@ -91,7 +137,7 @@ def store_new(
         con = store.change.con
         jobs = loading.plan_reading(con, found)
         batches = pool.start(read_sources, _tasks(jobs, cores))
-        plan = current_plan(con, config, store.folders)
+        _under_usable_rules(store)
         expected, committed = sum(_bytes_left(job) for job in jobs), 0
         con.begin()
         for batch in batches:
@@ -108,7 +154,7 @@ def store_new(
         loading.mark_missing(con, manifest.vanished(known, found, roots))
         con.commit()
         summary.files_read = len(jobs)
-        _derive(store.change, plan, pool, cores, progress)
+        _derive_usable(store, store.change, pool, cores, progress)
     return store.contents
 
 
@@ -138,17 +184,18 @@ def updating(db: PathLike | None = None) -> Iterator[Change]:
     """
     with _opened(locate(db), load_config(), None) as store, Workers(0) as pool:
         change, con = store.change, store.change.con
-        plan = current_plan(con, change.config, store.folders)
+        _under_usable_rules(store)
         if con.execute(
             "select 1 from archived.stale_sessions union all select 1 from archived.stale_projects"
         ).fetchall():
-            _derive(Change(con, change.config, change.paths, afterwards=change.afterwards), plan, pool, core_count())
+            earlier = Change(con, change.config, change.paths, afterwards=change.afterwards)
+            _derive_usable(store, earlier, pool, core_count())
         con.begin()
         yield change
         stale = [None] if change.is_rebuild else sorted(change.projects)
         con.execute("insert into archived.stale_projects select unnest(?::text[])", [stale])
         con.commit()
-        _derive(change, plan, pool, core_count())
+        _derive_usable(store, change, pool, core_count())
 
 
 def rehearse(records: Iterable[dict[str, Any]], rules: Iterable[PathLike] = ()) -> DuckDBPyConnection:
@@ -158,6 +205,8 @@ def rehearse(records: Iterable[dict[str, Any]], rules: Iterable[PathLike] = ()) 
     con, config = in_memory(), load_config()
     migrate(con, "the rehearsal")
     plan = current_plan(con, config, rule_folders(Config(config.path), map(Path, rules)))
+    if plan.faults:
+        raise EtlError("\n".join(plan.faults))
     loading.load(con, read_records(records, "rehearsal"))
     with Workers(0) as pool:
         _derive(Change(con, config, None), plan, pool, 1)

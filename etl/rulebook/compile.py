@@ -19,7 +19,7 @@ from etl.rulebook.locality import why_not_local
 from etl.rulebook.modules import Module, WrittenRule, read_modules
 from etl.rulebook.program import Program, Rule
 
-_STORE_VIEWS = ("facts", "ingest_issues", "changed_projects")
+_STORE_VIEWS = ("facts", "local_facts", "ingest_issues", "changed_projects", "message_places", "action_places")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def read_rulebook(folders: Sequence[Path] = ()) -> Rulebook:
 
 def rulebook_of(modules: Sequence[Module], builtin: Mapping[str, Declaration]) -> Rulebook:
     written = [rule for module in modules for rule in module.rules]
-    taken = _taken_names()
+    taken = taken_names()
     declared = _declarations(modules, builtin, taken)
     clauses = _parsed(written, declared, taken)
     known = {name: Signature.of(declaration) for name, declaration in declared.items()}
@@ -60,7 +60,7 @@ def rulebook_of(modules: Sequence[Module], builtin: Mapping[str, Declaration]) -
     return Rulebook(written, clauses, strata, _program(written, clauses, unused + strata, predicates))
 
 
-def _taken_names() -> dict[str, str]:
+def taken_names() -> dict[str, str]:
     views = [path.stem for path in data_folder("queries").rglob("*.sql") if path.parent.name != "questions"]
     return dict.fromkeys(ATOM_NAMES, "a built-in") | dict.fromkeys([*views, *_STORE_VIEWS], "a view of the store")
 

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
 from etl.declarations import Declaration
+from etl.errors import EtlError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 LIMITS = Limits(seconds=900, facts=200_000_000)
+
+
+class RuleError(EtlError):
+    """A failure while rules ran. One of the users' rules in `suspects` caused it."""
+
+    def __init__(self, message: str, suspects: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.suspects = suspects
 
 
 @dataclass(frozen=True)
@@ -62,8 +71,17 @@ class Program:
 
     def _run(self, con: DuckDBPyConnection, stage: Stage, keep: Callable[[str, str], str]) -> None:
         rules = [f'"{rule.name}" ({rule.file})' for rule in self.rules if stage.results.keys() & rule.predicates]
-        with guarded(con, f"rule {' or '.join(rules)}", LIMITS.seconds):
-            evaluate(con, stage, keep, LIMITS)
+        try:
+            with guarded(con, f"rule {' or '.join(rules)}", LIMITS.seconds):
+                evaluate(con, stage, keep, LIMITS)
+        except EtlError as error:
+            # A built-in rule can fail on the facts that a user's adds to a built-in predicate.
+            builtin = {name for rule in self.rules if rule.is_builtin for name in rule.predicates}
+            raise RuleError(str(error), self.users_rules(stage.results) or self.users_rules(builtin)) from error
+
+    def users_rules(self, predicates: Collection[str]) -> list[str]:
+        """The names of the users' rules that derive any of these."""
+        return [rule.name for rule in self.rules if not rule.is_builtin and set(rule.predicates) & set(predicates)]
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -62,7 +62,7 @@ def nightly(db: PathLike | None = None) -> Night:
 def _work(paths: StorePaths) -> Night:
     night = Night()
     with night.step("extraction"):
-        etl.run([], db=paths.db)
+        night.problems += [redact(fault) for fault in etl.run([], db=paths.db).rule_faults]
     # Exports of a store that is a day behind are still right, so only a missing store stops them.
     if paths.db.exists():
         with night.step("config", is_listed=False):

@@ -5,7 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from etl.derive.plan import stored_program
+from etl.derive.plan import rule_faults, stored_program
 from etl.store import runlog
 from etl.store.migrations import setting
 from etl.store.paths import PathLike, locate
@@ -70,7 +70,7 @@ def status(db: PathLike | None = None) -> dict[str, Any]:
                 " from ingest_issues group by kind order by count desc, kind",
             ),
             "unknown_records": rows(con, "select * from unknown_records order by records desc, version, type"),
-            "warnings": [*_lateness(runs), *warnings(con)],
+            "warnings": [*_lateness(runs), *rule_faults(con), *warnings(con)],
         }
 
 

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
 from etl.derive.change import Change
+from etl.derive.plan import retry_failed_rules
 from etl.errors import EtlError
 from etl.ledger.periods import Moment, bounds, zone_named
 from etl.ledger.reading import current_store
@@ -133,6 +134,7 @@ def _remove(change: Change, conditions: dict[str, str]) -> None:
     loading.mark_missing(con, [path for (path,) in con.execute(_FILES).fetchall() if not os.path.exists(path)])
     if setting(con, "team_basis") is not None:
         recount(con)
+    retry_failed_rules(con)
     change.touch_all()
     scrubbing.note_remains(con)
     assert change.paths is not None
