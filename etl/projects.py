@@ -18,6 +18,7 @@ WORKTREE_LAYOUTS = (
     re.compile(r"(.+?[^/])[-._]worktrees/[^/]+"),
     re.compile(r"(.+/(?:conductor/workspaces|\.[^/]+/worktrees)/[^/]+)/[^/]+"),
 )
+WINDOWS_DRIVE = re.compile(r"(?:([A-Za-z]):|(?:/mnt|/cygdrive)?/([a-z]))(?=[/\\]|$)")
 REMOTE = re.compile(r'^\s*\[remote\s+"([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]+?)"?\s*$', re.MULTILINE)
 URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]*@)?([^/:\\]{2,}):(?!//))/*([^?#]+)", re.I)
 
@@ -79,6 +80,12 @@ def plain_path(path: str) -> str:
     return path
 
 
+def folder_key(path: str) -> str:
+    """Equal for all spellings of a folder: a Windows drive ignores case, and WSL and Git Bash have names for it too."""
+    drive = WINDOWS_DRIVE.match(path)
+    return f"{drive[1] or drive[2]}:{path[drive.end() :]}".replace("\\", "/").lower() if drive else path
+
+
 def guessed_layout(cwd: str) -> tuple[str, str]:
     """The root and the worktree of a folder that is not on this disk."""
     for layout in WORKTREE_LAYOUTS:
@@ -89,8 +96,8 @@ def guessed_layout(cwd: str) -> tuple[str, str]:
 
 def mapped_project(cwd: str, mapping: Mapping[str, str]) -> str | None:
     """The project that the config file gives to the longest folder that holds `cwd`."""
-    folders = {plain_path(os.path.expanduser(folder)).rstrip("/"): name for folder, name in mapping.items()}
-    holding = [folder for folder in folders if f"{cwd}/".startswith(f"{folder}/")]
+    folders = {folder_key(plain_path(os.path.expanduser(folder))).rstrip("/"): name for folder, name in mapping.items()}
+    holding = [folder for folder in folders if f"{folder_key(cwd)}/".startswith(f"{folder}/")]
     return folders[max(holding, key=len)] if holding else None
 
 
@@ -123,9 +130,11 @@ def select_project(con: "DuckDBPyConnection", project: str | Path | None, all_pr
     if own in names:
         return own
     found = repository(folder) if on_disk else None
-    places = {absolute, guessed_layout(absolute)[0], *([found.root.as_posix()] if found else [])}
+    places = {*map(folder_key, (absolute, guessed_layout(absolute)[0], found.root.as_posix() if found else absolute))}
     for name, root, cwd in known:
-        if name == str(project) or root in places or cwd in places:
+        top, start = folder_key(root or ""), folder_key(cwd or "")
+        # The folder above a repository does not stand for it, though one of its sessions started there.
+        if name == str(project) or top in places or (start in places and not top.startswith(f"{start}/")):
             return name
     if on_disk:
         return own or absolute

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from etl.projects import guessed_layout, plain_path, project_of, repository
+from etl.projects import folder_key, guessed_layout, plain_path, project_of, repository
 from etl.store.paths import StorePaths
 
 Row = dict[str, Any]
@@ -22,7 +22,7 @@ def index_folder(paths: StorePaths) -> Path:
 
 def index_file(paths: StorePaths, project: str | None) -> Path:
     """The file of a project; for None, that of the entries which hold in every project."""
-    digest = hashlib.blake2b((project or "").encode(errors="replace"), digest_size=12).hexdigest()
+    digest = hashlib.blake2b(folder_key(project or "").encode(errors="replace"), digest_size=12).hexdigest()
     return index_folder(paths) / f"{digest}.index"
 
 
@@ -32,9 +32,9 @@ def load(paths: StorePaths, cwd: Path, *parts: str) -> Known:
     # Sessions from before the folder was a repository, or had a remote, are filed under a path.
     names = [project_of(cwd), found.root.as_posix() if found else None, guessed_layout(plain_path(cwd.as_posix()))[0]]
     known: Known = {part: [] for part in parts}
-    for project in dict.fromkeys([*names, None]):
+    for file in dict.fromkeys(index_file(paths, project) for project in [*names, None]):
         with suppress(FileNotFoundError, ValueError):
-            for line in index_file(paths, project).read_bytes().split(b"\n"):
+            for line in file.read_bytes().split(b"\n"):
                 name, _, rows = line.partition(b" ")
                 if name.decode() in known:
                     known[name.decode()] += json.loads(rows)

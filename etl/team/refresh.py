@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from etl.config import Config
 from etl.derive.change import Change
-from etl.projects import mapped_project
+from etl.projects import folder_key, mapped_project
 from etl.store.migrations import set_setting
 from etl.team.scripts import script
 
@@ -103,11 +103,14 @@ def _name_projects(change: Change) -> None:
         select sent_project, project from teammates.sessions union select sent_project, project from teammates.ledger
         union select sent_project, project from teammates.knowledge
     """).fetchall()
+    own = con.execute("select distinct project from derived.sessions where project is not null").fetchall()
+    spellings = {folder_key(project): project for (project,) in own}
     moves = {}
     for name, old in sent:
         if name is not None:
             remote = remotes.get(name, name)
             new = mapped_project(name, mapping) or mapped_project(remote, mapping) or renamed.get(remote, remote)
+            new = spellings.get(folder_key(new), new)
             if new != old:
                 moves[name] = new
                 change.projects |= {old, new}

@@ -1,3 +1,3 @@
 -- One row per session read on this machine.
 -- internal
-select * exclude (folder, steps) from derived.sessions
+select * exclude (folder, has_branch, steps) from derived.sessions

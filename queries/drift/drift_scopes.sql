@@ -36,6 +36,7 @@ select
     -- Paths are compared from the top of the checkout, which in a worktree is not the project's root.
     case
         when starts_with(cwd || '/', root || '/') and not regexp_matches(cwd[length(root):], '/\.') then root
+        when starts_with(worktree, cwd || '/') then worktree
         else coalesce(cwd, root, '')
     end as root
 from (from whole_sessions union all from epic_spans union all from after_plans)

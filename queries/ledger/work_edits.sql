@@ -17,18 +17,24 @@ with changes as (
     from bead_seen
 ),
 
+-- A folder above the checkout, where a session may have started, is no top.
 folders as (
-    select session_id, replace(root, '\', '/') || '/' as root, replace(cwd, '\', '/') || '/' as cwd
+    select
+        session_id,
+        list_transform(
+            [root, worktree, if(starts_with(lower(worktree), lower(cwd) || '/'), null, cwd)],
+            lambda top: replace(top, '\', '/') || '/'
+        ) as tops
     from sessions
 ),
 
 placed as (
     select
         changes.*,
-        case
-            when starts_with(path, root) then path[length(root) + 1:]
-            when starts_with(path, cwd) then path[length(cwd) + 1:]
-        end as inside
+        regexp_matches(path, '^([A-Za-z]:|(/mnt|/cygdrive)?/[a-z])/') as is_on_windows,
+        list_filter(tops, lambda top: starts_with(path, top) or is_on_windows and starts_with(lower(path), lower(top)))[1]
+            as own_top,
+        path[length(own_top) + 1:] as inside
     from changes
     left join folders using (session_id)
 )

@@ -54,6 +54,7 @@ delete from derived.sessions where session_id in (from touched);
 delete from derived.message_places where session_id in (from touched);
 delete from derived.action_places where session_id in (from touched);
 delete from derived.responses where session_id in (from touched);
+delete from derived.visits where session_id in (from touched);
 delete from derived.subagents where session_id in (from touched);
 delete from derived.session_events where session_id in (from touched);
 
@@ -64,6 +65,27 @@ from steps join files using (file_number) where step = 'message' order by row_id
 insert into derived.action_places
 select session_id, row_id, result_row_id, seq, task_id, file
 from steps join files using (file_number) where step = 'call' order by row_id;
+
+insert into derived.visits
+with calls as (
+    select session_id, kind, cwd, path, if(kind = 'shell', replace(
+        regexp_extract(input ->> '$.command', '^(?:cd|git -C) +["'']?([^\s"'';&|$~]+)', 1), '\', '/'
+    ), null) as entered
+    from archived.calls semi join files using (source_id)
+    where kind in ('read', 'edit', 'write', 'shell') and row_id in (select row_id from chosen_calls)
+),
+placed as (
+    select *, coalesce(regexp_extract(path, '^(.*)/', 1), entered) as named from calls
+)
+select
+    session_id,
+    rtrim(if(regexp_matches(named, '^(/|\w:)'), named, cwd || '/' || regexp_replace(named, '^\./', '')), '/') as folder,
+    count(*) filter (kind in ('edit', 'write')), count(*) filter (kind in ('read', 'shell'))
+from placed
+-- The client's own notes and scratch files say nothing about a project.
+where folder is not null and not regexp_matches(folder, '/\.claude/(plans|projects)(/|$)')
+    and (starts_with(folder, cwd) or not regexp_matches(folder, '^(/private)?/tmp(/claude.*)?$|/AppData/Local/Temp'))
+group by all;
 
 insert into derived.responses by name
 select
@@ -131,6 +153,7 @@ with own as (
         session_id, min(ts) as started_at, max(ts) as ended_at, count(*) as steps,
         coalesce(arg_min(cwd, seq) filter (thread = 'main'), arg_min(cwd, seq)) as cwd,
         coalesce(arg_max(branch, seq) filter (thread = 'main'), arg_max(branch, seq)) as branch,
+        coalesce(arg_min_null(branch, seq) <> 'HEAD', false) as has_branch,
         arg_max(version, seq) as version, arg_min(entrypoint, seq) as entrypoint, min(file_number) as file_number,
         arg_min(row_id, seq) filter (is_request) as first_request
     from steps
@@ -165,7 +188,7 @@ prompts as (
 )
 select
     session_id, cwd, branch, coalesce(title, summary, prompt) as title, started_at, ended_at, version, entrypoint,
-    steps, coalesce(cwd, parse_filename(parse_dirpath(file, 'both_slash'), 'both_slash')) as folder
+    has_branch, steps, coalesce(cwd, parse_filename(parse_dirpath(file, 'both_slash'), 'both_slash')) as folder
 from (from own union all by name from copies)
 join files using (file_number)
 left join titles using (session_id)

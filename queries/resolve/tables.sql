@@ -4,8 +4,12 @@ create table derived.sessions (
     session_id varchar, project varchar, root varchar, worktree varchar, cwd varchar, branch varchar, title varchar,
     started_at timestamp, ended_at timestamp, version varchar, entrypoint varchar,
     folder varchar, -- the working directory, else the name of the transcript's folder
+    has_branch boolean, -- at its first step, which shows that it started in a repository
     steps bigint
 );
+
+-- The folders in which a session edited files, and those in which it read files or ran commands.
+create table derived.visits (session_id varchar, folder varchar, edits bigint, calls bigint);
 
 create table derived.message_places (
     session_id varchar, row_id bigint, seq bigint, task_id varchar, is_request boolean, file varchar

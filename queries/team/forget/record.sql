@@ -11,8 +11,15 @@ update added.exported_lines set key = '', project = null
 where key in (from doomed_keys) or project = getvariable('project');
 
 delete from archived.folders
-where cwd in (select cwd from derived.sessions semi join whole using (session_id))
-    and cwd not in (select cwd from derived.sessions anti join whole using (session_id) where cwd is not null);
+where cwd in (
+    with uses as (
+        select session_id, cwd from derived.sessions
+        union all
+        select session_id, cwd from derived.visits join archived.folders on starts_with(folder || '/', cwd || '/')
+        where cwd = worktree
+    )
+    select cwd from uses group by cwd having bool_and(session_id in (select session_id from whole))
+);
 
 create or replace temp table doomed_bundles as
 select distinct bundle_id from teammates.sessions semi join whole using (session_id);
