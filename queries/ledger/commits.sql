@@ -39,7 +39,15 @@ edited as (
 ),
 
 from_git as (
-    select *, hash[:7] as short_hash
+    select
+        *,
+        hash[:7] as short_hash,
+        -- Of the subject that git gives a merge, the command shows only this much.
+        regexp_replace(
+            subject,
+            '^Merge (?:remote-tracking branch|branch|tag|commit) (''[^'']+'')(?: of \S+)?(?: into \S+)?$',
+            'Merge branch \1'
+        ) as asked_subject
     from archived.commits
     qualify row_number() over (partition by project, hash order by session_id nulls first) = 1
 ),
@@ -47,13 +55,13 @@ from_git as (
 -- A quiet commit printed no hash; git's commit of the same subject, made as the call ran, is the one.
 hashed as (
     select
-        seen.* replace (coalesce(seen.hash, from_git.hash)[:7] as hash),
+        seen.* replace (coalesce(seen.hash, from_git.hash)[:7] as hash, coalesce(from_git.subject, seen.subject) as subject),
         list_distinct(seen.files || coalesce(edited.files, [])) as likely_files
     from seen
     left join edited using (action, previous_seq)
-    left join from_git
+    left join (select *, unnest([subject, asked_subject]) as known_as from from_git) as from_git
         on from_git.project = seen.project
-        and from_git.subject = case when seen.hash is null then seen.subject end
+        and from_git.known_as = case when seen.hash is null then seen.subject end
         and from_git.committed_at between seen.ts - interval 2 second and seen.ts + interval 10 minute
     qualify row_number() over (
         partition by seen.action, seen.hash, seen.subject order by from_git.committed_at, from_git.hash
@@ -78,7 +86,7 @@ standing as (
 select
     project,
     coalesce(made.hash, git.short_hash) as hash,
-    coalesce(made.subject, git.subject) as message,
+    coalesce(nullif(made.subject, ''), git.subject, '') as message,
     coalesce(made.ts, git.committed_at) as ts,
     list_sort(coalesce(
         git.files,

@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from etl.parse.work import Mark, Step, split
 
 
 def call(*commands, output="", outcome="ok", stdin=None):
-    parsed = [Command(at, words[0], list(words[1:]), stdin) for at, words in enumerate(map(str.split, commands))]
+    parsed = [Command(at, words[0], list(words[1:]), stdin) for at, words in enumerate(map(shlex.split, commands))]
     return Call("a1", "s1", 1, None, outcome, output, "main", None, parsed)
 
 
@@ -57,6 +58,189 @@ def test_the_older_form_of_show():
     shown += "\n## Done when\nNone do.\n\nBlocks (1):\n  ← a-2"
     (details,) = read_call(call("bd show a-1", output=shown))[1]
     assert (details.title, details.type, details.acceptance_criteria) == ("Trim", "bug", "None do.")
+
+
+def told(*commands, **result):
+    return [(one.bead, one.title, one.type) for one in read_call(call(*commands, **result))[1] if one.title]
+
+
+def enveloped(data):
+    return json.dumps({"data": data, "schema_version": 1}, indent=2)
+
+
+DONE, NEXT = {"id": "a-1", "status": "closed"}, {"id": "a-2", "status": "open"}
+CLOSED = "✓ Closed a-1 — Trim: Closed\n"
+STEP = "\nNext ready in molecule:\n  a-2: Pad\n\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("bd ready --claim -n 1 --sort oldest", "✓ Claimed issue: a-2 — Pad", "claimed a-2"),
+        ("bd ready --claim", "\n○ No ready work to claim\n", ""),
+        ("bd ready --claim --json", enveloped([{"id": "a-2", "status": "in_progress"}]), "claimed a-2"),
+        ("bd ready --claim --json", "a-2\n", "claimed a-2"),
+        ("bd ready --json", enveloped([{"id": "a-2", "status": "in_progress"}]), ""),
+        (
+            "bd close a-1 --claim-next",
+            f"{CLOSED}✓ Auto-claimed next ready issue: a-2 — Pad (P1)",
+            "closed a-1 claimed a-2",
+        ),
+        ("bd close a-1 --claim-next", f"{CLOSED}\n✨ No ready issues available to claim.", "closed a-1"),
+        ("bd close --claim-next --json", json.dumps({"closed": [DONE], "claimed": NEXT}), "closed a-1 claimed a-2"),
+        ("bd close --suggest-next --json", enveloped({"closed": [DONE], "unblocked": [NEXT]}), "closed a-1"),
+        ("bd close a-1 --continue", f"{CLOSED}{STEP}→ Marked in_progress (use --no-auto)", "closed a-1 claimed a-2"),
+        ("bd close a-1 --continue --no-auto", f"{CLOSED}{STEP}Start with: bd update a-2 --claim", "closed a-1"),
+        (
+            "bd close --continue --json",
+            enveloped({"closed": [DONE], "continue": {"next_step": NEXT, "auto_advanced": True}}),
+            "closed a-1 claimed a-2",
+        ),
+        ("bd close a-1", f"✓ Auto-closed completed molecule a-9 — All\n{CLOSED}", "closed a-1 closed a-9"),
+        ("bd close -f a-1 a-2", "", "closed a-1 closed a-2"),
+        ("bd close a-1 --reason-file why-not --comment a-3", "", "closed a-1"),
+        ("bd done a-1 well-tested", "", "closed a-1"),
+        ("bd -C my-app close a-1", "", "closed a-1"),
+        ("bd update --directory my-app a-1 --claim", "", "claimed a-1"),
+        ("bd duplicate a-1 --of a-2", "✓ Marked a-1 as duplicate of a-2 (closed)", "closed a-1"),
+        ("bd note a-1 half-done", "✓ Note added to a-1 — Trim", "updated a-1"),
+        ("bd todo add Trim", "Created a-1: Trim", "created a-1"),
+        ("bd create Trim --json", enveloped({"id": "a-1"}), "created a-1"),
+        ("bd create Trim --json", json.dumps({"id": "a-1", "schema_version": 1}), "created a-1"),
+        (
+            "bd create -f a.md",
+            "✓ Created 2 issues from a.md:\n  a-1: A [P2, task]\n  a-2: B [P1, bug]",
+            "created a-1 created a-2",
+        ),
+    ],
+)
+def test_the_forms_of_beads_1(command, output, expected):
+    assert " ".join(f"{event} {bead}" for bead, event in events(command, output=output)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "rest", "title", "reason"),
+    [
+        ("", " — fix: trim: Closed", "fix: trim", None),
+        ("-r 'Done: see log'", " — fix: trim: Done: see log", "fix: trim", "Done: see log"),
+        ("-r 'One\nTwo'", " — Trim: One\nTwo", "Trim", "One\nTwo"),
+        ("-r $WHY", " — Trim: Shipped", "Trim", "Shipped"),
+        ("--reason-file why", ": Done: see log", None, "Done: see log"),
+        ("--reason-file why", " — fix: trim: Shipped", None, None),
+        ("-r Shipped", " — Trim the lo…: Shipped", None, "Shipped"),
+    ],
+)
+def test_a_closing_line_parts_into_title_and_reason(options, rest, title, reason):
+    (event,), details = read_call(call(f"bd close a-1 {options}", output=f"✓ Closed a-1{rest}"))
+    assert (next((one.title for one in details), None), event.summary) == (title, reason)
+
+
+def test_each_bead_may_have_its_own_reason():
+    closed, _ = read_call(call("bd close a-1 -r One a-2 -r Two"))
+    assert [(event.bead, event.summary) for event in closed] == [("a-1", "One"), ("a-2", "Two")]
+
+
+@pytest.mark.parametrize(
+    ("row", "type_"),
+    [
+        ("○ a-1.2 ● P1 Trim - names", None),
+        ("○ a-1.2 ● P1 [bug] Trim - names ← The epic", "bug"),
+        ("│   └── ◐ a-1.2 P0 [epic] Trim - names", "epic"),
+        ("├── ✓ a-1.2 ● P2 task Trim - names", "task"),
+        ("1. [● P1] [task] a-1.2: Trim - names", "task"),
+        ("[● P1] a-1.2: Trim - names", None),
+        ("● a-1.2 [● P1] [task] @a-b [needs-ui] - Trim - names (parent: a-1, blocked by: a-3)", "task"),
+        ("✓ Updated issue: a-1.2 — Trim - names", None),
+    ],
+)
+def test_rows_give_titles(row, type_):
+    assert told("bd ready", "bd update $ID --claim", output=f"{row}\n") == [("a-1.2", "Trim - names", type_)]
+
+
+def made(*commands, **result):
+    return [(commit.hash, commit.subject) for commit in commits([call(*commands, **result)])]
+
+
+def test_quoted_and_renamed_files_get_their_names():
+    lines = ["[x 1111111] One", "4 files changed", r'create mode 100644 "caf\303\251 \"1\".md"']
+    lines += [r'delete mode 100644 "é\t\\"', r'rename a => "\303\274" (100%)', "rename src/{ => old}/b.py (90%)"]
+    (commit,) = commits([call("git commit -m One", output="\n ".join(lines))])
+    assert commit.files == ['café "1".md', "é\t\\", "ü", "src/old/b.py"]
+
+
+@pytest.mark.parametrize(
+    ("place", "branch"),
+    [
+        ("x (Root-Commit)", "x"),
+        ("x（根提交）", "x"),
+        ("losgelöster HEAD", None),
+        ("HEAD détachée", None),
+        ("分离头指针", None),
+    ],
+)
+def test_a_translated_summary(place, branch):
+    (commit,) = commits([call("git commit -m One", output=f"[{place} 1111111] One\n 2 files changed")])
+    assert (commit.hash, commit.branch, commit.file_count) == ("1111111", branch, 2)
+
+
+@pytest.mark.parametrize(
+    "output",
+    ["nichts zu committen, Arbeitsverzeichnis unverändert", "rien à valider", "fatal\xa0: non", "FAILED: git commit"],
+)
+def test_a_refusal_in_other_words_is_no_commit(output):
+    assert made("git commit -m One", output=output) == []
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Von x:y\n   1111111..2222222  a -> up/a\nEverything up-to-date",
+        "Fehler: nein",
+        "erreur\xa0: non",
+        "ok (up-to-date)",
+    ],
+)
+def test_no_push_in_other_words(output):
+    assert not list(pushes(call("git fetch", "git push", output=output)))
+
+
+@pytest.mark.parametrize(
+    ("output", "outcome", "expected"),
+    [
+        ("ok 2 files changed\nok 1111111\nok ✓ 2222222\nok main", "ok", [("1111111", "One"), ("2222222", "Two")]),
+        ("ok (nothing to commit)\nok 2222222", "ok", [("2222222", "Two")]),
+        ("ok 1111111\nFAILED: git commit", "error", [("1111111", "One")]),
+        ("ok 2222222", "ok", [(None, "One"), (None, "Two")]),
+        ("ok ✓\nok ✓\n2222222 Two (2 seconds ago) <Dev>", "ok", [(None, "One"), ("2222222", "Two")]),
+    ],
+)
+def test_filtered_output(output, outcome, expected):
+    assert made("git commit -m One", "git commit -m Two", "git log", output=output, outcome=outcome) == expected
+
+
+def test_a_filtered_pull_request():
+    (request,) = pull_requests([call("gh pr create", output="ok created #7 https://x.y/a/b/pull/7")])
+    assert request.url == "https://x.y/a/b/pull/7"
+
+
+MERGED = "Merge made by the 'ort' strategy.\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "expected"),
+    [
+        ("git merge --no-ff f -m Join", f"{MERGED}1111111 Join", [("1111111", "Join")]),
+        ("git merge f", f"{MERGED}1111111 Merge branch 'f' into g", [("1111111", "Merge branch 'f' into g")]),
+        ("git pull up f", f"{MERGED}1111111 Merge branch 'f' of x:y", [("1111111", "Merge branch 'f' of x:y")]),
+        ("git merge -q --no-ff f -m Join", f"commit {'1' * 40}\nMerge: a b\nDate: c\n\n    Join", [("1" * 40, "Join")]),
+        ("git merge f -m Join", "Fast-forward\n1111111 Join", []),
+        ("git merge --no-ff f -m Join", "Bereits aktuell.\n1111111 Join", []),
+        ("git merge --no-ff f", "Automatic merge failed; fix conflicts", []),
+        ("git merge --no-ff --no-commit f", "", []),
+    ],
+)
+def test_merges(command, output, expected):
+    assert made(command, "git log", output=output) == expected
 
 
 def walk(story):
@@ -109,7 +293,7 @@ def test_spans_cover_a_session_without_overlap(story):
 
 
 WORDS = "commit push close create update show comments add pr merge -m -F - -- -C --json --claim --id"
-WORDS += " a-1 a-1.2 $X HEAD :x 7"
+WORDS += " a-1 a-1.2 $X HEAD :x 7 ready pull done todo --no-ff --claim-next"
 LINES = ["[main 1234567] x", " 1 file changed", "1234567 x", "✓ Closed a-1", "✓ Created issue: a-2", "{", "[", "To x"]
 LINES += [
     '{"id": "a-1", "title": "\\ud800", "dependencies": [1]}',

@@ -29,6 +29,8 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
         events += [(action, session_id, at, *event, seq, ts) for at, event in enumerate(_distinct(happened))]
         for details in described:
             earlier = known.get((session_id, details.bead))
+            if earlier and not any(details[1:]):
+                continue
             known[session_id, details.bead] = (details.over(earlier[0]) if earlier else details, ts)
     return {
         "bead_seen": events,

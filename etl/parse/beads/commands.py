@@ -1,68 +1,56 @@
 """Events and details from one shell call that ran `bd`."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
+from etl.parse.beads.printed import confirmations, listed, shown, title_and_reason, title_in
 from etl.parse.beads.records import BEAD, Details, Event, details_of, printed_issues, text
-from etl.parse.git.calls import Arguments, Call, read_arguments
+from etl.parse.git.calls import Call, Command, read_arguments
 
+_REASONS = ("-r", "--reason", "--resolution", "-m", "--message", "--comment")
 _VALUED = {
-    *("--db", "--actor", "-s", "--status", "-r", "--reason", "-m", "--message", "--title", "-d", "--description"),
-    *("--body", "-t", "--type", "-p", "--priority", "--parent", "--acceptance", "--design", "--notes", "--id"),
-    *("--append-notes", "-a", "--assignee", "-l", "--labels", "--add-label", "--remove-label", "--set-labels"),
-    *("--deps", "--external-ref", "--spec-id", "-e", "--estimate", "-f", "--file", "--body-file", "--session"),
-    *("--due", "--defer", "--metadata", "--author", "--prefix", "--repo"),
+    *_REASONS,
+    *("-C", "--directory", "--db", "--actor", "--format", "--dolt-auto-commit", "-s", "--status", "--title", "-d"),
+    *("--description", "--body", "-t", "--type", "-p", "--priority", "--parent", "--acceptance", "--design", "--notes"),
+    *("--append-notes", "-a", "--assignee", "-l", "--labels", "--add-label", "--remove-label", "--set-labels", "--id"),
+    *("--deps", "--external-ref", "--spec-id", "-e", "--estimate", "--file", "--body-file", "--session", "--label"),
+    *("--due", "--defer", "--metadata", "--author", "--prefix", "--repo", "--reason-file", "--description-file"),
+    *("--design-file", "--acceptance-criteria", "--set-metadata", "--unset-metadata", "--await-id", "--as-of"),
+    *("--graph", "--skills", "--context", "--waits-for", "--waits-for-gate", "--mol-type", "--wisp-type"),
+    *("--of", "--with"),
 }
 _EVENTS = {
-    **dict.fromkeys(("create", "new", "q"), "created"),
-    **dict.fromkeys(("close", "done"), "closed"),
-    **dict.fromkeys(("comment", "comments"), "commented"),
-    "update": "updated",
+    **dict.fromkeys(("create", "new", "q", "todo add"), "created"),
+    **dict.fromkeys(("close", "done", "todo done", "duplicate", "supersede"), "closed"),
+    **dict.fromkeys(("comment", "comments add"), "commented"),
+    **dict.fromkeys(("update", "note"), "updated"),
+    **dict.fromkeys(("show", "view"), "viewed"),
     "claim": "claimed",
     "reopen": "reopened",
-    "show": "viewed",
 }
 _STATUS_EVENTS = {"in_progress": "claimed", "in-progress": "claimed", "closed": "closed"}
-_CONFIRMATION = re.compile(
-    rf"^[^\w\n]{{0,4}}(Created|Updated|Claimed|Closed|Reopened|Comment added to)(?: issue)?:? ({BEAD})(?![\w-])(.*)",
-    re.MULTILINE,
-)
-_CONFIRMS = {"Claimed": "updated", "Comment added to": "commented"}
 _ERROR = re.compile(r"^\W{0,4}(?:error\b|cannot |failed )|not found|^ *\"error\":", re.IGNORECASE | re.MULTILINE)
-_HEADING = re.compile(
-    rf"^(?:[^\w\s] ({BEAD})(?: \[(\w+)\])? · (.+?) +\[[^\[\]\n]*\]|({BEAD}): (.+)(?=\nStatus: ))$", re.MULTILINE
-)
-_SECTION = re.compile(
-    r"^(DESCRIPTION|DESIGN|NOTES|ACCEPTANCE CRITERIA|PARENT|CHILDREN|BLOCKS|DEPENDS ON|RELATED|COMMENTS|DISCOVERED.*"
-    r"|LABELS.*|={3,}|-{3}$(?=\n*\Z)|(?:Description|Design|Notes|Acceptance Criteria|Labels)(?=:$)"
-    r"|(?:Depends on|Blocks|Children|Comments)(?= \(\d+\):$))(?: \(\d+\))?:?$",
-    re.MULTILINE,
-)
-_RELATIVE = re.compile(rf"^ +[↳↑] (?:\S )?({BEAD}): (?:\((EPIC)\) )?(.+?)(?: ● P\d| \[P\d.*\])?$", re.MULTILINE)
-_LISTED = re.compile(
-    rf"^(?:\d+\. \[[^\]\n]+\] (?:\[(\w+)\] )?({BEAD}): |(?:\S )?({BEAD}) \[[^\]\n]+\] \[(\w+)\][^\n-]{{0,60}}- )"
-    r"(.+?)(?: \((?:blocked by|blocks): [^)\n]*\))?$",
-    re.MULTILINE,
-)
 
 
 def read_call(call: Call) -> tuple[list[Event], list[Details]]:
     output = call.output.replace("\r\n", "\n")
     issues = list(printed_issues(output))
-    printed: dict[str, dict[str, str]] = {}
-    for verb, bead, rest in _CONFIRMATION.findall(output):
-        printed.setdefault(_CONFIRMS.get(verb, verb.lower()), {})[bead] = rest.strip(":—- ")
-    commands = [_Command(read_arguments(command.args, _VALUED)) for command in call.commands]
+    printed = confirmations(output)
+    commands = [_Command(command) for command in call.commands]
+    if any(command.verb == "claim" for command in commands):
+        printed["updated"] |= printed["claimed"]
+    # What a list printed as JSON cannot be told from what `bd ready --claim` did.
+    has_listing = any(command.given.has("--json") and not command.event for command in commands)
     commands = [command for command in commands if command.event]
     named = {(command.confirmed_as, name) for command in commands for name in command.names}
     went_well = call.outcome in ("ok", "pending") and not _ERROR.search(output)
 
     events: list[Event] = []
-    details = [*_listed(output), *_shown(output), *filter(None, map(details_of, issues))]
+    details = [*listed(output), *shown(output), *filter(None, map(details_of, issues))]
     for command in commands:
         confirmed = printed.setdefault(command.confirmed_as, {})
-        if not confirmed and command.event != "viewed" and command.given.has("--json") and issues:
+        is_json = command.given.has("--json") and not (has_listing and command.verb == "ready")
+        if not confirmed and command.event != "viewed" and is_json:
             confirmed |= _confirmed_by_json(command, issues)
         beads = {}
         for name in command.names:
@@ -72,51 +60,76 @@ def read_call(call: Call) -> tuple[list[Event], list[Details]]:
         if command.leaves_ids_open:
             others = [name for event, name in named if event == command.confirmed_as]
             spare = [bead for bead in confirmed if not any(_is_named(bead, name) for name in others)]
-            if command.event == "created":
-                is_last = all(other.event != "created" for other in commands[commands.index(command) + 1 :])
-                spare = spare if is_last else spare[:1]
+            if command.confirmed_as in ("created", "claimed"):
+                later = commands[commands.index(command) + 1 :]
+                spare = spare[:1] if any(other.confirmed_as == command.confirmed_as for other in later) else spare
                 if not spare and went_well and re.fullmatch(BEAD, output.strip()):
                     spare = [output.strip()]
             named |= {(command.confirmed_as, bead) for bead in spare}
             beads |= dict.fromkeys(spare, "printed")
         for bead, proof in beads.items():
-            events.append(Event(bead, command.event, proof, command.summary(confirmed.get(bead))))
+            title, reason = command.title_and_reason(bead, confirmed.get(bead, ""))
+            events.append(Event(bead, command.event, proof, reason))
+            details += [Details(bead, title)] * bool(title)
             details += filter(None, [command.details(bead)])
+        if command.confirmed_as == "closed":
+            following = {"closed": printed["completed"]}
+            if command.given.has("--claim-next", "--continue"):
+                following["claimed"] = printed["next"] | {issue["id"]: "" for issue in issues if issue.get("is_next")}
+            for event, lines in following.items():
+                events += [Event(bead, event, "printed") for bead in lines]
+                details += [Details(bead, title) for bead, rest in lines.items() if (title := title_in(rest))]
     return events, details
 
 
 class _Command:
-    def __init__(self, given: Arguments) -> None:
-        self.given = given
+    def __init__(self, command: Command) -> None:
+        given = read_arguments(command.args, _VALUED)
+        if given.operands[:1] in (["create"], ["new"], ["comments"]):  # Elsewhere -f is --force.
+            given = read_arguments(command.args, {*_VALUED, "-f"})
         verb, *operands = given.operands or [""]
-        self.event = "" if given.has("--help", "-h", "--dry-run") else _EVENTS.get(verb, "")
-        if verb == "comments":
-            self.event = self.event if operands[:1] == ["add"] else ""
-            operands = operands[1:]
-        self.confirmed_as = "updated" if verb == "claim" else self.event
-        if self.event == "updated":
+        if verb in ("comments", "todo") and operands:
+            verb += f" {operands.pop(0)}"
+        self.given, self.verb = given, verb
+        self.event = self.confirmed_as = _EVENTS.get(verb, "")
+        if verb == "claim":
+            self.confirmed_as = "updated"
+        elif verb == "ready" and given.has("--claim"):
+            self.event, self.confirmed_as, operands = "claimed", "claimed", []
+        elif verb == "update":
             status = given.value("-s", "--status") or ""
             self.event = "claimed" if given.has("--claim") else _STATUS_EVENTS.get(status, "updated")
+        if given.has("--help", "-h", "--dry-run"):
+            self.event = ""
+        self.reasons = given.values(*_REASONS)
+        if given.has("--reason-file") and command.stdin:
+            self.reasons = [command.stdin]
+        elif verb == "done" and not self.reasons and len(operands) > 1:
+            self.reasons = [operands.pop()]
         self.title = given.value("--title") or (operands[0] if self.event == "created" and operands else None)
-        ids = {"created": given.values("--id"), "commented": operands[:1]}.get(self.event, operands)
-        self.names = [name for name in ids if re.fullmatch(r"[\w.-]+", name)]
-        self.leaves_ids_open = not ids or len(self.names) < len(ids)
+        self.ids = operands[:1] if self.event == "commented" or verb == "note" else operands
+        if self.event in ("created", "viewed"):
+            self.ids = given.values("--id") + (operands if self.event == "viewed" else [])
+        self.names = [name for name in self.ids if re.fullmatch(r"[\w.-]+", name)]
+        self.leaves_ids_open = not self.ids or len(self.names) < len(self.ids)
 
-    def summary(self, printed: str | None) -> str | None:
+    def title_and_reason(self, bead: str, rest: str) -> tuple[str | None, str | None]:
         if self.event != "closed":
-            return None
-        reason = self.given.value("-r", "--reason", "-m", "--message")
-        if reason is None and self.confirmed_as == "closed":
-            reason = printed
-        return None if reason == "Closed" else text(reason)
+            return title_in(rest), None
+        paired = zip(self.ids, self.reasons, strict=False) if len(self.ids) == len(self.reasons) else ()
+        reason = next(
+            (one for name, one in paired if _is_named(bead, name)), self.reasons[-1] if self.reasons else None
+        )
+        title, reason = title_and_reason(rest, reason) if self.confirmed_as == "closed" else (title_in(rest), reason)
+        return title, None if reason == "Closed" else text(reason)
 
     def details(self, bead: str) -> Details | None:
         if self.confirmed_as not in ("created", "updated"):
             return None
         value = self.given.value
         issue = {"id": bead, "title": self.title, "issue_type": value("-t", "--type"), "parent": value("--parent")}
-        issue |= {"description": value("-d", "--description", "--body"), "acceptance_criteria": value("--acceptance")}
-        issue |= {"spec_id": value("--spec-id")}
+        issue |= {"description": value("-d", "--description", "--body", "-m", "--message")}
+        issue |= {"acceptance_criteria": value("--acceptance", "--acceptance-criteria"), "spec_id": value("--spec-id")}
         return details_of({key: given for key, given in issue.items() if given and not given.startswith("$")})
 
 
@@ -128,36 +141,7 @@ def _is_named(bead: str, name: str) -> bool:
 def _confirmed_by_json(command: _Command, issues: list[dict[str, Any]]) -> dict[str, str]:
     status = {"closed": "closed", "claimed": "in_progress"}.get(command.event)
     return {
-        issue["id"]: text(issue.get("close_reason")) or ""
+        issue["id"]: f": {reason}" if (reason := text(issue.get("close_reason"))) else ""
         for issue in issues
         if status is None or issue.get("status", status) == status
     }
-
-
-def _listed(output: str) -> Iterator[Details]:
-    for ready_type, ready_bead, bead, type_, title in _LISTED.findall(output):
-        yield Details(ready_bead or bead, text(title), ready_type or type_ or None)
-
-
-def _shown(output: str) -> Iterator[Details]:
-    headings = list(_HEADING.finditer(output))
-    for heading, end in zip(headings, [*(later.start() for later in headings[1:]), len(output)], strict=False):
-        bead = heading[1] or heading[4]
-        head, *parts = _SECTION.split(output[heading.end() : end])
-        sections = {name.lower(): body for name, body in zip(parts[::2], parts[1::2], strict=True)}
-        type_ = re.search(r"\bType: (\w+)", head)
-        spec = re.search(r"^Spec: (\S+)", head, re.MULTILINE)
-        issue = {
-            "id": bead,
-            "title": heading[3] or heading[5],
-            "issue_type": type_[1] if type_ else (heading[2] or "").lower(),
-            "description": sections.get("description"),
-            "acceptance_criteria": sections.get("acceptance criteria"),
-            "spec_id": spec and spec[1],
-        }
-        for parent, epic, title in _RELATIVE.findall(sections.get("parent", "")):
-            issue["parent"] = parent
-            yield Details(parent, text(title), epic.lower() or None)
-        for child, epic, title in _RELATIVE.findall(sections.get("children", "")):
-            yield Details(child, text(title), epic.lower() or None, bead)
-        yield from filter(None, [details_of(issue)])

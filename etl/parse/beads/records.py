@@ -72,6 +72,17 @@ def printed_issues(output: str) -> Iterator[dict[str, Any]]:
         except (ValueError, RecursionError):
             at = start.end()
             continue
-        for issue in value if isinstance(value, list) else [value]:
+        for issue in _unwrapped(value):
             if isinstance(issue, dict) and isinstance(issue.get("id"), str) and re.fullmatch(BEAD, issue["id"]):
                 yield issue
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """Opens the envelope, and the answer of a `bd close` that goes on to another bead, which gets `is_next`."""
+    if isinstance(value, dict) and "schema_version" in value:
+        value = value.get("data", value)
+    if not isinstance(value, dict) or not isinstance(value.get("closed"), list):
+        return value if isinstance(value, list) else [value]
+    step = value.get("continue")
+    taken = step.get("next_step") if isinstance(step, dict) and step.get("auto_advanced") else value.get("claimed")
+    return [*value["closed"], taken | {"is_next": True} if isinstance(taken, dict) else None]

@@ -9,19 +9,26 @@ import orjson
 
 from etl.ledger.trailers import task_of
 from etl.parse.git.calls import Call, git_subcommand, read_arguments
+from etl.parse.git.languages import ERROR, NOTHING_TO_COMMIT
+from etl.parse.git.merges import as_asked, merge_messages
+from etl.parse.git.summary import Summary, summaries
 
 _VALUED = {"-m", "--message", "-F", "--file", "-C", "-c", "-t", "--author", "--date", "--trailer", "--fixup"}
 _REPLAYING = {"cherry-pick", "revert", "rebase", "merge", "am", "ci", "cm"}
-_PRINTED = re.compile(
-    r"^(?:<bash-stdout>)?\[(?P<branch>[^\s\]]+|detached HEAD)(?: \([^)\n]+\))? (?P<hash>[0-9a-f]{7,40})\] "
-    r"(?P<subject>.*)(?P<summary>(?:\n .*)*)",
+# An output filter, such as rtk, leaves one line for each commit.
+_FILTERED = re.compile(
+    r"^(?:git commit: )?ok(?: ✓)? ([0-9a-f]{7,40})(?=\r?$| \d+ files? | \[)"
+    r"|^ok \(nothing to commit\)|^FAILED: git commit",
     re.MULTILINE,
 )
-_FILE_COUNT = re.compile(r"^ (\d{1,9}) files? changed", re.MULTILINE)
-_MODE = re.compile(r"^ (?:create|delete) mode \d+ (.+)", re.MULTILINE)
-_LOGGED = re.compile(r"^[*| ]{0,8}([0-9a-f]{7,40}) (?:\((?:HEAD|origin/|tag: )[^)\n]*\) )?(.+)", re.MULTILINE)
+_LOGGED = re.compile(
+    r"^(?:[*| ]{0,8}([0-9a-f]{7,40}) (?:\((?:HEAD|origin/|tag: )[^)\n]*\) )?"
+    r"|commit ([0-9a-f]{40})\b.*\n(?:\w+: .*\n){1,5}\n {4})"
+    r"(.+?)(?: \(\d[^()\n]+\) <[^<>\n]+>)?\r?$",
+    re.MULTILINE,
+)
 _REFUSED = re.compile(
-    r"^(?:fatal|error): |nothing (?:added )?to commit|no changes added to commit|Aborting commit|^Timed out"
+    rf"{ERROR}|{NOTHING_TO_COMMIT}|^Timed out|^FAILED: git commit"
     r"|(?i:(?:pre-commit|commit-msg|hook)\b.{0,40}\bfailed)|\.{5}Failed",
     re.MULTILINE,
 )
@@ -76,7 +83,7 @@ def commits(calls: list[Call]) -> list[Commit]:
     for _, group in groupby(calls, lambda call: call.session_id):
         made: list[Commit] = []
         for call in group:
-            made += _made_by(call)
+            made += [*_made_by(call), *_merged_by(call)]
             if any(commit.hash is None for commit in made):
                 made = _named_by_log(made, call)
         found += [commit for commit in made if commit.proof != "none"]
@@ -87,8 +94,8 @@ def unasked_commits(outputs: Iterable[tuple[str, str, str]], known: set[str]) ->
     """Commits made by a script, an alias or the person's own `!` line: git's whole summary must be there."""
     for action, session_id, output in outputs:
         if action not in known:
-            for match in _PRINTED.finditer(output):
-                commit = _printed(action, session_id, match, None)
+            for summary in summaries(output):
+                commit = _printed(action, session_id, summary, None)
                 if commit.file_count is not None:
                     yield commit._replace(proof="summary")
 
@@ -98,21 +105,24 @@ def _made_by(call: Call) -> list[Commit]:
     if not asked and not any(git_subcommand(command)[0] in _REPLAYING for command in call.commands):
         return []
     made = []
-    for match in _PRINTED.finditer(call.output):
-        subject = " ".join(match["subject"].split())
+    for summary in summaries(call.output):
+        subject = " ".join(summary.subject.split())
         request = next((one for one in asked if one.subject == subject), None)
         request = request or next((one for one in asked if not one.message or "$" in one.subject), None)
         if request is None and len(asked) == 1:
             request = asked[0]  # A commit-msg hook may have reworded it.
         if request:
             asked.remove(request)
-        made.append(_printed(call.action, call.session_id, match, request))
+        made.append(_printed(call.action, call.session_id, summary, request))
     reported = _reported_hash(call)
     if reported and any(reported[:7] == (commit.hash or "")[:7] for commit in made):
         reported = None
     went_well = call.outcome == "ok" and not _REFUSED.search(call.output)
-    for one in asked:
-        hash_ = reported if one is asked[-1] else None
+    filtered = _FILTERED.findall(call.output)
+    if len(filtered) != len(asked) and call.outcome == "ok":
+        filtered = []  # Some lines were cut away, so the others cannot be paired with their commands.
+    for at, one in enumerate(asked):
+        hash_ = "".join(filtered[at : at + 1]) or (reported if one is asked[-1] else None)
         proof = "printed" if hash_ else "quiet" if went_well else "none"
         if (hash_ or one.message) and call.outcome != "pending":
             subject = one.message.split("\n")[0]
@@ -121,19 +131,22 @@ def _made_by(call: Call) -> list[Commit]:
     return made
 
 
-def _printed(action: str, session_id: str, match: re.Match[str], request: Asked | None) -> Commit:
-    count = _FILE_COUNT.search(match["summary"])
-    subject = match["subject"].strip()
+def _merged_by(call: Call) -> Iterator[Commit]:
+    for message in merge_messages(call):
+        subject = message.split("\n")[0]
+        yield Commit(call.action, call.session_id, None, subject, None, task_of(message), [], None, "quiet")
+
+
+def _printed(action: str, session_id: str, summary: Summary, request: Asked | None) -> Commit:
+    subject = summary.subject
     if request and request.subject == " ".join(subject.split()):
         subject = request.message.split("\n")[0]
     # Staged paths are relative to a folder that is not known here, so git's own names come first.
-    files = [name.strip() for name in _MODE.findall(match["summary"])]
+    files = [*summary.files]
     staged = request.files if request else []
     files += [path for path in staged if not any(name.endswith(path) for name in files)]
-    branch = None if match["branch"] == "detached HEAD" else match["branch"]
     task = task_of(request.message) if request else None
-    file_count = int(count[1]) if count else None
-    return Commit(action, session_id, match["hash"], subject, branch, task, files, file_count, "printed")
+    return Commit(action, session_id, summary.hash, subject, summary.branch, task, files, summary.file_count, "printed")
 
 
 def _reported_hash(call: Call) -> str | None:
@@ -149,12 +162,11 @@ def _named_by_log(made: list[Commit], call: Call) -> list[Commit]:
     if not any(git_subcommand(command)[0] in ("log", "show", "reflog") for command in call.commands):
         return made
     taken = {commit.hash[:7] for commit in made if commit.hash}
-    logged = {
-        subject.strip(): hash_ for hash_, subject in reversed(_LOGGED.findall(call.output)) if hash_[:7] not in taken
-    }
+    lines = [(short or whole, subject.strip()) for short, whole, subject in reversed(_LOGGED.findall(call.output))]
+    logged = {as_asked(subject): (hash_, subject) for hash_, subject in lines if hash_[:7] not in taken}
     named = []
     for commit in reversed(made):
         is_open = commit.hash is None and (commit.proof == "quiet" or commit.action == call.action)
-        hash_ = logged.pop(commit.subject, None) if is_open else None
-        named.append(commit._replace(hash=hash_, proof="logged") if hash_ else commit)
+        line = logged.pop(as_asked(commit.subject), None) if is_open else None
+        named.append(commit._replace(hash=line[0], subject=line[1], proof="logged") if line else commit)
     return named[::-1]

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from etl.parse.git.calls import Arguments, Call, git_subcommand, read_arguments
+from etl.parse.git.languages import ERROR, FETCHED_FROM
 
 _PUSHED = re.compile(
-    r"^ *(?:\+? *[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}|\* \[new branch\]) +\S+ +-> (\S+)|^(From|To) \S+\r?$", re.MULTILINE
+    r"^ *(?:\+? *[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}|\* \[new branch\]) +\S+ +-> (\S+)"
+    rf"|^({FETCHED_FROM}|To) \S+\r?$",
+    re.MULTILINE,
 )
 _NOT_PUSHED = re.compile(
-    r"^(?:fatal|error|hint): |\[(?:remote )?rejected\]|Everything up-to-date|^Timed out|script failed", re.MULTILINE
+    rf"{ERROR}|^hint: |\[(?:remote )?rejected\]|Everything up-to-date|^Timed out|script failed"
+    r"|^ok \(up-to-date\)|^FAILED: git push",
+    re.MULTILINE,
 )
 _URL = re.compile(r"https?://[\w.:-]+/[\w./-]{1,200}?/(?:pull|merge_requests)/(\d+)")
+_CREATED = re.compile(rf"^[ \t]*(?:ok created [#!]\d+ )?({_URL.pattern})[ \t\r]*$", re.MULTILINE)
 _NAMED = re.compile(r"[Pp]ull request ([\w.-]+/[\w.-]+)#(\d+)")
 _GH_FAILED = re.compile(r"^(?:X |GraphQL: |HTTP \d{3}|failed to )|is not mergeable|will be automatically merged", re.M)
 _EVENTS = {
@@ -52,7 +58,7 @@ def pushes(call: Call) -> Iterator[tuple[str, str, str, str]]:
         return
     printed, is_fetch = [], False
     for branch, heading in _PUSHED.findall(call.output):
-        is_fetch = heading == "From" if heading else is_fetch
+        is_fetch = heading != "To" if heading else is_fetch
         if branch and not is_fetch and not branch.startswith("origin/"):
             printed.append(branch)
     for branch in dict.fromkeys(printed):
@@ -81,7 +87,7 @@ def pull_requests(calls: list[Call]) -> Iterator[PullRequest]:
         named = {number: f"https://github.com/{repo}/pull/{number}" for repo, number in _NAMED.findall(call.output)}
         for number, url in (named | printed).items():
             urls.setdefault((call.session_id, number), url)
-        fresh = [line.strip() for line in call.output.split("\n") if _URL.fullmatch(line.strip())]
+        fresh = [match[1] for match in _CREATED.finditer(call.output)]
         for command in call.commands:
             given = read_arguments(command.args, _VALUED)
             noun, verb, target, *_ = [*given.operands, "", "", ""]

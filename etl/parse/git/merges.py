@@ -1,0 +1,43 @@
+"""Merge commits, for which git prints no hash and no subject."""
+
+import re
+
+from etl.parse.git.calls import Call, git_subcommand, read_arguments
+from etl.parse.git.languages import ERROR, NOT_MERGED
+
+_VALUED = {"-m", "--message", "-F", "--file", "-s", "--strategy", "-X", "--strategy-option", "--into-name", "--depth"}
+_NO_COMMIT = ("--abort", "--quit", "--continue", "--squash", "--no-commit", "--ff-only", "--rebase", "--help", "-h")
+_NOT_MERGED = re.compile(f"{ERROR}|{NOT_MERGED}|^merge: ", re.MULTILINE)
+_DEFAULT_SUBJECT = re.compile(
+    r"^Merge (?:remote-tracking branch|branch|tag|commit) ('[^']+')(?: of \S+)?(?: into \S+)?$"
+)
+
+
+def merge_messages(call: Call) -> list[str]:
+    """The messages of the merges that made a commit: git says so, or --no-ff asked for one and nothing went wrong."""
+    asked = []
+    for command in call.commands:
+        name, args = git_subcommand(command)
+        given = read_arguments(args, _VALUED)
+        if name not in ("merge", "pull") or given.has(*_NO_COMMIT):
+            continue
+        parts = given.values("-m", "--message")
+        if given.has("-F", "--file"):
+            parts.append(command.stdin or "")
+        source = given.operands if name == "merge" else given.operands[1:] or [call.branch or ""]
+        default = f"Merge branch '{source[0]}'" if len(source) == 1 else ""
+        asked.append(("\n\n".join(part.strip() for part in parts) if parts else default, given.has("--no-ff")))
+    made = len(re.findall("^Merge made by ", call.output, re.MULTILINE))
+    forced = [message for message, is_forced in asked if is_forced]
+    if made >= len(asked):
+        return [message for message, _ in asked if message]
+    if made >= len(forced) or (call.outcome == "ok" and not _NOT_MERGED.search(call.output)):
+        made = len(forced)
+    elif call.outcome == "ok":
+        made = 0  # One of them came to nothing, and the others went on.
+    return [message for message in forced[:made] if message]
+
+
+def as_asked(subject: str) -> str:
+    """Git's own subject for a merge, cut to what the command shows. commits.sql does the same."""
+    return _DEFAULT_SUBJECT.sub(r"Merge branch \1", subject)
