@@ -31,9 +31,7 @@ select session_id, seq, thread, kind, branch from (
 order by session_id, seq, kind desc
 """
 _MARKS = """
-with marks as (
-    select action, event, bead as name from bead_seen
-    union all
+with others as (
     select action, 'committed', task from commit_seen where task is not null
     union all
     select action, 'commit', branch from commit_seen
@@ -44,12 +42,23 @@ with marks as (
     select action, 'delivery', branch from push_seen
     union all
     select action, 'delivery', null from pull_request_seen where event in ('created', 'edited', 'ready', 'merged')
+),
+marks as (
+    -- A claim that follows a close in the same call takes over only when that bead is done.
+    select
+        action, event, bead as name,
+        event = 'claimed' and bool_or(event = 'closed') over (partition by action order by position) as is_next
+    from bead_seen
+    union all
+    select *, false from others
 )
-select session_id, seq, thread, event, name from marks join actions on action_id = action
-union all
-select subagents.session_id, seq, subagents.thread, 'launch', actions.thread
-from subagents join actions using (action_id)
-order by all
+select * exclude (is_next) from (
+    select session_id, seq, thread, is_next, event, name from marks join actions on action_id = action
+    union all
+    select subagents.session_id, seq, subagents.thread, false, 'launch', actions.thread
+    from subagents join actions using (action_id)
+)
+order by session_id, seq, thread, is_next, event, name
 """
 
 
