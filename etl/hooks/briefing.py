@@ -22,20 +22,22 @@ _OPEN = ("in_progress", "open", "blocked")  # The most telling first.
 
 def notes(paths: StorePaths, cwd: Path) -> str:
     """The entries that bear on the branch and the open beads, else the latest."""
-    known, found = index.load(paths, cwd, "entries", "beads"), repository(cwd)
+    known, found = index.load(paths, cwd, "entries", "beads", "closed_beads"), repository(cwd)
     root, worktree = (found.root, found.worktree) if found else (cwd, cwd)
     entries = known["entries"]
-    chosen = _about(_topic(root, worktree, known["beads"]), entries) if entries else []
+    chosen = _about(_topic(root, worktree, known["beads"], known["closed_beads"]), entries) if entries else []
     if not chosen:
         trusted = (entry for entry in entries if feedback_factor(entry["helpful"], entry["harmful"]) >= 1)
         chosen = sorted(trusted, key=lambda entry: -entry["epoch"])
     return marked([f"- [{entry['key']}, {day(entry)}] {entry['content']}" for entry in chosen[:_MOST_NOTES]])
 
 
-def _topic(root: Path, worktree: Path, seen_open: list[Row]) -> str:
-    beads = {bead["id"]: ("open", bead["title"]) for bead in seen_open}
-    beads |= checkout.beads(root) or checkout.beads(worktree)  # Worktrees share the main checkout's tracker.
-    titles = [title for wanted in _OPEN for status, title in beads.values() if status == wanted]
+def _topic(root: Path, worktree: Path, seen_open: list[Row], seen_closed: list[Row]) -> str:
+    beads = {bead["id"]: ("open", bead["title"], bead.get("epoch", 0)) for bead in seen_open}
+    beads |= {bead["id"]: ("closed", "", bead["epoch"]) for bead in seen_closed}
+    exported = checkout.beads(root) or checkout.beads(worktree)  # Worktrees share the main checkout's tracker.
+    beads |= {name: bead for name, bead in exported.items() if name not in beads or bead[2] >= beads[name][2]}
+    titles = [title for wanted in _OPEN for status, title, _ in beads.values() if status == wanted]
     named = [word for word in words(checkout.branch(worktree).replace("_", " ")) if word.lower() not in _BRANCH_WORDS]
     named += [word for title in titles[:_MOST_TOPIC_WORDS] for word in words(title)]
     telling = (word for word in named if len(word) >= _SHORTEST_WORD and not word.isdigit())

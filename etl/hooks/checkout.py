@@ -2,6 +2,7 @@
 
 import json
 import time
+from datetime import datetime
 from pathlib import Path
 
 _READING_SECONDS = 0.05
@@ -19,10 +20,10 @@ def branch(worktree: Path) -> str:
         return ""
 
 
-def beads(worktree: Path) -> dict[str, tuple[str, str]]:
-    """Status and title by id, from the file that bd exports."""
+def beads(worktree: Path) -> dict[str, tuple[str, str, float]]:
+    """Status, title and time of the last change by id, from the file that bd exports."""
     file = worktree / ".beads" / "issues.jsonl"
-    found: dict[str, tuple[str, str]] = {}
+    found: dict[str, tuple[str, str, float]] = {}
     if not file.is_file():
         return found
     deadline = time.process_time() + _READING_SECONDS
@@ -31,7 +32,8 @@ def beads(worktree: Path) -> dict[str, tuple[str, str]]:
             while (line := lines.readline(_LONGEST_LINE)) and time.process_time() < deadline:
                 try:
                     bead = json.loads(line)
-                    found[str(bead["id"])] = (str(bead.get("status", "open")), str(bead["title"]))
+                    changed = datetime.fromisoformat(bead["updated_at"]).timestamp() if "updated_at" in bead else 0
+                    found[str(bead["id"])] = (str(bead.get("status", "open")), str(bead["title"]), changed)
                 except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                     continue
     except OSError:

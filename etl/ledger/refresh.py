@@ -113,17 +113,19 @@ def _look_up_commits(con: DuckDBPyConnection, project: str, root: str) -> None:
     unasked = con.execute(_UNASKED, {"project": project, "root": root}).fetchall() if found else []
     if found is None or not unasked:
         return
+    from etl.parse.git.merges import as_asked
+
     sessions = {hash_: session_id for _, session_id, hash_, _, _ in unasked if hash_}
     quiet = defaultdict(list)
     for _, session_id, hash_, subject, at in unasked:
         if hash_ is None and at is not None:
-            quiet[subject].append((at, session_id))
+            quiet[as_asked(subject)].append((at, session_id))
     try:
         if times := [at for calls in quiet.values() for at, _ in calls]:
             for hash_, made_at, subject in subjects_between(
                 found.worktree, min(times) - 2, max(times) + _QUIET_SECONDS
             ):
-                for at, session_id in quiet.get(subject, ()):
+                for at, session_id in quiet.get(as_asked(subject), ()):
                     if -2 <= made_at - at <= _QUIET_SECONDS:
                         sessions[hash_] = session_id
         commits = commits_named(found.worktree, list(sessions))
@@ -168,12 +170,13 @@ def _beads_in(content: str) -> Iterator[tuple[Any, ...]]:
         if details := details_of(issue):
             is_closed = issue.get("status") == "closed"
             reason = text(issue.get("close_reason")) if is_closed and issue.get("close_reason") != "Closed" else None
-            yield *details, _closing_time(issue) if is_closed else None, reason
+            closed_at = _time(issue.get("closed_at") or issue.get("updated_at")) if is_closed else None
+            yield *details, closed_at, reason, _time(issue.get("updated_at")) or closed_at
 
 
-def _closing_time(issue: dict[str, Any]) -> datetime | None:
+def _time(written: Any) -> datetime | None:
     try:
-        moment = datetime.fromisoformat(issue.get("closed_at") or issue["updated_at"])
+        moment = datetime.fromisoformat(written)
         return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError):
         return None

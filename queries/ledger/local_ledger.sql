@@ -179,6 +179,7 @@ described as (
         tasks.text as request,
         case when entry_kind = 'session' then sessions.title end as session_title,
         case
+            when beads.is_reopened then null
             when tracked.last_event = 'closed' then tracked.closed_at
             when tracked.is_in_tracker then beads.closed_at
             else coalesce(beads.closed_at, last_at)

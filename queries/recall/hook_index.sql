@@ -35,10 +35,17 @@ fix_lists as (
 ),
 
 bead_lists as (
-    select project, max_by({'id': id, 'title': title}, (last_active_at, id), 20) as found
-    from open_beads
-    where title is not null
-    group by project
+    select
+        project,
+        is_open,
+        max_by(
+            {'id': id, 'title': case when is_open then title end, 'epoch': coalesce(epoch(last_active_at), 0)},
+            (last_active_at, id),
+            1000
+        ) as found
+    from bead_states
+    where title is not null or not is_open
+    group by project, is_open
 ),
 
 parts as (
@@ -46,7 +53,9 @@ parts as (
     union all
     select project, 'fixes', to_json(found) from fix_lists
     union all
-    select project, 'beads', to_json(found) from bead_lists
+    select project, 'beads', to_json(found[:20]) from bead_lists where is_open
+    union all
+    select project, 'closed_beads', to_json(found) from bead_lists where not is_open
 )
 
 select project, string_agg(name || ' ' || found, chr(10) order by name) as known

@@ -119,6 +119,19 @@ def test_a_bead_that_a_session_left_open_chooses(world, db):
     assert "moderated" not in text
 
 
+@pytest.mark.parametrize(("changed", "is_chosen"), [("2026-03-01T09:00:00Z", False), ("2026-03-09T09:00:00Z", True)])
+def test_the_beads_file_reopens_only_what_it_changed_later(tmp_path, changed, is_chosen):
+    (tmp_path / ".beads").mkdir()
+    bead = {"id": "shop-7", "title": "Add tax to the invoice", "status": "open", "updated_at": changed}
+    (tmp_path / ".beads/issues.jsonl").write_text(json.dumps(bead))
+    session = Transcript(cwd=str(tmp_path))
+    note(session, "FACT: Invoices are rendered by a worker, with tax per line.")
+    note(session, "FACT: Comments are moderated on weekdays only.")
+    session.bash("bd close shop-7", "✓ Closed shop-7: Closed")
+    etl.run([session.save(tmp_path / "projects")], db=tmp_path / "facts.duckdb", workers=1)
+    assert ("moderated" not in context(tmp_path / "facts.duckdb", "SessionStart", cwd=tmp_path)) == is_chosen
+
+
 def test_the_store_may_be_named_first_and_the_pipe_closed(world, db):
     command = [sys.executable, "-m", "etl", "--db", db, "hook"]
     event = json.dumps({"cwd": str(world / "shop"), "hook_event_name": "SessionStart"}).encode()
