@@ -9,12 +9,34 @@ import subprocess
 import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 from etl.errors import EtlError
 from etl.files import write_atomic
 from etl.schedule.job import NAME, Job
 
 _WAIT_SECONDS = 30
+_WINDOWS_TASK = """\
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <Triggers>
+    <CalendarTrigger>
+      <StartBoundary>2020-01-01T{at}:00</StartBoundary>
+      <ScheduleByDay><DaysInterval>1</DaysInterval></ScheduleByDay>
+    </CalendarTrigger>
+  </Triggers>
+  <Settings>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <StartWhenAvailable>true</StartWhenAvailable>
+  </Settings>
+  <Actions>
+    <Exec>
+      <Command>{program}</Command>
+      <Arguments>{arguments}</Arguments>
+    </Exec>
+  </Actions>
+</Task>
+"""
 
 
 class Scheduler(ABC):
@@ -208,34 +230,26 @@ class Launchd(Scheduler):
 class Schtasks(Scheduler):
     name = "schtasks"
     program = "schtasks"
-    caveat = 'To make up missed runs, tick "Run task as soon as possible..." in the task\'s settings in Task Scheduler.'
+    caveat = "It runs while you are logged in, on battery too. A missed run is made up soon after."
 
     def describe(self, job: Job) -> str:
-        return subprocess.list2cmdline([self.program, *self._create(job)]) + "\n"
+        # The options of schtasks cannot lift its default of running on mains power only. A definition can.
+        return _WINDOWS_TASK.format(
+            at=job.at,
+            program=escape(subprocess.list2cmdline(job.command[:1])),
+            arguments=escape(subprocess.list2cmdline(job.command[1:])),
+        )
 
     def install(self, job: Job) -> None:
-        self._call(*self._create(job))
+        definition = job.output.with_name("nightly-task.xml")
+        write_atomic(definition, self.describe(job).encode("utf-16"))
+        self._call("/Create", "/F", "/TN", NAME, "/XML", str(definition))
 
     def is_installed(self) -> bool:
         return self._call("/Query", "/TN", NAME, check=False).returncode == 0
 
     def remove(self) -> None:
         self._call("/Delete", "/F", "/TN", NAME)
-
-    @staticmethod
-    def _create(job: Job) -> list[str]:
-        return [
-            "/Create",
-            "/F",
-            "/TN",
-            NAME,
-            "/SC",
-            "DAILY",
-            "/ST",
-            job.at,
-            "/TR",
-            subprocess.list2cmdline(job.command),
-        ]
 
 
 SCHEDULERS = {scheduler.name: scheduler for scheduler in (Systemd(), Cron(), Launchd(), Schtasks())}

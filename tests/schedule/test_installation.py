@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import time
+from xml.etree import ElementTree
 
 import pytest
 
@@ -26,6 +27,15 @@ def test_systemd_units_are_installed_and_removed(cli, home, calls):
     cli("schedule", "remove")
     assert not list(units.iterdir())
     assert "not scheduled" in cli("schedule", "status").stdout
+
+
+def test_the_windows_task_runs_on_battery(cli, home, calls):
+    db = home / "R&D <1>" / "facts.duckdb"
+    cli("schedule", "install", "--scheduler", "schtasks", "--at", "4:05", "--db", db)
+    task = ElementTree.parse(calls.read_text().split("/XML ")[1].strip())
+    assert task.findtext(".//{*}DisallowStartIfOnBatteries") == task.findtext(".//{*}StopIfGoingOnBatteries") == "false"
+    assert task.findtext(".//{*}StartBoundary").endswith("T04:05:00")
+    assert f'"{db}"' in task.findtext(".//{*}Arguments")
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd-analyze is not installed")
@@ -94,7 +104,7 @@ def test_launchd(cli, home, calls):
 
 @pytest.mark.parametrize(
     ("scheduler", "expected"),
-    [("systemd", "06:45:00"), ("cron", "45 6 * * *"), ("launchd", "<integer>45<"), ("schtasks", "/SC DAILY /ST 06:45")],
+    [("systemd", "06:45:00"), ("cron", "45 6 * * *"), ("launchd", "<integer>45<"), ("schtasks", "T06:45:00<")],
 )
 def test_print_installs_nothing(cli, home, calls, scheduler, expected):
     assert expected in cli("schedule", "install", "--print", "--at", "06:45", "--scheduler", scheduler).stdout
