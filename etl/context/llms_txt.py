@@ -41,7 +41,7 @@ def render_llms_txt(root: Path | None, files: list[str], history: History, has_m
         _listing("**Knowledge from earlier sessions**", knowledge),
         _listing("**Recent work**", [_work(row) for row in history.work]),
         _listing("## Docs", links),
-        _listing("## Optional", [f"[{markdown_line(path)}]({_url(path)}): often worked on" for path in used[:8]]),
+        _listing("## Optional", [f"{_anchor(path)}: often worked on" for path in used[:8]]),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -77,13 +77,15 @@ def _work(row: dict[str, Any]) -> str:
     return f"{day}{_inline(row['title'], 160)} ({', '.join(filter(None, notes))})"
 
 
-def _url(path: str) -> str:
-    return quote(path, errors="replace")
+def _anchor(path: str) -> str:
+    """Readers of llms.txt end a link's text at its first bracket, escaped or not."""
+    label = markdown_line(path).replace("\\[", "&#91;").replace("\\]", "&#93;")
+    return f"[{label}]({quote(path, errors='replace')})"
 
 
 def _link(root: Path, path: str) -> str:
     title = next((heading for heading, _ in _paragraphs(text_of(root / path)[:2000]) if heading), "")
-    return f"[{markdown_line(path)}]({_url(path)})" + (f": {_inline(title, 100)}" if title not in ("", path) else "")
+    return _anchor(path) + (f": {_inline(title, 100)}" if title not in ("", path) else "")
 
 
 def _overview(root: Path) -> list[str]:
