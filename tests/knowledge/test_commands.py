@@ -211,3 +211,17 @@ def test_fix_finds_the_error_whatever_its_paths_and_addresses(shop):
     assert all(
         step in shop("why", key).stdout for step in ("failed: python", "changed: ", "passed: python", "s1.jsonl:")
     )
+
+
+@pytest.mark.parametrize(
+    ("loaded", "prompt", "evidence"),
+    [("llms.txt", "Carry on", 1), ("CLAUDE.md", "See @llms.txt first", 1), ("CLAUDE.md", "Carry on", 2)],
+)
+def test_what_an_agent_repeats_from_an_imported_llms_txt_is_an_echo(shop, loaded, prompt, evidence):
+    later = Transcript("later", cwd=str(shop.root), start="2026-04-01T09:00:00")
+    later.prompt(prompt)
+    files = [{"path": later.path(loaded), "type": "Project", "content": CRON}]
+    later.record("attachment", attachment={"type": "instructions", "files": files})
+    later.say(f"FACT: {CRON}")
+    etl.run([later.save(shop.projects)], db=shop.db, workers=1)
+    assert shop.sql("select evidence_count from knowledge where key = ?", CRON_KEY) == [(evidence,)]
