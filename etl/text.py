@@ -1,6 +1,7 @@
 """Keeping users' text as text on the terminal, in JSON, in spreadsheets and in Markdown."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -12,6 +13,17 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 CONTROL_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 MARKDOWN_MARK = re.compile(r"[\\`*\[\]<>|~&]|(?<!\w)_|_(?!\w)|^[#+=-]|#(?=#*$)")
 LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
+INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufe00-\ufe0f\ufeff]")
+
+
+def normalised(text: str) -> str:
+    """One spelling for what reads the same: composed, of ordinary width, and without invisible characters."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", INVISIBLE.sub("", text))
+
+
+def folded(text: str) -> str:
+    """`normalised`, and in one case. Folding leaves the dot of İ on its i."""
+    return normalised(normalised(text).casefold()).replace("i\u0307", "i")
 
 
 def printable(text: str) -> str:

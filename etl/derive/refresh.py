@@ -41,11 +41,10 @@ def refresh_projects(change: Change, plan: Plan) -> None:
     for module in PREPARING_STEPS:
         import_module(module).prepare(change)
     is_all = _list_projects(change)
-    for query in plan.kept("project") if change.projects or change.is_rebuild else ():
-        if is_all:
-            _replace(con, query, query.sql, "true")
-        else:
-            _replace(con, query, _narrowed(con, query), "project is null or project in (from changed_projects)")
+    if change.projects or change.is_rebuild:
+        _refresh_tables(con, plan, is_all)
+        if import_module("etl.knowledge.sealed").restore(change):
+            _refresh_tables(con, plan, is_all)
     for module, function in SETTLING_STEPS:
         getattr(import_module(module), function)(change)
 
@@ -61,6 +60,14 @@ def refresh_projects(change: Change, plan: Plan) -> None:
             where old.path = new.path and old.project is not distinct from new.project;
             insert into archived.watched_files from watched
         """)
+
+
+def _refresh_tables(con: DuckDBPyConnection, plan: Plan, is_all: bool) -> None:
+    for query in plan.kept("project"):
+        if is_all:
+            _replace(con, query, query.sql, "true")
+        else:
+            _replace(con, query, _narrowed(con, query), "project is null or project in (from changed_projects)")
 
 
 def _list_projects(change: Change) -> bool:

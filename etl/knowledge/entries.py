@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from etl.errors import EtlError
+from etl.knowledge.keys import retired
 from etl.store.reading import rows
 
 if TYPE_CHECKING:
@@ -47,11 +48,13 @@ def list_entries(con: "DuckDBPyConnection", project: str | None, status: str) ->
 
 def look_up(con: "DuckDBPyConnection", key: str) -> Entry | None:
     """The entry that has, or once had, this key."""
+    key = key.encode(errors="replace").decode()
     found = rows(
         con,
         f"""select {_COLUMNS} from knowledge
-        where key = coalesce((select min(key) from knowledge_aliases where alias = $key), $key)""",
-        {"key": key.encode(errors="replace").decode()},
+        where key = $key or key in (select key from knowledge_aliases where alias in ($key, $retired))
+        order by key <> $key, key""",
+        {"key": key, "retired": retired(key)},
     )
     return Entry(**found[0]) if found else None
 

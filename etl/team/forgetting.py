@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from etl.derive.change import Change
 from etl.derive.plan import retry_failed_rules
 from etl.errors import EtlError
+from etl.knowledge import sealed
 from etl.ledger.periods import Moment, bounds, zone_named
 from etl.ledger.reading import current_store
 from etl.pipeline import updating
@@ -104,6 +105,7 @@ def forget(
         conditions = choose(change.con, request)
         result = _describe(change.con, request, conditions)
         if not result.is_empty:
+            sealed.seal(change.con, conditions, is_matching=matching is not None)
             _remove(change, conditions)
     return result.model_copy(update={"is_done": True})
 

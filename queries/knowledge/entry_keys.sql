@@ -1,5 +1,5 @@
 -- One row per issued key that leads to an entry. The entry goes by the oldest of them, unless somebody
--- declared another type for it than that key names.
+-- declared another type for it than that key names. A key without a type stands for one that held forgotten words.
 -- internal
 select
     e.project,
@@ -7,7 +7,7 @@ select
     k.key,
     k.type,
     k.type = coalesce(e.edited_type, if(c.is_declared, c.type, k.type)) as is_fitting,
-    row_number() over (partition by e.project, e.entry_id order by is_fitting desc, k.position) = 1 as is_current
+    row_number() over (partition by e.project, e.entry_id order by k.type = '', is_fitting desc, k.position) = 1 as is_current
 from added.knowledge_keys as k
 join entry_claims as m using (claim_id)
 join entries as e using (entry_id)

@@ -4,12 +4,12 @@
 with imported as (
     select note_id as claim_id, project, type, content, ts, file_key, true as is_declared
     from added.notes as n
-    anti join added.knowledge_keys as k on k.claim_id = n.note_id
+    anti join added.knowledge_keys as k on k.claim_id = n.note_id and k.type != ''
     where file_key is not null
 ),
 
 keys_at_hand as (
-    select claim_id, type from added.knowledge_keys
+    select claim_id, type from added.knowledge_keys where type != ''
     union all
     select claim_id, type from imported
 ),

@@ -1,0 +1,201 @@
+"""Carrying what people made of an entry past `etl forget`: its reviews, feedback and keys.
+
+Keys and edits repeat the forgotten words, so all is enciphered with the entry's own wording, which is not kept. A claim
+that says the same opens it: at once where other evidence is left, else when it is said again.
+"""
+
+import hashlib
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from etl.knowledge import bulk
+from etl.knowledge.keys import new_key, retired, slug_words
+from etl.knowledge.vocabulary import TYPES
+from etl.store.reading import rows
+from etl.text import folded
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from etl.derive.change import Change
+
+Row = dict[str, Any]
+
+_SALT_BYTES = 16
+_CLAIMS = """
+select c.claim_id, c.project, c.session_id, c.evidence_id, c.ts, c.type, c.kind, c.content, c.source, c.basis,
+    c.topic, c.stance, c.edit_of, m.entry_id, n.file_key
+from claims as c
+join entry_claims as m using (claim_id)
+left join added.notes as n on n.note_id = c.claim_id
+where {}
+order by c.ts, c.claim_id
+"""
+_REVIEWED = ("claim_id", "project", "session_id", "evidence_id", "ts", "type", "kind", "content", "source", "basis")
+_ANCHOR = ("claim_id", "project", "session_id", "evidence_id")
+_SHAKEN = """
+create or replace temp table shaken_claims as
+select claim_id, entry_id from entry_claims where entry_id in (
+    select entry_id from entry_claims where claim_id in (
+        select claim_id from claims semi join doomed_sessions using (session_id)
+        union select claim_id from claims where md5_number_lower(claim_id) in (from doomed_things)
+        union select claim_id from added.knowledge_reviews where {reviews}
+        union select claim_id from added.knowledge_keys where key in (from doomed_keys)
+    )
+);
+create or replace temp table shaken_keys as
+select entry_id, key, type, position, claim_id from added.knowledge_keys join shaken_claims using (claim_id)
+"""
+_HELD = {
+    "keys": "from shaken_keys",
+    "reviews": """select distinct entry_id, verdict, if({is_named}, null, edited_content) as edited_content,
+        edited_type, reviewed_at from added.knowledge_reviews join shaken_claims using (claim_id)""",
+    "feedback": "select entry_id, key, verdict, ts from added.feedback join shaken_keys using (key)",
+    "lines": "select entry_id, key, line_hash from added.exported_lines join shaken_keys using (key)",
+}
+_RELEASE = """
+update added.exported_lines set key = '', project = null where key in (select unnest($1::text[]));
+delete from added.feedback where key in (select unnest($1::text[]));
+delete from added.knowledge_keys where key in (select unnest($1::text[]))
+"""
+
+
+def seal(con: "DuckDBPyConnection", conditions: Mapping[str, str], *, is_matching: bool) -> None:
+    """Seal what belongs to the entries that a forgetting is about to touch. `conditions` choose the rows that go."""
+    con.execute(_SHAKEN.format(reviews=conditions["added.knowledge_reviews"]))
+    entries: dict[str, dict[str, list[Row]]] = defaultdict(lambda: {part: [] for part in ("claims", *_HELD)})
+    parts = _HELD | {"claims": _CLAIMS.format("c.claim_id in (select claim_id from shaken_claims)")}
+    for part, sql in parts.items():
+        for row in rows(con, sql.format(is_named="holds(edited_content)" if is_matching else "false")):
+            entries[row.pop("entry_id")][part].append(row)
+
+    records, keys = [], []
+    for held in entries.values():
+        claims = held.pop("claims")
+        is_plain = {key["key"] for key in held["keys"]} == {new_key(one["type"], one["content"]) for one in claims}
+        if is_plain and len(held["keys"]) == 1 and not (held["reviews"] or held["feedback"] or held["lines"]):
+            continue  # The same key will be issued again, so no trace is needed.
+        said = _spelled(claims, [])
+        for key in held["keys"]:
+            keys.append(key["key"])
+            # A key comes back only where all of these are still said. Its other parts are a type or a hash.
+            key["words"] = [word for word in _words_of(key["key"]) if word in said]
+        for secret in {secret for claim in claims for secret in _secrets(claim)}:
+            salt = secrets.token_bytes(_SALT_BYTES)
+            records.append({"lookup": _lookup(secret), "sealed": salt + _ciphered(orjson.dumps(held), salt, secret)})
+    bulk.insert(con, "added.sealed_verdicts", records)
+    for statement in _RELEASE.split(";"):
+        con.execute(statement, [keys])
+
+
+def restore(change: "Change") -> bool:
+    """Open what the changed projects' claims can, and attach it to them. Says whether there was any."""
+    con = change.con
+    waiting = defaultdict(list)
+    for lookup, sealed in con.execute("select lookup, sealed from added.sealed_verdicts").fetchall():
+        waiting[lookup].append(sealed)
+    if not waiting:
+        return False
+    changed = "true" if change.is_rebuild else "c.project is null or c.project in (from changed_projects)"
+    entries = defaultdict(list)
+    opened: dict[tuple[str, bytes], list[Row]] = defaultdict(list)
+    spent = set()
+    for claim in rows(con, _CLAIMS.format(changed)):
+        entries[claim["entry_id"]].append(claim)
+        for secret in _secrets(claim) if claim["edit_of"] is None else ():
+            for sealed in waiting.get(_lookup(secret), ()):
+                spent.add(_lookup(secret))
+                opened[claim["entry_id"], _ciphered(sealed[_SALT_BYTES:], sealed[:_SALT_BYTES], secret)].append(claim)
+    if not opened:
+        return False
+
+    attaching = _Attaching(con)
+    for (entry, plain), claims in opened.items():
+        held = orjson.loads(plain)
+        attaching.add(held, claims, entries[entry])
+        for edit in filter(None, (review["edited_content"] for review in held["reviews"])):
+            spent.update(map(_lookup, _secrets({"project": claims[0]["project"], "content": edit, "topic": None})))
+    attaching.store()
+    con.execute("delete from added.sealed_verdicts where lookup in (select unnest(?::blob[]))", [list(spent)])
+    return True
+
+
+class _Attaching:
+    """The rows to add. An entry's other wordings hold the same, and may be opened later, so nothing is added twice."""
+
+    def __init__(self, con: "DuckDBPyConnection") -> None:
+        self.con = con
+        self.owners = dict(con.execute("select key, claim_id from added.knowledge_keys").fetchall())
+        self.keys: list[Row] = []
+        self.reviews: list[Row] = []
+        self.feedback: list[Row] = []
+        self.lines: list[Row] = []
+
+    def add(self, held: Mapping[str, list[Row]], claims: list[Row], entry: list[Row]) -> None:
+        first, members = claims[0], {claim["claim_id"]: claim for claim in entry}
+        said = _spelled(entry, held["reviews"])
+        names = {}
+        for key in held["keys"]:
+            name = key["key"]
+            is_free = self.owners.get(name, first["claim_id"]) in members
+            is_kept = is_free and retired(name) not in self.owners and all(word in said for word in key["words"])
+            names[name] = name if is_kept or not key["type"] else retired(name)
+            if names[name] not in self.owners:
+                anchor = members.get(key["claim_id"], first)
+                self.owners[names[name]] = anchor["claim_id"]
+                row = {"key": names[name], "type": key["type"] if is_kept else "", "position": key["position"]}
+                self.keys.append(row | {column: anchor[column] for column in _ANCHOR})
+        project = {"project": first["project"]}
+        self.feedback += [row | project | {"key": names[row["key"]]} for row in held["feedback"]]
+        self.lines += [row | project for row in held["lines"] if names[row["key"]] == row["key"]]
+        for claim in claims:
+            self.reviews += [review | {column: claim[column] for column in _REVIEWED} for review in held["reviews"]]
+
+    def store(self) -> None:
+        bulk.insert(self.con, "added.knowledge_keys", self.keys)
+        for table, records in {"knowledge_reviews": self.reviews, "feedback": self.feedback}.items():
+            self.con.execute(f"create or replace temp table restored as from added.{table} limit 0")
+            bulk.insert(self.con, "restored", records)
+            self.con.execute(f"insert into added.{table} from restored except from added.{table}")
+        self.con.execute("create or replace temp table restored as from added.exported_lines limit 0")
+        bulk.insert(self.con, "restored", self.lines)
+        self.con.execute("""
+            update added.exported_lines as line set key = restored.key, project = restored.project
+            from restored where line.line_hash = restored.line_hash and line.key = ''
+        """)
+
+
+def _secrets(claim: Row) -> Iterator[bytes]:
+    """What makes two claims of a project the same: their telling words in order, or their stance on a topic."""
+    content = folded(claim["content"])
+    yield orjson.dumps([claim["project"], slug_words(content) or content])
+    if claim["topic"]:
+        yield orjson.dumps([claim["project"], claim["topic"], claim["stance"]])
+
+
+def _lookup(secret: bytes) -> bytes:
+    return hashlib.sha256(secret).digest()
+
+
+def _ciphered(data: bytes, salt: bytes, secret: bytes) -> bytes:
+    """Its own inverse."""
+    stream = hashlib.shake_256(salt + secret).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
+
+
+def _words_of(key: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", key.lower()) if word not in TYPES]
+
+
+def _spelled(claims: list[Row], reviews: list[Row]) -> set[str]:
+    """The words that a key could take from these claims and edits."""
+    texts = [*(claim["content"] for claim in claims), *(review["edited_content"] or "" for review in reviews)]
+    said = {
+        word for text in texts for word in (*slug_words(text), *_words_of(new_key(TYPES[0], text)), *_words_of(text))
+    }
+    return said.union(*(_words_of(claim["file_key"] or "") for claim in claims))
