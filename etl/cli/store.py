@@ -37,7 +37,7 @@ def run(
     """Read new transcripts into the store, and derive what follows.
 
     PATHS are folders, or .jsonl, .jsonl.record and .gz files. Without any: the config file's roots, else the projects
-    folders of CLAUDE_CONFIG_DIR, ~/.claude and ~/.config/claude.
+    folders of CLAUDE_CONFIG_DIR, ~/.claude and ~/.config/claude, and Cowork's sessions.
 
     A faulty rule of yours is left out with what depends on it. The rest is done, and the exit status is 1.
     """

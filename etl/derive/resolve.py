@@ -32,7 +32,7 @@ def resolve(con: DuckDBPyConnection, config: Config) -> None:
         while con.execute(NEIGHBOURS).fetchall()[0][0]:
             pass
         con.begin()
-        for script in ("choose.sql", "sessions.sql"):
+        for script in ("choose.sql", "rewinds.sql", "sessions.sql"):
             con.execute((data_folder("queries") / "resolve" / script).read_text("utf-8"))
         place_sessions(con, config)
         con.commit()

@@ -3,13 +3,12 @@
 import re
 from typing import Any
 
+from etl.read.envelopes import Piece, opened, without_paste_tags
 from etl.read.values import object_of, text_of
-
-Piece = tuple[str, str, str]  # author, kind, text
 
 WRAPPER = re.compile(
     r"<(?<!`<)(system[-_]reminder|system[-_]instructions?|ide_[a-z_]+|local-command-caveat|[a-z-]+-hook"
-    r"|context(?= ref=))(?: [^<>]{0,500})?>"
+    r"|uploaded_files|context(?= ref=))(?: [^<>]{0,500})?>"
 )
 HARNESS_OPENINGS = {
     "[Request interrupted by user": "interruption",
@@ -17,7 +16,7 @@ HARNESS_OPENINGS = {
     "<bash-notification": "notification",
     "<agent-notification": "notification",
     '{"task_id":': "notification",
-    "<teammate-message": "teammate",
+    "<ci-monitor-event": "notification",
     "<local-command-std": "output",
     "<bash-std": "output",
     "This session is being continued from a previous conversation": "summary",
@@ -28,6 +27,7 @@ HARNESS_OPENINGS = {
     "Unknown slash command: ": "output",
 }
 OPENINGS = tuple(HARNESS_OPENINGS)
+ORIGINS = {"task-notification": "notification", "peer": "teammate", "coordinator": "teammate"}
 PLAN_HAND_OFF = "Implement the following plan:"
 
 
@@ -61,10 +61,14 @@ def classify(text: str, envelope: dict[str, Any], *, is_subagent: bool, kind: st
         return "harness", "summary", text
     if text.startswith(OPENINGS):
         return "harness", next(kind for start, kind in HARNESS_OPENINGS.items() if text.startswith(start)), text
+    if piece := opened(text, kind):
+        return ("agent", "delegation", text) if is_subagent and piece[0] == "human" else piece
     origin = envelope.get("origin")
     origin = text_of(origin) or text_of(object_of(origin).get("kind"))
     if origin not in (None, "human") or envelope.get("isMeta") or envelope.get("promptSource") == "system":
-        return "harness", "notification" if origin == "task-notification" else "injected", text
+        return "harness", ORIGINS.get(origin or "", "injected"), text
+    if not (text := without_paste_tags(text)):
+        return None
     if is_subagent:
         return "agent", "delegation", text
     if text.startswith(PLAN_HAND_OFF):

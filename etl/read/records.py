@@ -8,6 +8,7 @@ import orjson
 from etl.config import APP
 from etl.read.authors import classify
 from etl.read.conversation import read_assistant, read_typed, read_usage, read_user
+from etl.read.sdk import as_transcript_record
 from etl.read.sink import MAIN, TEXT_CAP, Sink, label
 from etl.read.state import remember
 from etl.read.tools import output_text
@@ -19,13 +20,16 @@ Record = dict[str, Any]
 PASSED_OVER = frozenset(
     "agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape atis-latch"  # noqa: SIM905
     " bridge-session call-started file-history-delta file-history-snapshot last-prompt mode permission-mode tag"
-    " tools-used worktree-state".split()
+    " tools-used worktree-state auth_status rate_limit_event result stream_event tool_progress tool_use_summary".split()
 )
 LONGEST_QUEUE = 50
 
 
 def read_record(sink: Sink, record: Record, fallback_session: str) -> None:
     """A record that cannot be understood is noted, and harms no other."""
+    sink.is_streamed = "session_id" in record and "sessionId" not in record and "parentUuid" not in record
+    if sink.is_streamed and not (record := as_transcript_record(sink, record) or {}):
+        return
     state, kind = sink.state, record.get("type")
     session, version = record.get("sessionId"), record.get("version")
     if type(session) is str and session:

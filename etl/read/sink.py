@@ -30,7 +30,8 @@ class Sink:
         self.session = ""
         self.thread = self.thread_key = MAIN
         self.ts: str | None = None
-        self.is_nested = False
+        self.is_streamed = False
+        self.is_nested = False  # or streamed: either way a copy, which gives way to the transcript's own record
         self.record: dict[str, Any] = {}
         self.place: Row = ()
         self.last_usage: Row = ()
@@ -40,7 +41,7 @@ class Sink:
     def enter(self, record: dict[str, Any], envelope: dict[str, Any], thread: str) -> None:
         """`envelope` is the record itself, or the progress record that it is nested in."""
         state, ts = self.state, self.ts
-        self.record, self.thread, self.is_nested = record, thread, record is not envelope
+        self.record, self.thread, self.is_nested = record, thread, self.is_streamed or record is not envelope
         self.block = self.pieces = 0
         self.thread_key = key = f"{self.session} {thread}"
         clock = state.clocks.get(key)

@@ -1,6 +1,7 @@
 """Finding transcript files, and knowing how far each has been read. Imports nothing heavy."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,12 @@ SUFFIXES = (".jsonl", ".jsonl.record", ".jsonl.gz", ".jsonl.record.gz")
 # Kept beside the transcripts, or beside their folder, and no conversation.
 OTHER_FILES = ("journal.jsonl", "history.jsonl", "knowledge.jsonl", "knowledge.archive.jsonl")
 OTHER_FOLDERS = ("tool-results", ".git", "node_modules")
+COWORK = "local-agent-mode-sessions"
+# Cowork keeps plugins, and each task's uploads and outputs, beside the task's transcripts.
+COWORK_OTHER = re.compile(
+    rf"/{COWORK}/(?:skills-plugin$|[^/]+/[^/]+/(?:agent/)?"
+    r"(?:(?!local_|agent$)[^/]+$|local_[^/]+/(?:(?!audit\.jsonl|\.claude$)[^/]+|\.claude/(?!projects$)[^/]+)$))"
+)
 
 
 @dataclass
@@ -40,7 +47,20 @@ def default_roots(config: Config) -> list[Path]:
         return list(config.roots)
     homes = [name.strip() for name in os.environ.get("CLAUDE_CONFIG_DIR", "").split(",") if name.strip()]
     homes += ["~/.claude", os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "claude"), "~/.config/claude"]
-    return [Path(os.path.expanduser(home), "projects") for home in dict.fromkeys(homes)]
+    return [*(Path(os.path.expanduser(home), "projects") for home in dict.fromkeys(homes)), *_cowork_roots()]
+
+
+def _cowork_roots() -> list[Path]:
+    """In the desktop app's data folder on macOS, Linux and Windows, where a packaged app has one of its own."""
+    places = [
+        "~/Library/Application Support",
+        os.environ.get("XDG_CONFIG_HOME") or "~/.config",
+        os.environ.get("APPDATA"),
+    ]
+    if local := os.environ.get("LOCALAPPDATA"):
+        places += map(str, Path(local, "Packages").glob("Claude_*/LocalCache/Roaming"))
+    roots = (Path(os.path.expanduser(place), "Claude", COWORK) for place in places if place)
+    return [root for root in roots if os.path.isdir(root)]
 
 
 def scan(roots: Iterable[Path]) -> tuple[dict[str, str], list[str]]:
@@ -62,6 +82,8 @@ def scan(roots: Iterable[Path]) -> tuple[dict[str, str], list[str]]:
                 seen.add(path)
                 with os.scandir(path) as entries:
                     for entry in entries:
+                        if COWORK in path and COWORK_OTHER.search(entry.path.replace(os.sep, "/")):
+                            continue
                         name = entry.name
                         is_transcript = name.endswith(SUFFIXES) and name not in OTHER_FILES
                         if entry.is_symlink():

@@ -22,6 +22,7 @@ class State:
     background: dict[str, str] = field(default_factory=dict)  # the call behind each background task
     queue: list[str | None] = field(default_factory=list)  # what was typed while the agent worked, redacted
     events: dict[str, int] = field(default_factory=dict)  # the last value of each kind that is written repeatedly
+    unechoed: dict[str, bool] = field(default_factory=dict)  # hashes of the prompts that an SDK stream may repeat
     side_model: str | None = None
     unknown: dict[str, int] = field(default_factory=dict)  # by "version type"
 

@@ -25,6 +25,14 @@ IDENTITY = {
 }
 NUMBERED = ("messages", "calls", "results")
 HASHED = "replace (md5_number_lower(thing) as thing, md5_number_lower(parent) as parent)"
+# A file in which no session was found had its rows under its own name, as an SDK stream had in release 1.
+RENAMED = """
+create or replace temp table renamed as
+select source_id from archived.sources as old join new_sources as new using (source_id)
+where old.generation < new.generation and (old.state ->> 'session') is null;
+insert into archived.stale_sessions
+select distinct session_id, false from archived.session_sources semi join renamed using (source_id)
+"""
 FIELDS = [field.name for field in fields(Source)]
 
 
@@ -80,6 +88,9 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
     """Add a batch, and note its sessions as stale. The caller holds the transaction."""
     sources = {source.source_id: astuple(source) for source in batch.sources}
     con.register("new_sources", pa.table(dict(zip(FIELDS, zip(*sources.values(), strict=True), strict=True))))
+    is_reread = any(source.generation > 1 for source in batch.sources)
+    if is_reread:
+        con.execute(RENAMED)
     con.execute("delete from archived.sources where source_id in (select source_id from new_sources)")
     has_forgotten = forgotten.has_any(con)
     if has_forgotten and "occurrences" in batch.tables:
@@ -92,7 +103,6 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
     )
     con.unregister("new_sources")
 
-    is_reread = any(source.generation for source in batch.sources)
     for table, rows in batch.tables.items():
         con.register("new_rows", rows)
         new_rows = f"select * {HASHED if table == 'occurrences' else ''} from new_rows"
@@ -102,7 +112,8 @@ def load(con: DuckDBPyConnection, batch: "Batch") -> None:
             same = " and ".join(f"old.{key} = new.{key}" for key in IDENTITY[table].split(", "))
             con.execute(
                 f"delete from archived.{table} as old using ({new_rows}) as new where old.source_id = new.source_id"
-                f" and old.generation < new.generation and old.session_id = new.session_id and {same}"
+                f" and old.generation < new.generation and {same}"
+                " and (old.session_id = new.session_id or old.source_id in (from renamed))"
             )
         number = ", nextval('archived.row_ids') as row_id" if table in NUMBERED else ""
         con.execute(f"insert into archived.{table} by name select *{number} from ({new_rows})")

@@ -46,5 +46,9 @@ def migrate(con: DuckDBPyConnection, file: Path | str) -> None:
         con.begin()
         for script in sorted(folder.glob("*.sql"), key=lambda script: (script.stem != "archive", script.stem)):
             con.execute(script.read_text("utf-8"))
+        if (version, number) == (1, 2):
+            from etl.store.reattributing import reattribute
+
+            reattribute(con)
         set_setting(con, "format", str(number))
         con.commit()

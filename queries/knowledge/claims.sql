@@ -28,6 +28,9 @@ current_claims as (
     from findings as f
     join local_sessions as s using (session_id)
     left join finding_places as p on p.session_id = f.session_id and p.evidence_id = f.evidence_id
+    anti join (
+        select message_id as id from messages where is_rewound union all select action_id from actions where is_rewound
+    ) as rewound on rewound.id = f.evidence_id
     qualify row_number() over (partition by f.finding_id order by f.confidence desc, f.rule) = 1
     union all by name
     select

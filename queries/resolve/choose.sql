@@ -8,6 +8,7 @@ from archived.sources
 where source_id in (select source_id from archived.session_sources semi join touched using (session_id));
 
 -- A shared thing belongs to the session with the earliest record of its own; having none wins; then the lowest id.
+-- A session that only an SDK stream tells of comes after those with a transcript, and there having none loses.
 create or replace temp table owners as
 with records as (
     select min(session_id) as session_id, min(ts) as ts
@@ -15,9 +16,17 @@ with records as (
     where ts is not null
     group by thing
     having min(session_id) = max(session_id)
+),
+streams as (
+    select session_id, true as is_stream
+    from archived.messages semi join files using (source_id)
+    where thread = 'main'
+    group by session_id having bool_and(is_nested)
 )
-select session_id, row_number() over (order by min(ts) nulls first, session_id) as claim
-from touched left join records using (session_id)
+select session_id, row_number() over (
+    order by bool_or(is_stream) nulls first, count(is_stream) > 0 and min(ts) is null, min(ts) nulls first, session_id
+) as claim
+from touched left join records using (session_id) left join streams using (session_id)
 group by session_id;
 
 create or replace temp table chosen_messages as
@@ -33,14 +42,21 @@ qualify row_number() over (
     partition by message_id order by claim, thread <> 'main', is_nested, file_number, line, row_id
 ) = 1;
 
--- Text that left the queue counts only where the client logged it nowhere else.
+-- Text that left the queue, or that an SDK stream has, counts only where the client logged it nowhere else.
+-- There it may prove to be the client's own, of which only the start is kept.
 delete from chosen_messages
 where row_id in (
-    select row_id
-    from archived.messages semi join files using (source_id)
-    semi join (from chosen_messages where kind = 'unqueued') using (session_id)
-    where author = 'human'
-    qualify kind = 'unqueued' and bool_or(kind <> 'unqueued') over (partition by session_id, text)
+    with said as (
+        select row_id, session_id, author, text, (kind = 'unqueued')::int * 2 + is_nested::int as distance
+        from archived.messages semi join files using (source_id)
+        semi join (from chosen_messages where kind = 'unqueued' or is_nested and thread = 'main') using (session_id)
+        where author in ('human', 'harness')
+    )
+    select row_id from said
+    qualify author = 'human' and (
+        distance > min(distance) over (partition by session_id, text)
+        or distance > 0 and bool_or(author = 'harness' and distance = 0) over (partition by session_id, left(text, 250))
+    )
 );
 
 create or replace temp table chosen_calls as

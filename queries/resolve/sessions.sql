@@ -5,7 +5,8 @@ with things as (
     select
         'message' as step, row_id, message_id as id, session_id, thread, is_nested, ts, clock, cwd, branch, version,
         entrypoint, file_number, line, block,
-        thread = 'main' and kind in ('prompt', 'queued', 'unqueued', 'plan', 'command') as may_request,
+        thread = 'main' and kind in ('prompt', 'queued', 'unqueued', 'plan', 'command', 'channel', 'scheduled')
+            as may_request,
         kind = 'command' as is_command, author = 'agent' as is_work
     from chosen_messages
     union all by name
@@ -45,7 +46,8 @@ placed as (
 )
 select
     placed.* exclude (clock, block, may_request, is_command, is_work, first_seq, task_seq),
-    coalesce(step = 'message' and id = task_id, false) as is_request, task_id
+    coalesce(step = 'message' and id = task_id, false) as is_request, task_id,
+    coalesce(task_id in (from rewound_requests), false) as is_rewound
 from placed asof left join requests on requests.session_id = placed.session_id and task_seq >= requests.seq;
 
 insert into archived.stale_projects select distinct project from derived.sessions semi join touched using (session_id);
@@ -59,11 +61,11 @@ delete from derived.subagents where session_id in (from touched);
 delete from derived.session_events where session_id in (from touched);
 
 insert into derived.message_places
-select session_id, row_id, seq, task_id, is_request, file
+select session_id, row_id, seq, task_id, is_request, file, is_rewound
 from steps join files using (file_number) where step = 'message' order by row_id;
 
 insert into derived.action_places
-select session_id, row_id, result_row_id, seq, task_id, file
+select session_id, row_id, result_row_id, seq, task_id, file, is_rewound
 from steps join files using (file_number) where step = 'call' order by row_id;
 
 insert into derived.visits
@@ -165,6 +167,7 @@ copies as (
         min(file_number) as file_number
     from archived.messages semi join (from touched anti join own using (session_id)) using (session_id)
     join files using (source_id)
+    where not is_nested
     group by session_id
 ),
 titles as (
@@ -204,4 +207,5 @@ drop table chosen_messages;
 drop table chosen_calls;
 drop table chosen_responses;
 drop table chosen_events;
+drop table rewound_requests;
 drop table steps;

@@ -12,11 +12,13 @@ create table derived.sessions (
 create table derived.visits (session_id varchar, folder varchar, edits bigint, calls bigint);
 
 create table derived.message_places (
-    session_id varchar, row_id bigint, seq bigint, task_id varchar, is_request boolean, file varchar
+    session_id varchar, row_id bigint, seq bigint, task_id varchar, is_request boolean, file varchar,
+    is_rewound boolean
 );
 
 create table derived.action_places (
-    session_id varchar, row_id bigint, result_row_id bigint, seq bigint, task_id varchar, file varchar
+    session_id varchar, row_id bigint, result_row_id bigint, seq bigint, task_id varchar, file varchar,
+    is_rewound boolean
 );
 
 create table derived.responses (

@@ -1,0 +1,61 @@
+"""Text that reaches a session from elsewhere, inside a tag: from another agent, a chat channel or a schedule."""
+
+import re
+
+Piece = tuple[str, str, str]  # author, kind, text
+
+FROM_AGENT = re.compile(
+    r"<(?:teammate|cross-session|agent)-message[\s>]|\[Cross-session |This came from another Claude session"
+    r"|(?:Another Claude session|The coordinator) sent a message(?: while you were working)?:(?:$|\n|\s*<)"
+)
+FROM_CHANNEL = re.compile(r"(?:A message arrived from [^\n]{1,200}:\s*)?<channel\s(?=[^<>]{0,2000}?source=)")
+CHANNEL_TAG = re.compile(r"<channel\s([^<>]{0,2000})>|</channel>")
+ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
+CHATS = ("chat_id", "channel_id", "conversation_id", "room_id")
+SENDERS = ("user", "user_id", "user_name", "username", "sender", "sender_id")
+BOT_NAME = re.compile(r"(?:(?i:\[bot\]|(?:^|[-_. ])bot)|[a-z]Bot)$")
+FROM_SCHEDULE = re.compile(
+    r"<scheduled-task(?:\s[^<>]{0,2000})?>\s*"
+    r"(?:This is an automated run[^\n]*(?:\n[^\n]+)*?(?=\n\s*\n)\s*|This is an automated run[^\n]*\s*)?"
+    r"(?:---\n(?:\w[\w-]*:[^\n]*\n)+---\n)?"
+)
+PASTE_TAG = re.compile(r'<pasted_content id="[^"<>]{0,100}">\n?|\n?</pasted_content(?: id="[^"<>]{0,100}")?>')
+
+
+def opened(text: str, kind: str) -> Piece | None:
+    """Who sent this text and what they said, if it is in one of the tags. `kind` is that of the user's own words."""
+    if FROM_AGENT.match(text):
+        return "harness", "teammate", text
+    if FROM_CHANNEL.match(text):
+        return _from_channel(text, kind)
+    if preamble := FROM_SCHEDULE.match(text):
+        task = _before(text[preamble.end() :], "</scheduled-task>").strip()
+        return ("human", "scheduled", task) if task else ("harness", "injected", text)
+    return None
+
+
+def without_paste_tags(text: str) -> str:
+    return PASTE_TAG.sub("", text).strip() if "<pasted_content id=" in text else text
+
+
+def _before(text: str, closing: str) -> str:
+    return text.rpartition(closing)[0] if closing in text else text
+
+
+def _from_channel(text: str, kind: str) -> Piece:
+    """A channel also carries webhooks, bots and whoever is in a group. Only a private chat is taken for the user's.
+
+    Every tag has to agree, so a sender gains nothing by writing one into a message.
+    """
+    tags = [dict(ATTRIBUTE.findall(tag[1])) for tag in CHANNEL_TAG.finditer(text) if tag[1] is not None]
+    said = CHANNEL_TAG.sub("", _before(text[text.index("<channel") :], "</channel>")).strip()
+    if not (said and tags and all(map(_is_person, tags))):
+        return "harness", "injected", text
+    is_private = all(tag.get("user_id") and tag["user_id"] == tag.get("chat_id") for tag in tags)
+    return "human", kind if is_private else "channel", said
+
+
+def _is_person(tag: dict[str, str]) -> bool:
+    senders = [tag[name] for name in SENDERS if tag.get(name)]
+    is_bot = any(tag.get(name, "").lower() not in ("", "false", "0") for name in ("bot", "is_bot", "bot_id"))
+    return bool(senders) and any(map(tag.get, CHATS)) and not is_bot and not any(map(BOT_NAME.search, senders))
