@@ -66,6 +66,7 @@ changes as (
         )) as is_telling
     from recoveries as r
     join differences as d using (failure_id)
+    anti join actions as a on a.is_rewound and a.session_id = r.session_id and a.seq between r.failure_seq and r.pass_seq
 ),
 
 summaries as (

@@ -47,7 +47,7 @@ placed as (
 select
     placed.* exclude (clock, block, may_request, is_command, is_work, first_seq, task_seq),
     coalesce(step = 'message' and id = task_id, false) as is_request, task_id,
-    coalesce(task_id in (from rewound_requests), false) as is_rewound
+    coalesce(if(is_command, id, task_id) in (from rewound_requests), false) as is_rewound
 from placed asof left join requests on requests.session_id = placed.session_id and task_seq >= requests.seq;
 
 insert into archived.stale_projects select distinct project from derived.sessions semi join touched using (session_id);

@@ -36,8 +36,7 @@ def test_a_rewind_marks_its_turns_and_subagents_and_keeps_their_cost(tmp_path, s
     session.bash("make right")
     session.save(tmp_path)
     archive = Archive(tmp_path)
-    assert rewound(archive)[:4] == ["Wrong", "Did wrong", "Looked", "More"]
-    assert archive.column("select text from messages where text = 'Right' and not is_rewound")
+    assert rewound(archive) == ["Wrong", "Did wrong", "Looked", "More"]
     assert archive.column("select command from actions where is_rewound") == ["make wrong"]
     assert archive.column("select count(*) from responses") == [5]
 
