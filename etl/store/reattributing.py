@@ -14,6 +14,16 @@ where kind in ('prompt', 'queued', 'unqueued', 'injected', 'delegation')
     and regexp_matches(left(text, 300) || coalesce(flags::text, ''), '<|(?i)session|coordinator|peer')
     or author = 'human' and kind in ('prompt', 'queued', 'unqueued') and contains(text, '<pasted_content')
 """
+# The queue's copy of a text stays out of sight only while its kind is "unqueued".
+UPDATE = """
+delete from archived.messages as copy using changed as new
+where copy.row_id = new.row_id and copy.kind = 'unqueued' and new.kind <> 'unqueued' and exists (
+    from archived.messages as logged
+    where logged.session_id = copy.session_id and logged.kind <> 'unqueued' and logged.text = copy.text
+);
+update archived.messages as old set author = new.author, kind = new.kind, text = new.text, likeness = new.likeness
+from changed as new where old.row_id = new.row_id
+"""
 
 
 def reattribute(con: DuckDBPyConnection) -> None:
@@ -27,8 +37,5 @@ def reattribute(con: DuckDBPyConnection) -> None:
             changed.append(dict(zip(("author", "kind", "text"), piece, strict=True), row_id=row_id, likeness=likeness))
     if changed:
         con.register("changed", pa.Table.from_pylist(changed))
-        con.execute(
-            "update archived.messages as old set author = new.author, kind = new.kind, text = new.text,"
-            " likeness = new.likeness from changed as new where old.row_id = new.row_id"
-        )
+        con.execute(UPDATE)
         con.unregister("changed")

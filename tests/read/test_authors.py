@@ -82,7 +82,13 @@ def test_messages_of_format_1_get_their_author_without_their_file(tmp_path):
             was = ("harness", "injected") if envelope and envelope.get("origin") != "human" else ("human", "prompt")
             update = "update archived.messages set author = ?, kind = ?, text = ?, flags = ? where message_id = ?"
             con.execute(update, [*was, text, envelope or None, message])
+        con.execute(
+            "insert into archived.messages select * replace (-1 as row_id, 'copy' as message_id, 'unqueued' as kind,"
+            " ts - interval 1 second as ts) from archived.messages where text = ?",
+            [PEER],
+        )
     with etl.connect(db) as con:
+        assert not con.sql("from messages where message_id = 'copy'").fetchall()
         for (message,), (text, _, author, kind, stored) in zip(ids, SAID, strict=True):
             found = con.execute("select author, kind, text from messages where message_id = ?", [message]).fetchall()
             assert found == [(author, kind, stored or text)]

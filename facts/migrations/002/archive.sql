@@ -1,4 +1,4 @@
--- Format 2: the size of each tool result.
+-- Format 2: the size of each tool result. etl/store/reattributing.py does the part that needs the reader.
 
 alter table archived.results add column output_size bigint;
 
@@ -6,3 +6,13 @@ alter table archived.results add column output_size bigint;
 update archived.results set output_size =
     length(regexp_replace(output, '\n\[… \d{1,15} characters cut …\]\n', ''))
     + coalesce(try_cast(regexp_extract(output, '\n\[… (\d{1,15}) characters cut …\]\n', 1) as bigint), 0);
+
+-- Cowork's audit log is a copy, which gives way to the session's transcript.
+create temp table audit_logs as
+select source_id from archived.sources
+where regexp_matches(path, '[/\\]audit\.jsonl(\.gz)?$') and (state ->> 'session') is null;
+update archived.messages set is_nested = true where source_id in (from audit_logs);
+update archived.calls set is_nested = true where source_id in (from audit_logs);
+update archived.results set is_nested = true where source_id in (from audit_logs);
+update archived.usage set is_nested = true where source_id in (from audit_logs);
+drop table audit_logs;
