@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from etl.cli.figures import ESTIMATE, nothing_found, print_aligned
+from etl.cli.figures import ESTIMATE, lower_bound, nothing_found, print_aligned
 from etl.cli.options import db_option, format_options, period_options, project_options
 from etl.cli.output import note, print_rows, warn
-from etl.ledger.wording import dollars
+from etl.ledger.wording import CLIENT_FIGURE, marked_dollars
 
 if TYPE_CHECKING:
     from etl.ledger.spending import Spending
@@ -44,13 +44,13 @@ def cost(by: str, format: str, **choice: Any) -> None:
         print_aligned([*lines, {by: "total", **_spending_cells(total)}], by)
     if report.rows:
         zone = f", days in {report.timezone}" if by in spending.PERIODS else ""
-        note(f"{report.project or 'All projects'}{zone}. {ESTIMATE}")
+        note(
+            f"{report.project or 'All projects'}{zone}. {ESTIMATE}"
+            + f" {CLIENT_FIGURE}" * bool(total.client_priced_responses)
+        )
     if total.incomplete_responses:
         share = f" ({total.incomplete_cost_usd / total.cost_usd:.0%} of the cost)" if total.cost_usd else ""
-        note(
-            f"{total.incomplete_responses:,} of {total.responses:,} responses{share} have incomplete usage records: "
-            "their output tokens are a lower bound."
-        )
+        note(lower_bound(total.incomplete_responses, total.responses, share))
     for warning in report.warnings:
         warn(warning)
 
@@ -58,4 +58,8 @@ def cost(by: str, format: str, **choice: Any) -> None:
 def _spending_cells(row: "Spending") -> dict[str, Any]:
     tokens = {kind: getattr(row, f"{kind}_tokens") for kind in ("input", "output", "cache_write", "cache_read")}
     is_partial = bool(row.unpriced_responses) and row.cost_usd is not None
-    return {"responses": row.responses, **tokens, "cost": "> " * is_partial + dollars(row.cost_usd)}
+    return {
+        "responses": row.responses,
+        **tokens,
+        "cost": "> " * is_partial + marked_dollars(row.cost_usd, row.client_priced_responses),
+    }

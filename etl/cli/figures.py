@@ -31,6 +31,13 @@ def nothing_found(what: str, project: str | None = None) -> str:
     return f"No {what} found{f' for {project}' if project else ''}. Widen the choice with --all-projects, or: etl run"
 
 
+def lower_bound(incomplete: int, responses: int, share: str = "") -> str:
+    return (
+        f"{incomplete:,} of {responses:,} responses{share} have incomplete usage records: "
+        "their output tokens are a lower bound."
+    )
+
+
 def shortened(text: str, width: int) -> str:
     short = shorten(text, width, placeholder="…")
     return short if short != "…" else text[: width - 1] + "…"

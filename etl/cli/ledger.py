@@ -8,10 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from etl.cli.figures import ESTIMATE, duration, local_time, nothing_found, print_aligned, print_fields, shortened
+from etl.cli.figures import (
+    ESTIMATE,
+    duration,
+    local_time,
+    lower_bound,
+    nothing_found,
+    print_aligned,
+    print_fields,
+    shortened,
+)
 from etl.cli.options import db_option, format_options, formats, period_options, project_options
 from etl.cli.output import note, print_json, print_rows, say, warn
-from etl.ledger.wording import UNBACKED, VERDICTS, dollars
+from etl.ledger.wording import CLIENT_FIGURE, UNBACKED, VERDICTS, dollars, marked_dollars
 
 if TYPE_CHECKING:
     from etl.ledger.entries import Entry, Totals
@@ -76,7 +85,8 @@ def epic(id: str, format: str, **choice: Any) -> None:
     if format == "table":
         tokens = sum(entry.tokens_total for entry in entries)
         done, spent = sum(entry.status == "done" for entry in entries), sum(entry.cost_usd or 0 for entry in entries)
-        say(f"\n{done} of {len(entries)} done, {tokens:,} tokens, {dollars(spent)}")
+        cost = marked_dollars(spent, sum(entry.client_priced_responses for entry in entries))
+        say(f"\n{done} of {len(entries)} done, {tokens:,} tokens, {cost}")
 
 
 @ledger.command()
@@ -96,6 +106,8 @@ def show(id: str, format: str, **choice: Any) -> None:
         print_json(entry)
     else:
         _print_entry(entry)
+    if entry.incomplete_responses:
+        note(lower_bound(entry.incomplete_responses, entry.responses))
     _warn_of_unpriced(entry.unpriced_responses)
 
 
@@ -131,6 +143,8 @@ def stats(by: str | None, format: str, **choice: Any) -> None:
             epics = [{"epic_id": one.epic_id, **_totals_cells(one), "title": one.title} for one in found.by_epic]
             print_aligned(epics, "epic_id", "title")
         note(ESTIMATE)
+        if found.client_priced_responses:
+            note(f"Responses with no known price ({found.client_priced_responses:,}) have the client's own figure.")
     _warn_of_unpriced(found.totals.unpriced_responses)
 
 
@@ -174,7 +188,9 @@ def _print_entries(entries: Sequence["Entry"], format: str) -> None:
                 **({"project": (entry.project or "").rpartition("/")[2]} if is_mixed else {}),
                 **({"user": entry.user} if is_team else {}),
                 "ended": local_time(entry.completed_at)[:10] or entry.status,
-                "cost": "shared" if entry.booked_under else dollars(entry.cost_usd),
+                "cost": "shared"
+                if entry.booked_under
+                else marked_dollars(entry.cost_usd, entry.client_priced_responses),
                 "files": len(entry.files_changed),
                 "commits": len(entry.commits),
                 "tests": entry.verification + "!" * entry.has_unbacked_test_claim,
@@ -185,12 +201,17 @@ def _print_entries(entries: Sequence["Entry"], format: str) -> None:
         print_aligned(lines, "id", "project", "user", "ended", "tests", "title")
         flagged = any(entry.has_unbacked_test_claim for entry in entries)
         note(ESTIMATE + " ! marks a claim of passing tests that no run backs." * flagged)
+        if any(entry.client_priced_responses for entry in entries):
+            note(CLIENT_FIGURE)
     _warn_of_unpriced(sum(entry.unpriced_responses for entry in entries))
 
 
 def _print_entry(entry: "Entry") -> None:
     say(f"{entry.id}  {entry.title}\n")
     spent = f"{dollars(entry.cost_usd)}, an estimate at list prices"
+    if entry.client_priced_responses:
+        share = f"{entry.client_priced_responses:,} of {entry.responses:,} responses"
+        spent = f"{dollars(entry.cost_usd)}, an estimate; for {share} with no known price, the client's own figure"
     print_fields(
         kind=f"{'epic' if entry.is_epic else entry.kind.replace('_', ' ')}, {entry.status}",
         epic=entry.epic_id,

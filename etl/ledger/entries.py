@@ -27,7 +27,8 @@ where ($project is null or project = $project)
 _ORDER = "order by coalesce(completed_at, last_active_at) desc, project, id"
 _COUNTED = """
 select id, title, epic_id, is_epic, project, status, verification, coalesce(completed_at, last_active_at) as ts,
-    tokens_total, cost_usd, unpriced_responses, active_seconds, len(commits) as commits, shares
+    tokens_total, cost_usd, unpriced_responses, client_priced_responses, active_seconds, len(commits) as commits,
+    shares
 """
 _NAMED = """
 select *, id = $id as is_exact from ledger
@@ -96,6 +97,8 @@ class Entry(BaseModel):
     verification: str
     has_unbacked_test_claim: bool
     user: str | None = None
+    client_priced_responses: int = 0
+    incomplete_responses: int = 0
 
 
 class Totals(BaseModel):
@@ -130,6 +133,7 @@ class Stats(BaseModel):
     by_epic: list[EpicTotals]
     by_month: list[MonthTotals]
     by_user: list[UserTotals]
+    client_priced_responses: int = 0
 
 
 def ledger_entries(
@@ -204,6 +208,7 @@ def ledger_stats(
     by_user = [UserTotals(user=user, **_totals(group)) for user, group in users.items()]
     return Stats(
         by_user=sorted(by_user, key=lambda one: (-(one.cost_usd or 0), one.user or "")),
+        client_priced_responses=sum(row["client_priced_responses"] for row in found),
         totals=Totals(**_totals(found)),
         by_epic=sorted(by_epic, key=lambda one: (-(one.cost_usd or 0), one.epic_id, one.project or "")),
         by_month=[MonthTotals(month=month, **_totals(months[month])) for month in sorted(months, key=str)],

@@ -68,7 +68,7 @@ def export_ledger(
         homes[chosen] = here.worktree if here else Path(project or ".")
     by_folder: defaultdict[Path, list[Fields]] = defaultdict(list)
     skipped = set()
-    left_out = {"user"} if with_cost else {"user", "cost_usd", "unpriced_responses"}
+    left_out = {"user"} if with_cost else {"user", "cost_usd", "unpriced_responses", "client_priced_responses"}
     if out is not None:
         by_folder[Path(out).expanduser()] = []
     for row in found:
@@ -156,5 +156,7 @@ class _Folder:
 
     def _index_line(self, entry: Fields) -> dict[str, Any]:
         line = {name: entry.get(name) for name in _INDEXED if self.with_cost or name != "cost_usd"}
+        if self.with_cost and entry.get("client_priced_responses"):
+            line["client_priced_responses"] = entry["client_priced_responses"]
         line |= {"files_count": len(entry.get("files_changed", [])), "commits_count": len(entry.get("commits", []))}
         return line | {name: entry.get(name) for name in ("spec_path", "project") if name != "project" or name in entry}

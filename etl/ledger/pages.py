@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from etl.ledger.wording import UNBACKED, VERDICTS, dollars
+from etl.ledger.wording import CLIENT_FIGURE, UNBACKED, VERDICTS, marked_dollars
 from etl.text import CONTROL, markdown_block, markdown_line
 
 VERSION = 1
@@ -52,15 +52,19 @@ def epic_page(epic_id: str, title: str, members: list[tuple[Fields, str]]) -> st
     if has_cost:
         prices = [entry["cost_usd"] for entry in entries if entry["cost_usd"] is not None]
         front["cost_usd"] = round(sum(prices), 6) if prices else None
+    if from_client := sum(entry.get("client_priced_responses", 0) for entry in entries):
+        front["client_priced_responses"] = from_client
     front["commits_count"] = sum(len(entry["commits"]) for entry in entries)
     front["sessions"] = sorted({session for entry in entries for session in entry["sessions"]})
     table = [["Entry", "Title", "Status", "Tests", "Commits", "Tokens", "Cost"], ["---"] * 4 + ["---:"] * 3]
     for entry, name in members:
         link = f"[{markdown_line(entry['id'])}](../by-task/{name})"
         cells = [link, markdown_line(entry["title"]), entry["status"], entry["verification"]]
-        table.append([*cells, str(len(entry["commits"])), f"{entry['tokens_total']:,}", dollars(entry.get("cost_usd"))])
+        cost = marked_dollars(entry.get("cost_usd"), entry.get("client_priced_responses", 0))
+        table.append([*cells, str(len(entry["commits"])), f"{entry['tokens_total']:,}", cost])
     lines = [f"| {' | '.join(row if has_cost else row[:-1])} |" for row in table]
-    return _page(front, iter([f"# {markdown_line(title)}", "\n".join(lines)]))
+    footnotes = [f"\\{CLIENT_FIGURE}"] if from_client else []
+    return _page(front, iter([f"# {markdown_line(title)}", "\n".join(lines), *footnotes]))
 
 
 def front_matter(page: str) -> Fields | None:

@@ -1,4 +1,4 @@
-"""Rate cards for `archived.prices`, from genai-prices and the `[prices]` section of the config file."""
+"""Rate cards for `archived.prices`, from genai-prices, rules/tables/prices.toml and the config file's `[prices]`."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from etl.errors import EtlError
+from etl.parse.tables import table
 
 _MAKERS = ("anthropic", "openai", "google", "deepseek", "moonshotai", "zai", "minimax", "x-ai", "mistral")
 _RETIRED_FAST_MODE = {"claude-opus-4-6": 6.0, "claude-opus-4-7": 6.0}  # genai-prices lists only current offers.
@@ -134,6 +135,11 @@ def _listed() -> tuple[dict[str, list[Card]], dict[str, str]]:
                 spelling = getattr(clause, "equals", "") or (getattr(clause, "starts_with", "") if is_claude else "")
                 if spelling and not re.search(r"(@|-\d{4})$" if is_claude else "^$", spelling):
                     other_names.setdefault(_plain(spelling.lower()), name)
+    supplement = table("prices")
+    for name, rates in supplement["models"].items():
+        if name not in cards and name not in other_names:
+            own = _overridden([], Override.model_validate(rates))
+            cards[name] = [one._replace(us_factor=1.1, regional_factor=1.1, source=supplement["source"]) for one in own]
     return cards, {name: model for name, model in other_names.items() if name not in cards}
 
 

@@ -1,6 +1,8 @@
 """Tokens and estimated dollars, added up by period, project, model, session, agent or user."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
@@ -42,10 +44,20 @@ select
     case when count(*) = 0 then 0 else round(sum(dollars), 6) end as cost_usd,
     count(*) - count(dollars) as unpriced_responses,
     count(*) filter (not is_final) as incomplete_responses,
-    coalesce(round(sum(dollars) filter (not is_final), 6), 0) as incomplete_cost_usd
+    coalesce(round(sum(dollars) filter (not is_final), 6), 0) as incomplete_cost_usd,
+    count(*) filter (is_client_priced) as client_priced_responses
 from chosen
 group by rollup (key)
 order by is_total, {order}, key
+"""
+_WITHOUT_PRICE = """
+select
+    is_client_priced, model, coalesce(speed = 'fast', false) as is_fast, count(*) as responses,
+    sum(tokens_total) as tokens
+from usage
+where (cost_usd is null or is_client_priced) and ($project is null or project = $project)
+group by all
+order by tokens desc, model
 """
 
 
@@ -63,6 +75,7 @@ class Spending(BaseModel):
     unpriced_responses: int
     incomplete_responses: int
     incomplete_cost_usd: float
+    client_priced_responses: int = 0
 
 
 class CostReport(BaseModel):
@@ -94,22 +107,35 @@ def cost(
         chosen = select_project(con, project, all_projects)
         found = rows(con, query, {"project": chosen, **period, **({"zone": zone.key} if by in PERIODS else {})})
         *groups, total = map(Spending.model_validate, found)
-        unpriced = warnings(con, chosen) if total.unpriced_responses else []
+        unpriced = warnings(con, chosen) if total.unpriced_responses or total.client_priced_responses else []
     return CostReport(by=by, timezone=zone.key, project=chosen, rows=groups, total=total, warnings=unpriced)
 
 
 def warnings(con: DuckDBPyConnection, project: str | None = None) -> list[str]:
-    """One line that names the models without a price, if there are any."""
-    found = con.execute(
-        "select model, sum(responses), sum(tokens_total) from unpriced_models"
-        " where $project is null or project = $project group by all order by 3 desc, 1",
-        {"project": project},
-    ).fetchall()
-    if not found:
-        return []
-    named = [f"{model} ({count:,} response{'s' * (count != 1)}, {tokens:,} tokens)" for model, count, tokens in found]
-    more = f" and {len(named) - 8} more" if len(named) > 8 else ""
-    return [
-        f"no price is known for {', '.join(named[:8])}{more}; costs leave these unpriced responses out. "
-        f"Upgrade genai-prices, or give a price under [prices] in {config_path()}"
-    ]
+    """The models without a price, if there are any: what became of their cost, and how to give them one."""
+    found = rows(con, _WITHOUT_PRICE, {"project": project})
+    outcomes = {
+        False: "costs leave these unpriced responses out",
+        True: "their cost is the client's own figure, which is a guess if the client does not know the model either",
+    }
+    lines = []
+    for is_client_priced, outcome in outcomes.items():
+        if models := [row for row in found if row["is_client_priced"] == is_client_priced]:
+            more = f" and {len(models) - 8} more" if len(models) > 8 else ""
+            advice = next((_advice(row) for row in models if row["model"]), "")
+            lines.append(f"no price is known for {', '.join(map(_named, models[:8]))}{more}; {outcome}{advice}")
+    return lines
+
+
+def _named(row: dict[str, Any]) -> str:
+    name = (row["model"] or "(unnamed)") + " in fast mode" * row["is_fast"]
+    return f"{name} ({row['responses']:,} response{'s' * (row['responses'] != 1)}, {row['tokens']:,} tokens)"
+
+
+def _advice(row: dict[str, Any]) -> str:
+    name = json.dumps(row["model"], ensure_ascii=False)
+    rates = "input = IN, output = OUT" + ", fast_factor = TIMES" * row["is_fast"]
+    return (
+        f". To set a price, in dollars per million tokens, add `{name} = {{ {rates} }}` under [prices.models] in "
+        f'{config_path()}; if it is another name of a known model, add `{name} = "MODEL"` under [prices.aliases]'
+    )

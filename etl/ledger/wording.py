@@ -7,6 +7,11 @@ VERDICTS = {
     "none": "no test run with a known result",
 }
 UNBACKED = "The agent said that tests pass, but no passing run backs it."
+CLIENT_FIGURE = "* includes the client's own figure for a model with no known price."
+
+
+def marked_dollars(amount: float | None, client_priced_responses: int) -> str:
+    return "* " * bool(client_priced_responses) + dollars(amount)
 
 
 def dollars(amount: float | None) -> str:

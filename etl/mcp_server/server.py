@@ -36,6 +36,7 @@ _LEDGER_SUMMARY = {
     "completed_at",
     "tokens_total",
     "cost_usd",
+    "client_priced_responses",
     "verification",
 }
 

@@ -9,10 +9,10 @@ from etl.read.authors import classify, tagged
 from etl.read.giant import full_length
 from etl.read.sink import MAIN, Sink, label
 from etl.read.state import remember
-from etl.read.usage import Counts, chain_of, counts_of, raw_usage, readable_counts, side_iterations
+from etl.read.usage import Counts, chain_of, counts_of, fallback_model, raw_usage, readable_counts, side_iterations
 from etl.read.values import clean, clean_json, count_of, digest, hex_of, object_of, text_of
 
-SILENT_BLOCKS = ("image", "document", "redacted_thinking", "server_tool_use", "tool_reference")
+SILENT_BLOCKS = ("image", "document", "redacted_thinking", "server_tool_use", "tool_reference", "fallback")
 BEADS_COMMAND = re.compile(r"(?:^|[\s;&|(])bd ")
 NOTIFIED_EXIT_CODE = re.compile(r"exit code (\d{1,9})")
 OWN_RESULT, POLLED, NOTIFIED, PENDING = range(4)
@@ -88,7 +88,8 @@ def read_usage(
     observation = (sink.thread_key, key, usage, stop_reason)
     if observation != sink.last_usage:
         sink.last_usage = observation
-        emit("", kind, model, counts, searches, float(cost) if type(cost) in (int, float) else None, raw_usage(usage))  # type: ignore[arg-type]
+        reported = float(cost) if type(cost) in (int, float) else None  # type: ignore[arg-type]
+        emit("", kind, fallback_model(usage) or model, counts, searches, reported, raw_usage(usage))
         sink.occurrence(api_id)
     for number, side, iteration in side_iterations(usage) if usage.get("iterations") else ():
         if side:

@@ -5,11 +5,11 @@ from typing import Any
 
 import orjson
 
-from etl.read.values import clean_json, count_of, object_of
+from etl.read.values import clean_json, count_of, object_of, text_of
 
 Counts = tuple[int, int, int, int, int]  # input, output, cache write, the 1-hour part of it, cache read
 
-# The top-level counts already hold the main model's turns. These two kinds are billed beside them.
+# The top-level counts already hold the answering model's turns. These two kinds are billed beside them.
 SIDE_ITERATIONS = {"advisor_message": "advisor", "compaction": "compaction"}
 MAIN_ITERATIONS = ("message", "fallback_message")
 FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -68,10 +68,31 @@ def chain_of(previous: list[Any] | None, api_id: str, counts: Counts, record_id:
     return [api_id, inputs, record_id, final, False]
 
 
-def side_iterations(usage: dict[str, Any]) -> Iterator[tuple[int, str | None, dict[str, Any]]]:
-    """Each iteration that the top level does not cover, with its kind: None for one that is not known."""
+def _iterations(usage: dict[str, Any]) -> list[dict[str, Any]]:
     iterations = usage.get("iterations")
-    for number, iteration in enumerate(iterations if type(iterations) is list else ()):
-        kind = object_of(iteration).get("type", "message")
+    return [object_of(iteration) for iteration in iterations] if type(iterations) is list else []
+
+
+def fallback_model(usage: dict[str, Any]) -> str | None:
+    """The model that took a request over. The top-level counts are its own, though a stream names the first model."""
+    fallbacks = [one for one in _iterations(usage) if one.get("type") == "fallback_message"]
+    return text_of(fallbacks[-1].get("model")) if fallbacks else None
+
+
+def side_iterations(usage: dict[str, Any]) -> Iterator[tuple[int, str | None, dict[str, Any]]]:
+    """Each billed iteration that the top level does not cover, with its kind: None for one that is not known."""
+    iterations = _iterations(usage)
+    kinds = [one.get("type", "message") for one in iterations]
+    for number, kind in enumerate(kinds):
         if kind not in MAIN_ITERATIONS:
-            yield number, SIDE_ITERATIONS.get(str(kind)), iteration
+            yield number, SIDE_ITERATIONS.get(str(kind)), iterations[number]
+    if "fallback_message" not in kinds:
+        return
+    outputs = {n: readable_counts(one)[1] for n, one in enumerate(iterations) if kinds[n] in MAIN_ITERATIONS}
+    if sum(outputs.values()) <= readable_counts(usage)[1]:
+        return  # The top level has added up all attempts.
+    last, answerer = max(n for n in outputs if kinds[n] == "fallback_message"), fallback_model(usage)
+    for number, output in outputs.items():
+        # An attempt that was declined before any output is free.
+        if number < last and output and (answerer is None or iterations[number].get("model") != answerer):
+            yield number, "attempt", iterations[number]

@@ -21,6 +21,8 @@ EVENT_ID = """if(kind = 'summary', concat('summary ', value ->> 'leafUuid'), con
 ))"""
 # Some gateways give every response the same id, so only one with a request id is known by it.
 RESPONSE_ID = "if(has_request_id, api_id, replace(response_key, ' ', ':'))"
+# An attempt or an advisor's turn is numbered within its response.
+_WHOLE_RESPONSE_ID = f"regexp_replace({RESPONSE_ID}, '#[0-9]+$', '')"
 _READS_TOUCHED = IS_TOUCHED.replace("session_id", "(state ->> 'session')", 1)
 _READS_WHOLE = IN_SESSION.replace("session_id", "(state ->> 'session')", 1)
 _ABOUT = "value ->> 'leafUuid', value ->> 'action_id'"
@@ -28,7 +30,7 @@ ARCHIVED = {
     "messages": f"{IN_SESSION} or {has_id('message_id')}",
     "calls": f"{IN_SESSION} or {has_id('action_id')}",
     "results": f"{IN_SESSION} or {has_id('action_id')}",
-    "usage": f"{IN_SESSION} or {has_id(RESPONSE_ID)}",
+    "usage": f"{IN_SESSION} or {has_id(RESPONSE_ID)} or {has_id(_WHOLE_RESPONSE_ID)}",
     "events": f"{IN_SESSION} or {has_id(EVENT_ID)} or {has_id(_ABOUT)}",
     "occurrences": IN_SESSION,
     "session_sources": IN_SESSION,

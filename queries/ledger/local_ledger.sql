@@ -15,6 +15,8 @@ spend_by_model as (
         usage.model,
         count(*) as responses,
         count(*) - count(cost_usd) as unpriced_responses,
+        count(*) filter (is_client_priced) as client_priced_responses,
+        count(*) filter (not usage.is_final) as incomplete_responses,
         sum(input_tokens) as input_tokens,
         sum(output_tokens) as output_tokens,
         sum(cache_write_tokens) as cache_write_tokens,
@@ -267,7 +269,9 @@ select
             and effort.last_edit is not null then 'stale'
         else effort.last_test.result
     end as verification,
-    coalesce(effort.is_claim_unbacked, false) as has_unbacked_test_claim
+    coalesce(effort.is_claim_unbacked, false) as has_unbacked_test_claim,
+    coalesce(spend.client_priced_responses, 0) as client_priced_responses,
+    coalesce(spend.incomplete_responses, 0) as incomplete_responses
 from titled
 left join spend using (project, id)
 left join learned using (project, id)

@@ -5,6 +5,7 @@ select
     coalesce(sum(tokens_total), 0) as tokens,
     sum(cost_usd) as cost_usd,
     count(*) - count(cost_usd) as unpriced_responses,
+    count(*) filter (is_client_priced) as client_priced_responses,
     count(*) filter (not is_final) as incomplete_responses,
     count(distinct session_id) as sessions,
     count(distinct project) as projects,

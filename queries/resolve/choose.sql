@@ -128,7 +128,9 @@ merged as (
             output_tokens: output_tokens, input_tokens: input_tokens, cache_write_tokens: cache_write_tokens,
             cache_write_1h_tokens: cache_write_1h_tokens, cache_read_tokens: cache_read_tokens
         }) as largest,
-        max(api_id) as api_id, max(kind) as kind, max(model) as model, max(web_searches) as counted_searches,
+        max(api_id) as api_id, max(kind) as kind, max(web_searches) as counted_searches,
+        -- After a fallback, only the last line names the model that answered.
+        arg_max(model, (stop_reason is not null, output_tokens, model)) as model,
         min(speed) as speed, max(geo) as geo, max(service_tier) as service_tier, max(stop_reason) as stop_reason,
         max(reported_cost_usd) as reported_cost_usd
     from identified

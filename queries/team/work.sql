@@ -7,6 +7,8 @@ with spend_by_model as (
     select
         sent.store_id, sent.sent_project, sent.project, sent."user", coalesce(entry_id, sent.session_id) as id,
         usage.model, count(*) as responses, count(*) - count(cost_usd) as unpriced_responses,
+        count(*) filter (is_client_priced) as client_priced_responses,
+        count(*) filter (not usage.is_final) as incomplete_responses,
         sum(usage.input_tokens) as input_tokens, sum(usage.output_tokens) as output_tokens,
         sum(usage.cache_write_tokens) as cache_write_tokens, sum(usage.cache_read_tokens) as cache_read_tokens,
         sum(cost_usd::decimal(38, 10)) as cost_usd, min(usage.ts) as first_at, max(usage.ts) as last_at,
@@ -52,6 +54,7 @@ select
     round(coalesce(sent.active_seconds, 0) * fraction)::bigint as active_seconds,
     round(coalesce(sent.iterations, 0) * fraction)::bigint as iterations,
     spend.responses, spend.unpriced_responses, spend.input_tokens, spend.output_tokens, spend.cache_write_tokens,
+    spend.client_priced_responses, spend.incomplete_responses,
     spend.cache_read_tokens, if(spend.id is null, 0, spend.cost_usd) as cost_usd, spend.models,
     coalesce(sent.sessions, spend.sessions) as sessions
 from sent

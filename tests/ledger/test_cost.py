@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from datetime import UTC, datetime
 
@@ -11,6 +12,8 @@ from tests.transcripts import Transcript
 NOTHING = {"input_tokens": 0, "output_tokens": 0, "cache_creation_input_tokens": 0, "cache_read_input_tokens": 0}
 IN = {"input_tokens": 10_000}
 SPLIT = {"ephemeral_5m_input_tokens": 4000, "ephemeral_1h_input_tokens": 6000}
+MIX = {"input_tokens": 1234, "output_tokens": 777, "cache_read_input_tokens": 56_789}
+MIX |= {"cache_creation": {"ephemeral_5m_input_tokens": 4321, "ephemeral_1h_input_tokens": 2345}}
 # name: (model, usage, dollars, day)
 CASES = {
     "dated": ("claude-sonnet-4-5-20250929", IN | {"output_tokens": 1000}, 0.045),
@@ -31,6 +34,11 @@ CASES = {
     "undated-arn": ("arn:aws:bedrock:eu-west-1:1:inference-profile/global.anthropic.claude-opus-4-6-v1", IN, 0.05),
     "vertex": ("claude-3-5-sonnet-v2@20241022", IN, 0.03),
     "wide": ("claude-opus-4-7[1m]", IN, 0.05),
+    # What client 2.1.358 reported for the same usage.
+    "supplement": ("claude-opus-5-6", MIX, 0.072199),
+    "supplement-fast": ("claude-opus-5-6", MIX | {"speed": "fast"}, 0.144398),
+    "supplement-us": ("claude-sonnet-5-6", MIX | {"inference_geo": "us"}, 0.039709),
+    "supplement-long": ("claude-sonnet-5-6[1m]", MIX | {"cache_read_input_tokens": 900_000}, 0.1204205),
     "near-match": ("claude-opus-4-50", IN, None),
     "variant": ("claude-sonnet-4-5-turbo", IN, None),
     "no-fast-price": ("claude-haiku-4-5", IN | {"speed": "fast"}, None),
@@ -56,7 +64,7 @@ def by_session(db):
 
 
 def test_each_response_has_the_price_of_its_model_day_size_and_mode(db):
-    assert by_session(db) == pytest.approx({name: case[2] for name, case in CASES.items()})
+    assert by_session(db) == pytest.approx({name: case[2] for name, case in CASES.items()}, abs=1e-6)
 
 
 def test_cards_agree_with_genai_prices_for_every_claude_model():
@@ -135,6 +143,15 @@ def test_overrides_correct_history_without_a_run(db, tmp_path, config_file):
     config_file.write_text('[prices.aliases]\nmine = "claude-nothing"')
     with pytest.raises(EtlError, match="has no price"):
         etl.cost(db=own)
+
+
+def test_the_advice_for_an_unpriced_model_gives_it_a_price(db, tmp_path, config_file):
+    own, lines = shutil.copytree(db.parent, tmp_path / "store") / db.name, ["[prices.models]"]
+    for _ in range(sum(case[2] is None for case in CASES.values())):
+        [warning] = etl.cost(db=own).warnings
+        lines.append(re.sub(r"= (IN|OUT|TIMES)\b", "= 2", warning.split("`")[1]))
+        config_file.write_text("\n".join(lines))
+    assert etl.cost(db=own).warnings == []
 
 
 def test_known_total_of_the_current_client(current_db):

@@ -2,9 +2,11 @@
 
 import copy
 
+import duckdb
 import pytest
 
 import etl
+from etl.store import migrations
 from tests.read.archive import Archive
 from tests.transcripts import Transcript
 
@@ -55,6 +57,36 @@ def iterations(session):
     line(session, iterations=[*turns, {"type": "novel", "output_tokens": 1000}])
 
 
+def attempt(model, output, type="message"):
+    return {"type": type, "model": model, "input_tokens": 5, "output_tokens": output, "cache_creation_input_tokens": 3}
+
+
+ANSWER = attempt("second", 20, "fallback_message")
+
+
+def fallback(session):
+    line(session, stop=None, output_tokens=2)["message"]["model"] = "tried-first"
+    for _ in range(2):
+        line(session, iterations=[attempt("tried-first", 6), ANSWER])["message"]["model"] = "tried-first"
+
+
+def fallback_before_output(session):
+    line(session, iterations=[attempt("first", 0), ANSWER])
+
+
+def fallback_with_server_tools(session):
+    turns = [attempt("first", 3), attempt("first", 4), attempt("second", 9), ANSWER]
+    line(session, output_tokens=29, iterations=turns)
+
+
+def fallback_added_up(session):
+    line(session, output_tokens=26, iterations=[attempt("first", 6), ANSWER])
+
+
+def fallback_with_odd_iterations(session):
+    line(session, iterations=[None, attempt("first", "many"), attempt("first", 8), ANSWER])
+
+
 def synthetic(session):
     line(session)["message"]["model"] = "<synthetic>"
 
@@ -88,6 +120,11 @@ OUTPUT_TOKENS = {
     relay: [20, 20, 20],
     side_question: [20, 20],
     iterations: [7, 20],
+    fallback: [6, 20],
+    fallback_before_output: [20],
+    fallback_with_server_tools: [3, 4, 29],
+    fallback_added_up: [26],
+    fallback_with_odd_iterations: [8, 20],
     synthetic: [],
     null_counts: [0],
     only_in_progress: [20],
@@ -115,6 +152,32 @@ def test_responses(archive, case):
 
 def test_a_count_that_may_be_short_is_marked(archive):
     assert archive.column("select session_id from responses where kind = 'message' and not is_final") == ["never_final"]
+
+
+def test_each_attempt_is_under_its_own_model(archive):
+    found = archive.rows("select kind, model from responses where session_id = 'fallback' order by 1")
+    assert found == [("attempt", "tried-first"), ("message", "second")]
+
+
+def test_a_store_of_format_1_gets_its_attempts_without_the_transcripts(tmp_path):
+    for case in OUTPUT_TOKENS:
+        session = Transcript(case.__name__)
+        case(session)
+        session.save(tmp_path / "projects")
+    etl.run(tmp_path / "projects", tmp_path / "new.duckdb")
+    with duckdb.connect(tmp_path / "old.duckdb") as con:
+        con.execute(f"attach '{tmp_path / 'new.duckdb'}' as new")
+        for script in sorted(migrations.steps()[0].glob("*.sql")):
+            con.execute(script.read_text("utf-8"))
+        migrations.set_setting(con, "format", "1")
+        con.execute(
+            "insert into archived.usage select * replace (if(model = 'second', 'first', model) as model)"
+            " from new.archived.usage where kind <> 'attempt'"
+        )
+        migrations.migrate(con, "old")
+        query = "select distinct * exclude (line, ts, clock) from {}archived.usage order by all"
+        assert con.execute(query.format("")).fetchall() == con.execute(query.format("new.")).fetchall()
+        assert con.execute("from archived.usage where kind = 'attempt'").fetchall()
 
 
 def test_an_unknown_iteration_is_reported(archive):
