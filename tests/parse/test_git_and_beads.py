@@ -218,6 +218,11 @@ def test_filtered_output(output, outcome, expected):
     assert made("git commit -m One", "git commit -m Two", "git log", output=output, outcome=outcome) == expected
 
 
+@pytest.mark.parametrize("command", ["git commit -q", "git merge --no-ff f"])
+def test_a_message_in_a_here_string(command):
+    assert made(f"{command} -m @'\nOne\n\nWhy\n'@", "git log", output="1111111 One") == [("1111111", "One")]
+
+
 def test_a_filtered_pull_request():
     (request,) = pull_requests([call("gh pr create", output="ok created #7 https://x.y/a/b/pull/7")])
     assert request.url == "https://x.y/a/b/pull/7"

@@ -1,5 +1,6 @@
 """Shell calls that ran certain programs, with their parsed commands, and a reader of command-line options."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -90,3 +91,8 @@ def git_subcommand(command: Command) -> tuple[str, list[str]]:
     while at < len(args) and args[at].startswith("-"):
         at += 2 if args[at] in ("-C", "-c", "--git-dir", "--work-tree", "--namespace") else 1
     return (args[at], args[at + 1 :]) if command.program == "git" and at < len(args) else ("", [])
+
+
+def joined_message(parts: list[str]) -> str:
+    """A message from its paragraphs. Shell quoting leaves the @ signs of a PowerShell here-string on them."""
+    return "\n\n".join(re.sub(r"\A@\r?\n|\n@\Z", "", part).strip() for part in parts).strip()

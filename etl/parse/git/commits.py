@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from etl.ledger.trailers import task_of
-from etl.parse.git.calls import Call, git_subcommand, read_arguments
+from etl.parse.git.calls import Call, git_subcommand, joined_message, read_arguments
 from etl.parse.git.languages import ERROR, NOTHING_TO_COMMIT
 from etl.parse.git.merges import as_asked, merge_messages
 from etl.parse.git.summary import Summary, summaries
@@ -73,7 +73,7 @@ def messages(call: Call) -> list[Asked]:
             if given.has("-F", "--file") and command.stdin:
                 parts.append(command.stdin)
             parts += [re.sub(r"^([\w-]+)=", r"\1: ", trailer) for trailer in given.values("--trailer")]
-            asked.append(Asked(command.position, "\n\n".join(part.strip() for part in parts).strip(), staged))
+            asked.append(Asked(command.position, joined_message(parts), staged))
             staged = []
     return asked
 

@@ -2,7 +2,7 @@
 
 import re
 
-from etl.parse.git.calls import Call, git_subcommand, read_arguments
+from etl.parse.git.calls import Call, git_subcommand, joined_message, read_arguments
 from etl.parse.git.languages import ERROR, NOT_MERGED
 
 _VALUED = {"-m", "--message", "-F", "--file", "-s", "--strategy", "-X", "--strategy-option", "--into-name", "--depth"}
@@ -26,7 +26,7 @@ def merge_messages(call: Call) -> list[str]:
             parts.append(command.stdin or "")
         source = given.operands if name == "merge" else given.operands[1:] or [call.branch or ""]
         default = f"Merge branch '{source[0]}'" if len(source) == 1 else ""
-        asked.append(("\n\n".join(part.strip() for part in parts) if parts else default, given.has("--no-ff")))
+        asked.append((joined_message(parts) if parts else default, given.has("--no-ff")))
     made = len(re.findall("^Merge made by ", call.output, re.MULTILINE))
     forced = [message for message, is_forced in asked if is_forced]
     if made >= len(asked):
