@@ -1,8 +1,9 @@
 """Commands that add, review, look up and exchange knowledge."""
 
+import re
 import sys
 from pathlib import Path
-from textwrap import indent
+from textwrap import indent, shorten
 from typing import TYPE_CHECKING
 
 import click
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _ENTRY_COLUMNS = ("key", "status", "type", "confidence", "content")
 _MOST_SKIPPED_SHOWN = 20
+_LONGEST_SHOWN = 300
 _LONGEST_INPUT = 64 << 20
 
 
@@ -171,7 +173,18 @@ def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
     note(f"\nReviewed {done} of {len(entries)}. `etl export knowledge` brings knowledge.jsonl up to date.")
 
 
-@click.command()
+def _short(text: str) -> str:
+    return shorten(text, _LONGEST_SHOWN, placeholder=" …")
+
+
+class _TakesAnyText(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """An error such as "--- FAIL: TestX" or "-bash: x" starts with a dash, but no option has its shape."""
+        texts = [] if "--" in args else [arg for arg in args if re.match(r"---|-[^=]*[\s:]", arg)]
+        return super().parse_args(ctx, [*(arg for arg in args if arg not in texts), "--", *texts] if texts else args)
+
+
+@click.command(cls=_TakesAnyText)
 @click.argument("error", required=False)
 @click.option("--limit", type=click.IntRange(min=1), default=5, show_default=True, help="How many fixes to show.")
 @project_options
@@ -180,7 +193,7 @@ def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
 def fix(error: str | None, limit: int, project: Path | None, all_projects: bool, format: str, db: Path | None) -> None:
     """Show how this error was fixed before.
 
-    ERROR is an error line or a command's whole output, and is read from standard input when left out. Its paths,
+    ERROR is an error line or a command's whole output, and is read from standard input when left out. Its folders,
     line numbers and addresses do not matter. A fix counts when the command that had failed passed after it.
     """
     from etl.knowledge.fix_search import FIELDS, search_fixes
@@ -194,9 +207,11 @@ def fix(error: str | None, limit: int, project: Path | None, all_projects: bool,
         day = f"{found['ts']:%Y-%m-%d}" if found["ts"] else "undated"
         say(f"{day}  {found['project']}  session {found['session_id']}")
         say(f"  error:  {found['error']}")
+        if found["is_silenced"]:
+            say("  beware: this change silences the check, and may mend nothing")
         if found["files"]:
-            say(f"  files:  {', '.join(found['files'])}")
-        say(f"  passed: {' '.join(found['command'].split())}\n\n{indent(found['diff'], '    ')}\n")
+            say(f"  files:  {_short(', '.join(found['files']))}")
+        say(f"  passed: {_short(found['command'])}\n\n{indent(found['diff'], '    ')}\n")
     if not fixes:
         elsewhere = not all_projects and search_fixes(text, limit=1, db=db, all_projects=True)
         note("No proven fix of this error" + (" here, but --all-projects finds one." if elsewhere else "."))

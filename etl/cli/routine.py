@@ -78,7 +78,7 @@ def remove_hooks(user: bool, project: Path | None, git: bool, db: Path | None) -
 def hook(event: str, db: Path | None) -> None:
     """Answer a Claude Code event, given as JSON on stdin. Always exits 0.
 
-    EVENT is SessionStart, SubagentStart, PostToolUseFailure, SubagentStop or SessionEnd.
+    EVENT is SessionStart, SubagentStart, PostToolUse, PostToolUseFailure, SubagentStop or SessionEnd.
     `etl hooks install` has Claude Code call this.
     """
     from etl.hooks.events import main

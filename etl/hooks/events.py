@@ -10,10 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from etl.store.paths import StorePaths, locate
-
 _LARGEST_EVENT = 32 << 20
-_LONGEST_ERROR = 10_000  # Claude Code cuts errors at this length too.
 _USAGE = "Usage: etl hook EVENT [--db PATH] < event.json. `etl hook --help` lists the events."
 
 
@@ -26,7 +23,7 @@ def main(argv: list[str]) -> None:
         else:
             event = json.loads(sys.stdin.buffer.read(_LARGEST_EVENT).decode("utf-8-sig", "replace").strip() or "{}")
             name = name or event.get("hook_event_name", "")
-            if context := _answer(name, event, locate(db)):
+            if context := _answer(name, event, db):
                 output = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
                 # Not through sys.stdout: what a closed pipe left in its buffer would change the exit status.
                 with open(sys.stdout.fileno(), "w", closefd=False) as out:
@@ -46,30 +43,34 @@ def _arguments(argv: list[str]) -> tuple[str, Path | None]:
     return name, db
 
 
-def _answer(name: str, event: dict[str, Any], paths: StorePaths) -> str:
+def _answer(name: str, event: dict[str, Any], db: Path | None) -> str:
     if name in ("SessionEnd", "SubagentStop"):
-        _hand_over(event, paths)
+        _hand_over(event, db)
         return ""
     cwd = Path(event.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()).absolute()
     if name in ("SessionStart", "SubagentStart"):
         from etl.hooks.briefing import notes
+        from etl.store.paths import locate
 
-        return notes(paths, cwd)
-    if name == "PostToolUseFailure":
+        return notes(locate(db), cwd)
+    if name in ("PostToolUse", "PostToolUseFailure"):
+        from etl.hooks.failures import hidden_failures, reported_failures
+
+        if not (found := hidden_failures(event) if name == "PostToolUse" else reported_failures(event)):
+            return ""
         from etl.hooks.fixes import proven_fix
 
-        error = "" if event.get("is_interrupt") else str(event.get("error") or "")
-        if len(error) > _LONGEST_ERROR:
-            error = f"{error[: _LONGEST_ERROR // 2]}\n{error[-_LONGEST_ERROR // 2 :]}"
-        return proven_fix(paths, cwd, error) if error else ""
+        return proven_fix(db, cwd, found)
     print(f'etl hook: there is nothing to do for "{name}".\n{_USAGE}', file=sys.stderr)
     return ""
 
 
-def _hand_over(event: dict[str, Any], paths: StorePaths) -> None:
+def _hand_over(event: dict[str, Any], db: Path | None) -> None:
     from etl.hooks.launch import start_drain
     from etl.hooks.queue import enqueue
+    from etl.store.paths import locate
 
+    paths = locate(db)
     named = [event.get("transcript_path"), event.get("agent_transcript_path")]
     transcripts = [Path(name).expanduser() for name in named if name and isinstance(name, str)]
     if len(transcripts) == 1:  # The session's folder has the subagents that the event does not name.

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,8 @@ from etl.errors import EtlError
 from etl.files import read_text, write_atomic
 from etl.hooks.launch import etl_command
 
-EVENTS = ("SessionStart", "SubagentStart", "PostToolUseFailure", "SubagentStop", "SessionEnd")
+EVENTS = ("SessionStart", "SubagentStart", "PostToolUse", "PostToolUseFailure", "SubagentStop", "SessionEnd")
+_MATCHERS = {"PostToolUse": {"matcher": "Bash|PowerShell"}}
 _TIMEOUT_SECONDS = 5
 _OURS = re.compile(rf" -P -m etl hook (?:{'|'.join(EVENTS)}) --db ")
 
@@ -31,9 +31,10 @@ def install(file: Path, db: Path) -> bool:
     text, settings = _load(file)
     _drop_ours(settings)
     for event in EVENTS:
-        handler = {"type": "command", "command": shlex.join(etl_command("hook", event, db=db))}
-        groups = settings.setdefault("hooks", {}).setdefault(event, [])
-        groups.append({"hooks": [{**handler, "timeout": _TIMEOUT_SECONDS}]})
+        # With `args` the client starts no shell, so a path needs no quoting on any system.
+        program, *args = etl_command("hook", event, db=db)
+        handler = {"type": "command", "command": program, "args": args, "timeout": _TIMEOUT_SECONDS}
+        settings.setdefault("hooks", {}).setdefault(event, []).append({**_MATCHERS.get(event, {}), "hooks": [handler]})
     return _save(file, settings, text)
 
 
@@ -77,7 +78,11 @@ def _drop_ours(settings: Settings) -> None:
 
 
 def _is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and _OURS.search(str(handler.get("command"))) is not None
+    """Release 1 wrote the whole command line into `command`."""
+    if not isinstance(handler, dict):
+        return False
+    args = handler["args"] if isinstance(handler.get("args"), list) else []
+    return _OURS.search(" ".join(map(str, [handler.get("command"), *args]))) is not None
 
 
 def _save(file: Path, settings: Settings, before: str) -> bool:

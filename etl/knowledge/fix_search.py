@@ -2,31 +2,29 @@
 
 import difflib
 import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from etl.errors import EtlError
 from etl.knowledge.wording import valid_text
-from etl.parse.signatures import signatures
+from etl.parse.output.errors import failures
+from etl.parse.signatures import Failure, likeness, reduced
 from etl.projects import select_project
 from etl.store.reading import connect, rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-FIELDS = ("ts", "project", "error", "command", "change", "files", "diff", "signature", "session_id")
-_MOST_DIFF_LINES = 60
+FIELDS = ("ts", "project", "error", "command", "change", "files", "diff", "signature", "session_id", "is_silenced")
+_FIRST_DIFF_LINES = 40
+_LATER_DIFF_LINES = 12
+_FEWEST_LINES_OF_A_CHANGE = 8
+_LONGEST_LINE = 200
+_SHORTEST_PART = 12
 
-# Part of an error finds the whole, when it is long enough to mean something.
-_MATCHING = """
-select f.*, f.signature = wanted.signature as is_exact
-from fixes as f
-join (select unnest($signatures) as signature) as wanted
-    on f.signature = wanted.signature or (length(wanted.signature) >= 12 and contains(f.signature, wanted.signature))
-where $project is null or f.project = $project
-qualify row_number() over (partition by f.failure_id order by is_exact desc, f.signature) = 1
-order by is_exact desc, f.ts desc, f.failure_id
-limit $limit
+_FIXES = """
+select * from fixes where $project is null or project = $project order by is_silenced, ts desc, failure_id, signature
 """
 
 
@@ -43,30 +41,48 @@ def search_fixes(
         raise EtlError("the error text is empty; give it as an argument or on standard input")
     if limit < 1:
         raise EtlError("the limit must be 1 or more")
-    wanted = [signature for signature, _ in signatures(valid_text(error))]
     with connect(db) as con:
-        values = {
-            "signatures": wanted,
-            "project": select_project(con, project, all_projects),
-            "limit": min(limit, 2**31),
-        }
-        found = rows(con, _MATCHING, values) if wanted else []
-        return [{name: _diff(con, row) if name == "diff" else row[name] for name in FIELDS} for row in found]
+        known = rows(con, _FIXES, {"project": select_project(con, project, all_projects)})
+        found = _matching(valid_text(error).strip(), known)[:limit]
+        for number, fix in enumerate(found):
+            fix["diff"] = _diff(con, fix, _LATER_DIFF_LINES if number else _FIRST_DIFF_LINES)
+    return [{name: fix[name] for name in FIELDS} for fix in found]
 
 
-def _diff(con: "DuckDBPyConnection", fix: dict[str, Any]) -> str:
+def _matching(text: str, fixes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The fixes of the very errors in the text; failing that, of errors that a one-line text is part of."""
+    asked = failures(text)
+    known = [
+        (fix, Failure(fix["signature"], fix["error"], *(fix[part] for part in Failure._fields[2:]))) for fix in fixes
+    ]
+    found = [fix for fix, old in known if text in old[:2] or any(likeness(new, old) for new in asked)]
+    if not found and "\n" not in text and len(text) >= _SHORTEST_PART:
+        forms = {text, reduced(text, keeps_numbers=True), *(new.signature for new in asked)}
+        parts = [form for form in forms if len(form) >= _SHORTEST_PART]
+        holds = re.compile("|".join(rf"(?<!\w){re.escape(part)}(?!\w)" for part in parts)).search
+        found = [fix for fix, old in known if holds(old.signature) or holds(old.line)]
+    by_pass: dict[str, dict[str, Any]] = {}
+    for fix in found:
+        by_pass.setdefault(fix["pass_id"], fix)
+    return list(by_pass.values())
+
+
+def _diff(con: "DuckDBPyConnection", fix: dict[str, Any], room: int) -> str:
     """The changes in order, as a diff without line numbers: a transcript has only the changed passages."""
     lines, shown = [], None
     query = "select path, command, input from fix_steps where failure_id = ? and role = 'changed' order by seq"
-    for path, command, arguments in con.execute(query, [fix["failure_id"]]).fetchall():
+    changes = con.execute(query, [fix["failure_id"]]).fetchall()
+    for path, command, arguments in changes:
         if path is None:
-            lines.append(f"$ {command}")
+            lines.append(f"$ {' '.join(command.split())}")
         else:
             name = max((file for file in fix["files"] if path.endswith(file)), key=len, default=path)
             lines += [] if path == shown else [f"--- {name}", f"+++ {name}"]
-            lines += _hunks(json.loads(arguments or "{}"))
+            lines += _cut(_hunks(json.loads(arguments or "{}")), max(room // len(changes), _FEWEST_LINES_OF_A_CHANGE))
         shown = path
-    return "\n".join(lines)
+    return "\n".join(
+        line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in _cut(lines, room + 3)
+    )
 
 
 def _hunks(arguments: dict[str, Any]) -> list[str]:
@@ -77,6 +93,8 @@ def _hunks(arguments: dict[str, Any]) -> list[str]:
         new = str(edit.get("new_string") or edit.get("content") or edit.get("new_source") or "")
         hunks = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm=""))[2:]
         lines += ["@@" if line.startswith("@@") else line for line in hunks]
-    if len(lines) > _MOST_DIFF_LINES:
-        return [*lines[:_MOST_DIFF_LINES], f"… {len(lines) - _MOST_DIFF_LINES} more lines"]
     return lines
+
+
+def _cut(lines: list[str], most: int) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"… {len(lines) - most} more lines"]

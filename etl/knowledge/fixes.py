@@ -9,7 +9,10 @@ from etl.knowledge.fix_search import search_fixes
 
 
 class Fix(BaseModel):
-    """`command` failed with `error`, `change` followed, and the same command passed at `ts`."""
+    """`command` failed with `error`, `change` followed, and the same command passed at `ts`.
+
+    `is_silenced`: the change turned the check off, and mended nothing.
+    """
 
     ts: datetime | None
     project: str | None
@@ -20,6 +23,7 @@ class Fix(BaseModel):
     diff: str
     signature: str
     session_id: str
+    is_silenced: bool = False
 
 
 def find_fixes(

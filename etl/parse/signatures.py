@@ -1,82 +1,108 @@
-"""Error lines of a text, each reduced to a signature that is the same wherever and whenever the error occurs."""
+"""A failure's signature, which is the same wherever and whenever it occurs and differs from that of any other."""
 
 import re
-from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
-from etl.parse.tables import table
+from etl.parse.tables import pattern, table
 
 MAX_SIGNATURES = 5
-MAX_LINE_CHARACTERS = 400
-MAX_TEXT_CHARACTERS = 200_000
+STEP = " > "
+"""Between the parts of a test's name."""
+DETAIL = " | "
+"""Between the lines of a message."""
 
-_FEW_LINES = 4
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_LONGEST_PART = 240
+_HAS_WORD = re.compile(r"(?<![<\w])[^\W\d]{3}").search
+
+
+class Failure(NamedTuple):
+    """One error. A filter may have cut any of the parts from the output, which leaves them empty."""
+
+    signature: str
+    line: str
+    message: str = ""
+    subject: str = ""
+    """The test that failed; else the file, function or host that the error is about."""
+    runner: str = ""
+    place: str = ""
+    """The file name, line and column at which a test failed."""
+
+
+def signed(line: str, message: str, subject: str = "", runner: str = "", place: str = "") -> Failure | None:
+    """The failure with these parts, unless they could be those of any other."""
+    # What a test says is told apart by its values. An exception that names its cause is the same in every test.
+    is_own = pattern("errors", "exception").match(_replaced(message, "lead_ins")) or not runner
+    is_assertion = not is_own or pattern("errors", "assertion").search(message)
+    message = reduced(message, keeps_numbers=bool(is_assertion))
+    subject = subject[-_LONGEST_PART:]
+    if runner and (is_assertion or needs_subject(message)):
+        where = subject or ("" if message else place)
+        signature = ": ".join(filter(None, [where and f"FAIL {where}", message]))
+    else:
+        signature = f"{subject}: {message}" if subject and needs_subject(message) else message
+    return Failure(signature, line, message, subject, runner, place) if _HAS_WORD(signature) else None
+
+
+def reduced(message: str, *, keeps_numbers: bool = False) -> str:
+    """The message without what changes from one occurrence to the next."""
+    message = _replaced(message, "lead_ins")
+    is_about_file = pattern("errors", "about_a_file").search(message)
+    message = _replaced(message, "varying")
+    message = pattern("errors", "path").sub(_last_name if is_about_file else "<path>", message)
+    message = _replaced(message, "ids")
+    if not keeps_numbers:
+        message = pattern("errors", "number").sub("<n>", message)
+    return " ".join(message.split())[:_LONGEST_PART]
+
+
+def needs_subject(message: str) -> bool:
+    return bool(pattern("errors", "assertion", "names_nothing").search(message))
+
+
+def file_name(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def likeness(one: Failure, other: Failure) -> str | None:
+    """How two failures are known to be one: by "signature", or by the "test" or the "message" that both show."""
+    if one.signature == other.signature:
+        return "signature" if _agree(one.runner, other.runner) or not needs_subject(one.message) else None
+    if not (_agree(one.runner, other.runner) and same_message(one.message, other.message)):
+        return None
+    if one.subject and other.subject:
+        return "test" if one.runner and other.runner and same_test(one.subject, other.subject) else None
+    if one.place and other.place:
+        return "test" if one.place == other.place else None
+    return "message" if one.message and other.message else None
+
+
+def same_test(one: str, other: str) -> bool:
+    """A runner names a test with its file and suite in one place, and without them in another."""
+    short, long = sorted((one, other), key=len)
+    return f"{STEP}{long}".endswith(f"{STEP}{short}")
+
+
+def same_message(one: str, other: str) -> bool:
+    """Whether they agree as far as both go: a filter drops a message's later lines, and pytest cuts it with dots."""
+    short, long = sorted((one, other), key=lambda message: len(message.removesuffix("...")))
+    return not short or f"{long}{DETAIL}".startswith(short[:-3] if short.endswith("...") else f"{short}{DETAIL}")
+
+
+def _agree(one: str, other: str) -> bool:
+    return one == other or not one or not other
+
+
+def _last_name(path: re.Match[str]) -> str:
+    return file_name(re.sub(r"(?::\d+)+$", "", path[0]))
 
 
 @cache
-def _pattern(*lists: str) -> re.Pattern[str]:
-    return re.compile("|".join(pattern for name in lists for pattern in table("errors")[name]))
+def _replacements(name: str) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(old), new) for old, new in table("errors")[name]]
 
 
-@cache
-def _replacements() -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in table("errors")["replacements"]]
-
-
-def without_colour(text: str) -> str:
-    return _COLOUR.sub("", text) if "\x1b" in text else text
-
-
-def signatures(text: str, *, needs_format: bool = False) -> list[tuple[str, str]]:
-    """(signature, line) for the errors in text that is known to report a failure, such as a pasted error.
-
-    Lines in a known format come first. Without any, lines worded like an error count, and then a lone line,
-    unless `needs_format`.
-    """
-    lines = _lines(text)
-    found = _matching(lines, _pattern("verdict", "complaint", "message").match)
-    if needs_format:
-        return _signed(found)
-    found = found or _matching(lines, _pattern("wording").search)[:2]
-    if not found and len(lines) <= _FEW_LINES:
-        found = _matching(lines, bool)
-        found = found if len(found) == 1 else []
-    return _signed(found)
-
-
-def verdict_signatures(text: str) -> list[tuple[str, str]]:
-    """Only what a compiler, linter or test runner reports in its own format."""
-    return _signed(_matching(_lines(text), _pattern("verdict").match))
-
-
-def complaint_signatures(text: str) -> list[tuple[str, str]]:
-    """Only what the shell or a file utility says of itself, as in `cat: x: No such file or directory`."""
-    return _signed(_matching(_lines(text), _pattern("complaint").match))
-
-
-def _lines(text: str) -> list[tuple[str, str]]:
-    """Each distinct line: without its log prefix, and as printed."""
-    if len(text) > MAX_TEXT_CHARACTERS:
-        text = text[: MAX_TEXT_CHARACTERS // 2] + "\n" + text[-MAX_TEXT_CHARACTERS // 2 :]
-    prefix_of = _pattern("prefix").match
-    lines = dict.fromkeys([line.strip()[:MAX_LINE_CHARACTERS] for line in without_colour(text).splitlines()])
-    return [(line[prefix.end() :] if (prefix := prefix_of(line)) else line, line) for line in lines if len(line) > 5]
-
-
-def _matching(lines: list[tuple[str, str]], is_error: Callable[[str], object]) -> list[tuple[str, str]]:
-    is_noise = _pattern("noise").match
-    return [line for line in lines if is_error(line[0]) and not is_noise(line[0])]
-
-
-def _signed(lines: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    found: dict[str, str] = {}
-    for signature, line in lines[: 10 * MAX_SIGNATURES]:
-        for pattern, replacement in _replacements():
-            signature = pattern.sub(replacement, signature)
-        # Placeholders alone would match every other error of the same shape.
-        if re.search(r"(?<![<\w])[^\W\d]{3}", signature):
-            found.setdefault(signature.strip()[:200], line)
-        if len(found) == MAX_SIGNATURES:
-            break
-    return list(found.items())
+def _replaced(text: str, name: str) -> str:
+    for old, new in _replacements(name):
+        text = old.sub(new, text)
+    return text

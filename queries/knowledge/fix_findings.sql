@@ -8,10 +8,10 @@ with own_edits as (
 described as (
     select
         f.*,
-        strpos(a.output, f.error) as place,
+        strpos(a.output, left(f.error, 30)) as position,
         -- A line that only names the failing test says nothing of what went wrong.
-        regexp_matches(f.error, '^\W*(FAIL|fail\)|● |rspec |\d+\) )') and not regexp_matches(f.error, ' - \S') as is_title,
-        regexp_matches(f.error, '(?i)\bassert|\bexpect') or is_title as is_assertion,
+        coalesce(f.message = '', false) as is_title,
+        regexp_matches(f.error, '(?i)\bassert|\bexpect') or starts_with(f.signature, 'FAIL ') as is_assertion,
         not f.is_test and regexp_matches(f.command, '\b(lint|check|tsc|mypy|pyright|vet|clippy|fmt|format|typecheck)\b')
         or regexp_matches(
             f.error,
@@ -26,6 +26,8 @@ described as (
         ) as is_self_made
     from proven_fixes as f
     join actions as a on a.action_id = f.failure_id
+    -- A test that failed in several ways on its way to passing was fixed once.
+    qualify not starts_with(f.signature, 'FAIL ') or f.failure_seq = max(f.failure_seq) over (partition by f.pass_id, f.subject)
 ),
 
 weighed as (
@@ -38,13 +40,13 @@ weighed as (
             {'weight': -0.2, 'reason': 'the session had just changed the code itself', 'holds': is_self_made and not is_setup},
             {'weight': -0.2, 'reason': 'a new test was brought to pass', 'holds': is_self_made and is_assertion},
             {'weight': -0.2, 'reason': 'too many changes to tell which one did it', 'holds': change_count > 3 and telling_file is null},
-            {'weight': -0.5, 'reason': 'the change silences the check', 'holds': is_silenced},
+            {'weight': -0.5, 'reason': 'the change silences the check', 'holds': silenced_by is not null},
             {'weight': -0.1, 'reason': 'the change is too large to quote', 'holds': not is_small and telling_file is null},
-            {'weight': -0.1, 'reason': 'the error only names a test', 'holds': is_title},
+            {'weight': -0.1, 'reason': 'the error is only that a test failed', 'holds': is_title or starts_with(signature, 'FAIL ')},
             {'weight': 0.1, 'reason': 'it took three attempts or more', 'holds': attempts >= 3}
         ], lambda factor: factor.holds) as factors
     from described
-    qualify row_number() over (partition by failure_id order by is_title, place, signature) = 1
+    qualify row_number() over (partition by failure_id order by is_title, position, signature) = 1
 ),
 
 worded as (

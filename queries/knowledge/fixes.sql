@@ -1,16 +1,22 @@
 -- One row per proven fix of an error: `command` failed with the line `error`, `change` followed, and the same
--- command passed at `ts`. `signature` is the error without its paths, line numbers and addresses.
+-- command passed at `ts`. `signature` is the error without its folders, line numbers and addresses, and `message`,
+-- `subject`, `runner` and `place` are its parts, as in `error_line`. `is_silenced`: the change turned the check off.
 select
     s.project,
     f.signature,
     f.error,
     f.command,
     f.files,
-    f.change,
+    f.change || coalesce(' (silences the check: ' || f.silenced_by || ')', '') as change,
     f.ts,
     f.attempts,
     f.session_id,
     f.failure_id,
-    f.pass_id
+    f.pass_id,
+    f.silenced_by is not null as is_silenced,
+    coalesce(f.message, f.signature) as message,
+    coalesce(f.subject, '') as subject,
+    coalesce(f.runner, '') as runner,
+    coalesce(f.place, '') as place
 from proven_fixes as f
 join local_sessions as s using (session_id)

@@ -5,6 +5,8 @@ with sightings as (
     select s.project, e.session_id, e.signature, arg_min(e.action, e.ts) as action, arg_min(e.line, e.ts) as line, min(e.ts) as ts
     from error_signature as e
     join local_sessions as s using (session_id)
+    -- The client's own tools refuse a slip of the agent, which is no gap in what the project knows.
+    where e.rule != 'error-of-failed-tool' or starts_with(e.signature, 'mcp__')
     group by all
 ),
 

@@ -72,25 +72,33 @@ changes as (
 summaries as (
     select
         session_id, failure_id, pass_id, failure_seq, pass_seq, first_seq, attempts, signature, error, checked, is_test,
+        message, subject, runner, place, is_tool,
         count(*) as change_count,
         list_sort(list_distinct(list(name))) as files,
         bool_or(was_edited_before) as is_own_file,
         bool_and(length(concat(removed, put)) <= 600) as is_small,
-        bool_or(regexp_matches(
-            coalesce(put, ''),
-            'continue-on-error|allow_failure|\|\| true|noqa|nolint|type: ignore|ts-(ignore|nocheck)|eslint-disable|[.@]skip\b|xfail'
-        )) as is_silenced,
         arg_min(description, seq) filter (is_telling) as telling,
         arg_min(coalesce(name, ''), seq) filter (is_telling) as telling_file,
         list(description order by seq) as descriptions,
         list_sort(list_distinct(list(command))) as commands
     from changes
     group by all
+),
+
+silenced as (
+    select r.failure_id, arg_min(s.how, a.seq) as how
+    from recoveries as r
+    join actions as failed on failed.action_id = r.failure_id
+    join silencing as s on s.session_id = r.session_id
+    join actions as a on a.action_id = s.action
+    where a.seq > r.failure_seq and a.seq <= r.pass_seq and (a.command is null or a.command is distinct from failed.command)
+    group by all
 )
 
 select
     c.* exclude (telling, descriptions, commands) rename (checked as command),
     a.ts,
+    silenced.how as silenced_by,
     case
         when c.change_count = 1 or (c.change_count <= 3 and length(array_to_string(c.descriptions, ' and ')) <= 330)
             then array_to_string(c.descriptions, ' and ')
@@ -103,5 +111,6 @@ select
     end as change
 from summaries as c
 join actions as a on a.action_id = c.pass_id
--- The state of a repository or a folder changes in ways that are not seen here, so edits meanwhile prove nothing.
-where c.telling is not null or not regexp_matches(c.error, '^fatal: |no matches found')
+left join silenced on silenced.failure_id = c.failure_id
+-- The state of a repository, a folder or a server changes in ways that are not seen here, so edits meanwhile prove nothing.
+where c.telling is not null or not (c.is_tool is true or regexp_matches(c.error, '^fatal: |no matches found'))

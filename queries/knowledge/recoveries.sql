@@ -29,6 +29,10 @@ calls as (
     from parts
     where is_check or not has_check
     group by action
+    union all
+    select action_id, [hash(tool, input)], tool, true, false, false
+    from actions
+    where kind = 'mcp' and session_id in (select session_id from error_line where basis = 'tool')
 ),
 
 test_results as (
@@ -49,7 +53,7 @@ runs as (
             a.outcome = 'ok'
             and a.action_id not in (select action from error_signature)
             and not coalesce(t.has_failed, false)
-            and (t.has_passed or not c.is_masked),
+            and (t.has_passed or not c.is_masked or a.action_id in (select action from clean_check)),
             false
         ) as has_passed
     from calls as c
@@ -76,10 +80,16 @@ select
     count(*) over error as attempts,
     e.signature,
     e.line as error,
+    l.message,
+    l.subject,
+    l.runner,
+    l.place,
+    l.basis = 'tool' as is_tool,
     r.command,
     coalesce(r.is_test, false) as is_test
 from streaks as r
 join error_signature as e on e.action = r.action_id
+left join error_line as l on l.action = e.action and l.signature = e.signature
 where r.pass_id is not null
 window error as (partition by r.pass_id, e.signature)
 qualify r.seq = max(r.seq) over error

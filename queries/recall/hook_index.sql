@@ -23,15 +23,19 @@ latest_fixes as (
         project,
         signature,
         arg_max(
-            {'signature': signature, 'error': error, 'command': command, 'change': change, 'epoch': coalesce(epoch(ts), 0)},
+            {
+                'signature': signature, 'error': error, 'message': message, 'subject': subject, 'runner': runner,
+                'place': place, 'command': command, 'change': change, 'epoch': coalesce(epoch(ts), 0)
+            },
             (ts, change)
         ) as fix
     from fixes
-    group by all
+    where not is_silenced
+    group by project, signature, subject, runner
 ),
 
 fix_lists as (
-    select project, max_by(fix, (fix.epoch, signature), 3000) as found from latest_fixes group by project
+    select project, max_by(fix, (fix.epoch, signature, fix.subject, fix.runner), 3000) as found from latest_fixes group by project
 ),
 
 bead_lists as (

@@ -24,7 +24,7 @@ smallest_fixes as (
     select
         project,
         signature,
-        first({'change': change, 'files': len(files)} order by len(files), ts desc, failure_id) as fix
+        first({'change': change, 'files': len(files)} order by is_silenced, len(files), ts desc, failure_id) as fix
     from fixes
     group by all
 ),
@@ -35,7 +35,7 @@ together as (
         -- A line that names the cause says more than one that names the failed test.
         first(
             {'line': coalesce(line, signature), 'fix': fix}
-            order by fix is null, regexp_matches(signature, '^(--- FAIL|FAIL|ERROR )'), signature
+            order by fix is null, starts_with(signature, 'FAIL '), signature
         ) as shown,
         count(*) - 1 as other_lines,
         len(actions) as calls,

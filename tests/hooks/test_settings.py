@@ -1,5 +1,4 @@
 import json
-import shlex
 import subprocess
 
 import pytest
@@ -23,14 +22,15 @@ def file(home):
 
 
 def commands(file, event):
-    return [handler["command"] for group in json.loads(file.read_text())["hooks"][event] for handler in group["hooks"]]
+    groups = json.loads(file.read_text())["hooks"][event]
+    return [[handler["command"], *handler.get("args", [])] for group in groups for handler in group["hooks"]]
 
 
 def test_install_keeps_all_else_and_remove_undoes_it(cli, file):
     before = json.dumps(THEIRS, indent=4, ensure_ascii=False) + "\n"
     file.write_text(before)
     cli("hooks", "install")
-    assert [len(commands(file, event)) for event in EVENTS] == [2, 1, 1, 1, 1]
+    assert [len(commands(file, event)) for event in EVENTS] == [2, 1, 1, 1, 1, 1]
     cli("hooks", "remove")
     assert file.read_text() == before
 
@@ -40,7 +40,21 @@ def test_installing_again_replaces(cli, file, home):
     assert "already" in cli("hooks", "install", "--user").stdout
     cli("hooks", "install", "--db", "my store")
     (command,) = commands(file, "SessionEnd")
-    assert shlex.split(command)[-1] == str(home / "my store")
+    assert command[-1] == str(home / "my store")
+
+
+@pytest.mark.parametrize(("command", "left"), [("install", 1), ("remove", 0)])
+def test_hooks_of_release_1_are_replaced_and_removed(cli, file, command, left):
+    handler = {"type": "command", "command": "'/my env/python' -P -m etl hook SessionStart --db /a.duckdb"}
+    file.write_text(json.dumps({"hooks": {"SessionStart": [{"hooks": [handler]}]}}))
+    cli("hooks", command)
+    assert "my env" not in file.read_text()
+    assert len(json.loads(file.read_text()).get("hooks", {}).get("SessionStart", [])) == left
+
+
+def test_successful_calls_are_hooked_for_shells_only(cli, file):
+    cli("hooks", "install")
+    assert [group["matcher"] for group in json.loads(file.read_text())["hooks"]["PostToolUse"]] == ["Bash|PowerShell"]
 
 
 def test_a_handler_added_to_our_group_stays(cli, file):
@@ -91,7 +105,7 @@ def test_the_command_ignores_a_repositorys_own_etl_package(cli, file, home):
     (home / "etl").mkdir()
     (home / "etl/__init__.py").write_text("raise SystemExit(2)")
     cli("hooks", "install")
-    done = subprocess.run(commands(file, "SessionStart")[0], shell=True, input=b"{}", capture_output=True)
+    done = subprocess.run(commands(file, "SessionStart")[0], input=b"{}", capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 

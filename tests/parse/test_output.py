@@ -42,6 +42,8 @@ CALLS = [
     ("go test -run Nothing ./... | tail", OK + " [no tests to run]", False, "unknown"),
     ("go test ./... 2>&1 | head", "a_test.go:3:1: undefined: x", False, "fail"),
     ("pytest | tail", "\x1b[32m2 passed\x1b[0m in 0.1s\r\n", False, "pass"),
+    ("pytest -q | tail -1", "1 passed, 2 subtests passed in 0.08s", False, "pass"),
+    ("pytest -q | tail -1", "1 passed, 1 subtests failed, 2 subtests passed in 0.08s", False, "fail"),
     ("pytest && git push", "2 passed in 0.1s\nfatal: no upstream", True, "pass"),
     ("pytest && ./own-tool", "2 passed in 0.1s", True, "pass"),
     ("pytest && unlisted-tool", "2 passed in 0.1s", True, "pass"),
@@ -112,3 +114,70 @@ def test_a_command_past_the_limit_is_reported_and_the_next_is_read():
     con = rehearse(session.records)
     assert con.execute("select line, kind from ingest_issues").fetchall() == [(1, "unparsed_command")]
     assert con.execute("select host from connects_to_host").fetchall() == [("nas",)]
+
+
+POWERSHELL = {
+    r".\venv\Scripts\python.exe -m pytest tests\test_a.py": ["pytest", r"tests\test_a.py"],
+    r'& "C:\Program Files\Python\Python.EXE" -m pytest 2>&1 | Select-Object -Last 5': ["pytest"],
+    r"$env:CI = 'true'; & '.\node_modules\.bin\jest.cmd' `" + "\n --ci 2>$null": ["jest", "--ci"],
+    r"cd C:\shop\; .\gradlew.bat test": ["gradlew", "test"],
+    r"$out = C:\tools\go.exe test .\...": ["go", "test", r".\..."],
+    r'cmd /c "npm.cmd test"': ["npm", "test"],
+}
+
+
+def test_powershell_programs_named_by_path():
+    session = Transcript()
+    for script in POWERSHELL:
+        session.tool("PowerShell", {"command": script}, "2 passed in 0.1s\r\n")
+    found = rehearse(session.records).execute(
+        "select [program] || args, text from command join actions on action = action_id"
+        " where operation = 'test' and action in (select action from test_run where result = 'pass') order by seq"
+    )
+    words, texts = zip(*found.fetchall(), strict=True)
+    assert list(words) == list(POWERSHELL.values())
+    assert texts[:2] == (next(iter(POWERSHELL)), r'& "C:\Program Files\Python\Python.EXE" -m pytest')
+
+
+def test_which_failed_calls_have_a_signature():
+    session = Transcript()
+    session.bash("ssh nas 'test -d /srv/app'", "Garden shed server, mind the gap", error=True)
+    session.bash("uname -a; sysctl a.b", "Darwin is the name", error=True)
+    session.bash("cd app && ./serve", "the daemon is asleep", error=True)
+    session.tool(
+        "Read", {"file_path": "/a/rates.csv"}, "File does not exist. Note: your current working directory is /a.", True
+    )
+    session.tool("WebFetch", {"url": "https://example.org/a"}, "Request failed with status code 403", True)
+    session.tool("mcp__db__query", {}, '### Error\ncolumn "vat" does not exist', True)
+    session.tool("Glob", {}, "<tool_use_error>Sibling tool call errored</tool_use_error>", True)
+    found = rehearse(session.records).execute("select signature from error_signature order by ts").fetchall()
+    assert [signature for (signature,) in found] == [
+        "the daemon is asleep",
+        "Read: rates.csv: File does not exist.",
+        "WebFetch: example.org: Request failed with status code 403",
+        'mcp__db__query: column "vat" does not exist',
+    ]
+
+
+CHECKS = [
+    ("tsc --noEmit 2>&1 | tail", "", True),
+    ("go build ./... 2>&1 | head -20", "(Bash completed with no output)", True),
+    ("ruff check . | tail -3", "All checks passed!", True),
+    ("npm run typecheck | tail", "> shop@1.0.0 typecheck\n> tsc --noEmit", True),
+    ("tsc | grep cart.ts", "", False),
+    ("javac A.java 2>/dev/null | tail", "", False),
+    ("timeout 5 tsc | tail", "", False),
+    ("tsc | tail -1", "Found 3 errors.", False),
+    ("ruff check . | tail -1; mypy . | tail -1", "All checks passed!\nFound 1 error in 1 file", False),
+    ("make build | tail", "", False),
+]
+
+
+def test_checks_that_passed_behind_a_pipe():
+    session = Transcript()
+    for command, output, _ in CHECKS:
+        session.bash(command, output)
+    found = rehearse(session.records).execute(
+        "select command, action_id in (select action from clean_check) from actions order by seq"
+    )
+    assert found.fetchall() == [(command, is_clean) for command, _, is_clean in CHECKS]

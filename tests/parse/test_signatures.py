@@ -5,11 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from etl.parse.signatures import MAX_SIGNATURES, signatures
+from etl.parse.output.errors import failures
+from etl.parse.signatures import MAX_SIGNATURES
+
+JAVAC = "Cart.java:7: error: cannot find symbol\n  x\n  ^\n  symbol:   {}\n  location: class Cart\n1 error"
+RUSTC = "error[E0308]: mismatched types\n --> src/a.rs:2:5\n  |\n2 |     x\n  |     ^ expected `{}`, found `i8`"
+RUFF = "unformatted: File would be reformatted\n --> {}:1:2"
+TRACEBACK = 'File "/a/stats.py", line 3, in {}\n    return a / b\nZeroDivisionError: division by zero'
 
 
 def signed(text):
-    return [signature for signature, _ in signatures(text)]
+    return [failure.signature for failure in failures(text)]
 
 
 @pytest.mark.parametrize(
@@ -45,10 +51,26 @@ def test_one_error_has_one_signature(one, other):
         ("Error: Cannot find module '@a/one'", "Error: Cannot find module '@a/two'"),
         ("error[E0308]: mismatch", "error[E0309]: mismatch"),
         ("Error: request failed with status 404", "Error: request failed with status 500"),
+        ("CONFLICT (content): Merge conflict in src/cart.py", "CONFLICT (content): Merge conflict in src/tax.py"),
+        ("cat: etc/a.conf: No such file or directory", "cat: etc/b.conf: No such file or directory"),
+        ("Error: Cannot find module './cart'", "Error: Cannot find module './tax'"),
+        (JAVAC.format("variable rate"), JAVAC.format("method round(int)")),
+        ("A.java:3: error: ';' expected", "B.java:3: error: ';' expected"),
+        (RUSTC.format("u32"), RUSTC.format("String")),
+        ("Would reformat: a.py", "Would reformat: b.py"),
+        ("[warn] src/a.ts", "[warn] src/b.ts"),
+        (RUFF.format("a.py"), RUFF.format("b.py")),
+        (
+            "a.go:3:1: Error return value is not checked (errcheck)",
+            "b.go:3:1: Error return value is not checked (errcheck)",
+        ),
+        (TRACEBACK.format("mean"), TRACEBACK.format("ratio")),
+        ("E   assert 3 == 4", "E   assert 5 == 6"),
     ],
 )
 def test_different_errors_differ(one, other):
-    assert signed(one) != signed(other)
+    assert signed(one)
+    assert set(signed(one)).isdisjoint(signed(other))
 
 
 @pytest.mark.parametrize(
@@ -60,6 +82,11 @@ def test_different_errors_differ(one, other):
         "Found 3 errors.",
         "/a/b/c.txt",
         "a.txt b\nerror.ts c\nsome more",
+        "Ubuntu 24.04 LTS",
+        "Welcome to Ubuntu 22.04.4 LTS (GNU/Linux 5.15.0 x86_64)\nUnauthorized access is prohibited.",
+        "Pre-commit validation failed:",
+        "Error: Process completed with exit code 1.",
+        "Compiled with 0 errors",
     ],
 )
 def test_no_signature(text):
@@ -67,19 +94,19 @@ def test_no_signature(text):
 
 
 def test_line_is_as_printed_and_the_count_is_bounded():
-    found = signatures("\n".join(f"  a.go:1:2: undefined: name{letter}" for letter in "abcdefghij"))
+    found = failures("\n".join(f"  a.go:1:2: undefined: name{letter}" for letter in "abcdefghij"))
     assert len(found) == MAX_SIGNATURES
-    assert found[0] == ("undefined: namea", "a.go:1:2: undefined: namea")
+    assert found[0][:2] == ("undefined: namea", "a.go:1:2: undefined: namea")
 
 
 @given(
     st.lists(st.sampled_from([*"/\\:. \n1a[(é", "Error: ", "E  ", "a.py", "0x1", "12:00:00"]), max_size=40).map("".join)
 )
 def test_any_text(text):
-    assert all(signature and line in text for signature, line in signatures(text))
+    assert all(failure.signature and failure.line for failure in failures(text))
 
 
 def test_hooks_can_import_it_without_heavy_libraries():
-    code = "import sys, etl.parse.signatures as s; s.signatures('Error: x'); print(*sys.modules)"
+    code = "import sys, etl.parse.output.errors as s; s.failures('Error: x'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"duckdb", "pydantic", "tree_sitter"}.isdisjoint(loaded)

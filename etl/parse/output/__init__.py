@@ -1,19 +1,19 @@
-"""What shell calls printed, as the relations of facts/output.toml."""
+"""What calls printed, and which of them silence a check, as the relations of facts/output.toml."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from etl.parse.output.runners import summaries
-from etl.parse.signatures import complaint_signatures, signatures, verdict_signatures, without_colour
+from etl.parse.output.calls import Command, is_clean, read_call
+from etl.parse.output.errors import tool_failures
+from etl.parse.output.silencing import silencing_calls
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_CALLS = """
-    select action_id, session_id, outcome, coalesce(output, ''), commands
+_SHELL_CALLS = """
+    select action_id, session_id, actions.command, outcome, coalesce(output, ''), commands
     from actions join (
         select action, list((position, program, args, name, operation, is_piped, is_masked, is_plumbing)) as commands,
             bool_or(operation in ('test', 'build', 'lint', 'run', 'verification')) as may_check
@@ -21,121 +21,28 @@ _CALLS = """
     ) on action = action_id
     where may_check or outcome = 'error'
 """
-_OWN_EXPORT = re.compile(r"knowledge\.jsonl|(?:^|/)\.etl(?:/|$)|llms(?:-full)?\.txt").search
-_CHECKS = frozenset({"test", "build", "lint"})
-_SHOWS_TEXT = frozenset({"read", "search"})
-_SHOWS_HISTORY = frozenset({"git show", "git diff", "git log", "git blame", "gh run", "gh pr", "gh api", "bd show"})
-_SELDOM_FAIL = frozenset({"cd", "echo", "printf", "source", ".", "set", "pwd", "sleep", "true", "ssh", "docker"})
-
-
-class _Command(NamedTuple):
-    position: int
-    program: str
-    args: list[str]
-    name: str
-    operation: str | None
-    is_piped: bool
-    is_masked: bool
-    is_plumbing: bool
-
-
-class _Call(NamedTuple):
-    outcome: str
-    output: str
-    commands: list[_Command]
+_TOOL_ERRORS = """
+    select action_id, session_id, tool, output, coalesce(path, input ->> '$.url', '') from actions
+    where kind != 'shell' and outcome = 'error' and output is not null
+"""
 
 
 def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
-    tests, errors = [], []
-    for action, session, outcome, output, commands in con.execute(_CALLS).fetchall():
-        call = _Call(outcome, without_colour(output).replace("\r\n", "\n"), sorted(map(_Command._make, commands)))
-        evidence = list(_test_evidence(call))
-        tests += [(action, session, *row) for row in evidence]
-        basis, found = _errors(call, {summary for _, summary, _ in evidence})
-        errors += [(action, session, signature, line, basis) for signature, line in found]
-    return {"test_evidence": tests, "error_line": errors}
-
-
-def _test_evidence(call: _Call) -> Iterator[tuple[str, str, str]]:
-    """(runner, what its summary says, what the exit status says) for each runner of a call."""
-    tests = [command for command in call.commands if command.operation == "test"]
-    # A script such as `make ci` may run tests, but a summary next to `cat old.log` could be anyone's.
-    is_script = any(command.operation in ("run", "lint", "build", "verification") for command in call.commands)
-    if not tests and (not is_script or any(_shows_text(command) or _is_own(command) for command in call.commands)):
-        return
-    status = _exit_verdict(call, tests)
-    found = summaries(call.output, is_test_command=bool(tests)) if call.outcome in ("ok", "error") else []
-    for runner, result, in_parts, _ in found:
-        is_unsure = result == "pass" and in_parts and _may_hide_failures(call)
-        yield runner, "unknown" if is_unsure else result, status
-    if not found:
-        is_broken = call.outcome in ("ok", "error") and status != "pass" and _only_checks(call, {"test"})
-        summary = "fail" if is_broken and verdict_signatures(call.output) else "unknown"
-        for runner in dict.fromkeys(command.name for command in tests):
-            yield runner, summary, status
-
-
-def _exit_verdict(call: _Call, tests: list[_Command]) -> str:
-    if not tests or any(command.is_masked for command in tests):
-        return "unknown"
-    if call.outcome == "ok":
-        return "pass"
-    suspects = [command for command in call.commands if not command.is_masked and command.program not in _SELDOM_FAIL]
-    never_started = re.search(r"command not found|\bcd:", call.output)
-    return "fail" if call.outcome == "error" and suspects == tests and not never_started else "unknown"
-
-
-def _may_hide_failures(call: _Call) -> bool:
-    """Whether a filter after the runner could have let one package's "ok" through and dropped another's failure."""
-    is_downstream = False
-    for command in call.commands:
-        if is_downstream and command.program == "head":
-            limit = re.search(r"\d{1,9}", " ".join(command.args))
-            if call.output.count("\n") + 1 >= (int(limit[0]) if limit else 10):
-                return True
-        elif is_downstream and command.program in ("grep", "egrep", "rg"):
-            is_inverted = any(re.fullmatch(r"-[a-zA-Z]*v[a-zA-Z]*", arg) for arg in command.args)
-            if is_inverted == ("fail" in " ".join(command.args).lower()):
-                return True
-        is_downstream = command.is_piped and (is_downstream or command.operation == "test")
-    return False
-
-
-def _errors(call: _Call, test_results: set[str]) -> tuple[str, list[tuple[str, str]]]:
-    """The errors of a call, and whether its "status" or a tool's "verdict" shows that it failed."""
-    if any(_is_own(command) for command in call.commands):
-        return "", []
-    if call.outcome == "error":
-        working = [command for command in call.commands if not command.is_plumbing and not _shows_text(command)]
-        if not working or _shows_text(call.commands[-1]):
-            return "status", complaint_signatures(call.output)
-        surest = verdict_signatures(call.output) if "fail" in test_results else _after_passing_tests(call.output)
-        return "status", surest or signatures(call.output)
-    is_hidden = any(command.is_masked and command.operation in _CHECKS for command in call.commands)
-    if call.outcome == "ok" and "fail" in test_results:
-        return "verdict", verdict_signatures(call.output)
-    if call.outcome == "ok" and is_hidden and test_results != {"pass"} and _only_checks(call, _CHECKS):
-        return "verdict", verdict_signatures(call.output)
-    return "", []
-
-
-def _after_passing_tests(output: str) -> list[tuple[str, str]]:
-    """Tests that pass often log the errors that they provoke, so the call failed of what came after them."""
-    found = summaries(output, is_test_command=False)
-    if not found or any(summary.result == "fail" for summary in found):
-        return []
-    return signatures(output[max(summary.end for summary in found) :].partition("\n")[2], needs_format=True)
-
-
-def _only_checks(call: _Call, wanted: set[str] | frozenset[str]) -> bool:
-    """Whether the output comes from checks of the wanted kinds, with no other check's and no file's text in it."""
-    return not any(_shows_text(command) or command.operation in _CHECKS - wanted for command in call.commands)
-
-
-def _shows_text(command: _Command) -> bool:
-    return command.operation in _SHOWS_TEXT or command.name in _SHOWS_HISTORY
-
-
-def _is_own(command: _Command) -> bool:
-    """This tool prints the errors that it has recorded, and must not learn them a second time."""
-    return command.program == "etl" or (_shows_text(command) and any(_OWN_EXPORT(arg) for arg in command.args))
+    tests, failed, clean = [], [], []
+    for action, session, script, outcome, output, rows in con.execute(_SHELL_CALLS).fetchall():
+        commands = list(map(Command._make, rows))
+        reading = read_call(outcome, output, commands)
+        if outcome == "ok" and not reading.failures and is_clean(script, output, commands):
+            clean.append((action, session))
+        tests += [(action, session, *row) for row in reading.tests]
+        failed += [(action, session, reading.basis, failure) for failure in reading.failures]
+    for action, session, tool, output, target in con.execute(_TOOL_ERRORS).fetchall():
+        failed += [(action, session, "tool", failure) for failure in tool_failures(tool, output, target)]
+    return {
+        "test_evidence": tests,
+        "error_line": [
+            (action, session, *failure[:2], basis, *failure[2:]) for action, session, basis, failure in failed
+        ],
+        "clean_check": clean,
+        "silencing": list(silencing_calls(con, sorted({session for _, session, _, _ in failed}))),
+    }

@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 from etl.parse.tables import table
 
-# Indentation, and the labels that CI, compose and monorepo tools put before each line.
-_LINE_START = re.compile(r"[ \t]*(?:\[[^\]\n]{1,40}\] +\| +|[\w.-]+-\d+ +\| +|@?[\w/.-]+[: ]test[\w:]*: +)?").match
-
 
 class Summary(NamedTuple):
     runner: str
@@ -17,6 +14,12 @@ class Summary(NamedTuple):
     in_parts: bool
     end: int
     """Where in the output the runner's last verdict ends."""
+
+
+@cache
+def _line_start() -> re.Pattern[str]:
+    """Indentation, and the labels that CI, compose and monorepo tools put before each line."""
+    return re.compile(rf"[ \t]*(?:{'|'.join(table('errors')['prefix'])})?")
 
 
 @cache
@@ -50,6 +53,6 @@ def _lines_with(cue: str, output: str) -> Iterator[int]:
     """Where the text starts on each line that holds the cue."""
     end = 0
     while end >= 0 and (found := output.find(cue, end)) >= 0:
-        if label := _LINE_START(output, output.rfind("\n", 0, found) + 1):
+        if label := _line_start().match(output, output.rfind("\n", 0, found) + 1):
             yield label.end()
         end = output.find("\n", found)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from etl.parse.shell.commands import Command, commands
+from etl.parse.shell.commands import Command, commands_of
 from etl.parse.shell.hosts import LOOPBACK, destinations
 from etl.parse.shell.operations import is_plumbing, packages
 from etl.parse.shell.requests import named_paths, named_programs
@@ -18,7 +18,7 @@ MAX_STDIN_CHARACTERS = 20_000
 
 # The client answers with <tool_use_error> for a call that it cancelled or refused before starting it.
 _CALLS = """
-    select action_id, session_id, command, replace(coalesce(cwd, ''), '\\', '/'), file, line from actions
+    select action_id, session_id, tool, command, replace(coalesce(cwd, ''), '\\', '/'), file, line from actions
     where kind = 'shell' and command is not null and outcome != 'denied'
         and not starts_with(coalesce(output, ''), '<tool_use_error>')
 """
@@ -28,13 +28,13 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
     rows: dict[str, list[tuple[Any, ...]]] = {
         name: [] for name in ("command", "destination", "package_operand", "unparsed_call")
     }
-    parsed: dict[str, list[Command]] = {}
-    for action, session, script, cwd, file, line in con.execute(_CALLS).fetchall():
-        if script not in parsed:
-            parsed[script] = commands(script)
-        if not parsed[script] and (reason := refusal(script)):
+    parsed: dict[tuple[str, str], list[Command]] = {}
+    for action, session, tool, script, cwd, file, line in con.execute(_CALLS).fetchall():
+        if (tool, script) not in parsed:
+            parsed[tool, script] = commands_of(tool, script)
+        if not parsed[tool, script] and (reason := refusal(script)):
             rows["unparsed_call"].append((action, session, reason, file, line))
-        for position, command in enumerate(parsed[script]):
+        for position, command in enumerate(parsed[tool, script]):
             place = (action, session, position)
             rows["command"].append((*place, *_columns(command, cwd)))
             for host in destinations(command.program, command.name, command.operands, command.options):

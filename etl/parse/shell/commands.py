@@ -9,6 +9,7 @@ from typing import Any
 from etl.parse.shell.arguments import scan, split
 from etl.parse.shell.hosts import host_name
 from etl.parse.shell.operations import classify
+from etl.parse.shell.powershell import as_bash, as_typed
 from etl.parse.shell.syntax import Simple, entered, simple_commands
 from etl.parse.tables import spellings, table
 
@@ -35,7 +36,9 @@ class Command:
 @lru_cache(maxsize=256)
 def _program(word: str) -> tuple[str, str]:
     """The program's name, and the name under which the tables know it."""
-    name = _PACKAGE_VERSION.sub("", word.replace("\\", "/").rpartition("/")[2]).removesuffix(".exe")
+    name = _PACKAGE_VERSION.sub("", word.replace("\\", "/").rpartition("/")[2])
+    if name.lower().endswith(tuple(table("programs")["windows_extensions"])):
+        name = name.rpartition(".")[0].lower()
     versioned = _VERSIONED(name)
     return name, versioned[1] if versioned else name
 
@@ -51,6 +54,17 @@ def _wrappers() -> dict[str, list[tuple[list[str], dict[str, Any]]]]:
 
 def commands(script: str, host: str | None = None, layer: int = 0) -> list[Command]:
     return [command for simple in simple_commands(script) for command in _unwrap(simple.words, simple, host, layer)]
+
+
+def commands_of(tool: str, script: str) -> list[Command]:
+    """The commands of a call to one of the client's shell tools."""
+    if tool != "PowerShell":
+        return commands(script)
+    found = commands(as_bash(script))
+    for written in {id(command.written): command.written for command in found}.values():
+        written.text = as_typed(written.text)
+        written.directory = entered(".", written.directory.replace("\\", "/")) if written.directory else ""
+    return found
 
 
 def _unwrap(words: list[str], written: Simple, host: str | None, layer: int) -> list[Command]:
@@ -77,7 +91,7 @@ def _unwrap(words: list[str], written: Simple, host: str | None, layer: int) -> 
         if inner and not wrapper.get("keep"):
             return inner
     operands, options = split(known_as, args[:start] if inner else args)
-    name, operation = classify(known_as, words[0], operands, options, written)
+    name, operation = classify(known_as, words[0].replace("\\", "/"), operands, options, written)
     return [Command(program, args, operands, options, name, None if inner else operation, host, written), *inner]
 
 

@@ -1,0 +1,114 @@
+"""The failures that a text reports, by rules/tables/errors.toml."""
+
+import re
+from collections.abc import Callable, Iterable
+from urllib.parse import urlsplit
+
+from etl.parse.output.lines import Lines, lines_of, with_details
+from etl.parse.output.tests import failed_tests
+from etl.parse.signatures import MAX_SIGNATURES, Failure, file_name, needs_subject, same_message, signed
+from etl.parse.tables import pattern, table
+
+_FEW_LINES = 4
+_SHORTEST_LINE = 6
+_FRAMES_AWAY = 6
+
+
+def failures(text: str, *, needs_format: bool = False, trusts_lone_line: bool = True) -> list[Failure]:
+    """The errors in text that is known to report a failure, such as a pasted error.
+
+    Failed tests and lines in a known format come first. Without any, lines worded like an error count, and then a
+    lone line, unless `needs_format`.
+    """
+    lines = lines_of(text)
+    if tests := failed_tests(lines):
+        return _beside(tests, lines)
+    found = _matching(lines, pattern("errors", "verdict", "complaint", "message").match)
+    if not found and not needs_format:
+        found = _matching(lines, pattern("errors", "wording").search)[:2]
+        if not found and trusts_lone_line and len(set(lines.bare)) <= _FEW_LINES:
+            found = _matching(lines, bool)
+            found = found if len(found) == 1 else []
+    return _distinct(_read(lines, at) for at in found)
+
+
+def verdicts(text: str) -> list[Failure]:
+    """Only what a compiler, linter or test runner reports in its own format."""
+    lines = lines_of(text)
+    return _beside(failed_tests(lines), lines)
+
+
+def complaints(text: str) -> list[Failure]:
+    """Only what the shell or a file utility says of itself, as in `cat: x: No such file or directory`."""
+    lines = lines_of(text)
+    return _distinct(_read(lines, at) for at in _matching(lines, pattern("errors", "complaint").match))
+
+
+def tool_failures(tool: str, text: str, target: str = "") -> list[Failure]:
+    """The error of a tool other than the shell. `target` is the file or URL that it was given."""
+    if pattern("errors", "never_started").search(text[:200]):
+        return []
+    lines = lines_of(pattern("errors", "tool_wrapping").sub("", text))
+    if not (found := _matching(lines, bool)):
+        return []
+    try:
+        subject = urlsplit(target).hostname or file_name(target)
+    except ValueError:
+        subject = ""
+    at = found[0]
+    failure = signed(lines.printed[at], with_details(lines.bare[at], lines.bare, at + 1, len(lines.bare)), subject)
+    return [failure._replace(signature=f"{tool}: {failure.signature}")] if failure else []
+
+
+def _beside(tests: list[Failure], lines: Lines) -> list[Failure]:
+    """The failed tests, and the verdicts that are not merely what one of them said."""
+    others = _distinct(_read(lines, at) for at in _matching(lines, pattern("errors", "verdict").match))
+    if tests:
+        said = [test.message for test in tests if test.message]
+        others = [
+            other
+            for other in others
+            if not pattern("errors", "of_a_test").match(other.line) or not (said or needs_subject(other.message))
+            if not any(same_message(other.message, message) for message in said)
+        ]
+    return _distinct([*tests, *others])
+
+
+def _matching(lines: Lines, is_error: Callable[[str], object]) -> list[int]:
+    is_noise = pattern("errors", "noise").match
+    found = [
+        at
+        for at, line in enumerate(lines.bare)
+        if len(line) >= _SHORTEST_LINE and is_error(line) and not is_noise(line)
+    ]
+    return found[: 10 * MAX_SIGNATURES]
+
+
+def _read(lines: Lines, at: int) -> Failure | None:
+    message = with_details(lines.bare[at], lines.bare, at + 1, len(lines.bare))
+    details = message.removeprefix(" ".join(lines.bare[at].split()))
+    return signed(lines.printed[at] + details, message, _subject(lines.bare, at))
+
+
+def _subject(lines: list[str], at: int) -> str:
+    """The file, and function if shown, in which an error arose: on its own line, or the nearest above or below."""
+    nearby = {
+        "on": lines[at : at + 1],
+        "below": lines[at + 1 : at + _FRAMES_AWAY],
+        "above": lines[max(at - _FRAMES_AWAY, 0) : at][::-1],
+    }
+    for side, candidates in nearby.items():
+        for line in candidates:
+            for expression in table("errors")["subjects"][side]:
+                if found := re.match(expression, line):
+                    return " ".join(file_name(part) for part in found.groups() if part)
+    return ""
+
+
+def _distinct(found: Iterable[Failure | None]) -> list[Failure]:
+    by_signature: dict[str, Failure] = {}
+    for failure in filter(None, found):
+        by_signature.setdefault(failure.signature, failure)
+        if len(by_signature) == MAX_SIGNATURES:
+            break
+    return list(by_signature.values())

@@ -1,0 +1,81 @@
+"""Changes that turn a check off instead of satisfying it, by rules/tables/silencing.toml."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from etl.parse.tables import pattern
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_LONGEST_MARKER = 40
+_CHANGES = """
+    select action_id, session_id, kind, replace(path, '\\', '/'), input from actions
+    where kind in ('edit', 'write') and outcome = 'ok' and path is not null
+        and session_id in (select unnest($1::text[]))
+    order by session_id, seq
+"""
+_SCRIPTS = """
+    select action_id, session_id, actions.command, bool_or(operation = 'write' or writes != [] or stdin is not null)
+    from actions join command using (session_id)
+    where action = action_id and outcome = 'ok' and session_id in (select unnest($1::text[]))
+        and (operation is distinct from 'read' and operation is distinct from 'search' or writes != [])
+    group by all
+"""
+
+
+def silencing_calls(con: DuckDBPyConnection, sessions: list[str]) -> Iterator[tuple[str, str, str]]:
+    written: dict[tuple[str, str], str] = {}
+    for action, session, kind, path, arguments in con.execute(_CHANGES, [sessions]).fetchall():
+        old, new = _texts(json.loads(arguments or "{}"))
+        if kind == "write":
+            old, written[session, path] = written.get((session, path), ""), new
+        if how := silenced_by_edit(path, old, new):
+            yield action, session, how
+    for action, session, script, writes in con.execute(_SCRIPTS, [sessions]).fetchall():
+        if how := silenced_by_command(script, writes=bool(writes)):
+            yield action, session, how
+
+
+def silenced_by_edit(path: str, old: str, new: str) -> str | None:
+    if pattern("silencing", "prose_files").search(path):
+        return None
+    if added := _found("markers", new) - _found("markers", old):
+        return next(iter(added))[:_LONGEST_MARKER]
+    if pattern("silencing", "ignore_files").search(path) and len(new) > len(old):
+        return "ignores more"
+    if pattern("silencing", "settings_files").search(path):
+        is_list_longer = pattern("silencing", "exempting_lists").search(new) and len(new) > len(old)
+        if is_list_longer or _found("settings", new) - _found("settings", old):
+            return "loosens its settings"
+    if _found("tests", new).total() < _found("tests", old).total():
+        return "removes a test"
+    is_test = pattern("silencing", "test_files").search(path)
+    if is_test and _found("assertions", old) and not _found("assertions", new):
+        return "removes an assertion"
+    return None
+
+
+def silenced_by_command(script: str, *, writes: bool) -> str | None:
+    if pattern("silencing", "removing_commands").search(script):
+        return "removes a test"
+    found = pattern("silencing", "commands").search(script)
+    found = found or (pattern("silencing", "written_by_commands").search(script) if writes else None)
+    return found[0].strip()[:_LONGEST_MARKER] if found else None
+
+
+def _found(name: str, text: str) -> Counter[str]:
+    return Counter(found[0].strip() for found in pattern("silencing", name).finditer(text))
+
+
+def _texts(arguments: Any) -> tuple[str, str]:
+    """All that an edit took out, and all that it put in."""
+    listed = arguments.get("edits") if isinstance(arguments, dict) else None
+    edits = [edit for edit in (listed if isinstance(listed, list) else [arguments]) if isinstance(edit, dict)]
+    old = [str(edit.get("old_string") or "") for edit in edits]
+    new = [str(edit.get("new_string") or edit.get("content") or edit.get("new_source") or "") for edit in edits]
+    return "\n".join(old), "\n".join(new)
