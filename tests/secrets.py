@@ -2,6 +2,7 @@
 
 import random
 import string
+from pathlib import Path
 from typing import NamedTuple
 
 ALPHANUMERIC = string.ascii_letters + string.digits
@@ -14,6 +15,11 @@ class Secret(NamedTuple):
     name: str
     text: str  # The secret in its usual surroundings.
     parts: tuple[str, ...]  # What must not survive.
+
+
+def cases(name):
+    lines = (Path(__file__).parent / "read" / "secrets" / f"{name}.txt").read_text("utf-8").splitlines()
+    return [line.replace("⏎", "\n") for line in lines if line and not line.startswith("#")]
 
 
 def secrets(seed=0):
@@ -46,6 +52,20 @@ def secrets(seed=0):
         "tailscale": ("ts" + "key-auth-", draw(12) + "-" + draw(30)),
         "telegram": (draw(10, string.digits) + ":A" + "A", draw(33)),
         "age": ("AGE-SECRET" + "-KEY-1", draw(58, CAPITALS)),
+        "airtable": ("pa" + "t", draw(14) + "." + draw(64, HEX)),
+        "alibaba": ("LT" + "AI5t", draw(18)),
+        "azure-client": (draw(3) + "8" + "Q~", draw(34)),
+        "bedrock": ("AB" + "SKQmVk", draw(110, BASE64) + "="),
+        "cloudflare": ("cf" + "ut_", draw(48)),
+        "discord": ("M" + "T", f"{draw(24)}.G{draw(5)}.{draw(38)}"),
+        "fly": ("Fly" + "V1 fm2_", draw(120, BASE64)),
+        "gitlab-agent": ("gl" + "agent-", draw(50)),
+        "langsmith": ("ls" + "v2_pt_", draw(32, HEX) + "_" + draw(10, HEX)),
+        "mailchimp": ("", draw(32, HEX) + "-u" + "s14"),
+        "notion": ("sec" + "ret_", draw(43)),
+        "openshift": ("sha" + "256~", draw(43)),
+        "terraform": (draw(14) + ".atlas" + "v1.", draw(67)),
+        "vercel": ("vc" + "p_", draw(56)),
         "jwt": ("ey" + "J", f"{draw(30)}.eyJ{draw(50)}.{draw(43)}"),
     }
     for name, (prefix, body) in keys.items():

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import tree_sitter
@@ -7,63 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from etl.read.redact import redact, redact_json
-from tests.secrets import SECRETS, secrets
+from tests.secrets import SECRETS, cases, secrets
 
 each_secret = pytest.mark.parametrize("secret", SECRETS, ids=lambda secret: secret.name)
 
-HARMLESS = """
-token = get_token()
-max_tokens=100
-"input_tokens": 123456789
-password: str
-password: SecretStr
-password: string;
-password: Optional[str] = None
-secret: Uint8Array,
-self.password = password
-connect(password=db_password, token=token2)
-const token = await auth.refresh();
-apiKey: process.env.API_KEY,
-api_key = os.environ["API_KEY"]
-api_key=settings.s3_api_key
-if password == expected_value:
-export GITHUB_TOKEN=$(gh auth token)
-export API_KEY="$OTHER_KEY"
-DB_PASSWORD=${DB_PASSWORD}
-token: ${{ secrets.GITHUB_TOKEN }}
-API_KEY=your-api-key-here
-API_KEY=<key>
-OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx
-PASSWORD_FILE=/run/secrets/db
-PRIVATE_KEY=~/.ssh/id_ed25519
-PWD=/srv/app
-TOKEN_URL=https://example.com/oauth2/token
-CACHE_KEY=0cc175b9c0f1b6a831c399e269772661
-token = "identifier"
-password: "Password is required"
-input("Password: ") + name + "!"
-credentials: 'include'
---- PASS: TestParseSha256ArgsFromAnyUrl (0.01s)
-refreshToken = request.cookies?.['refresh']
-commit 86f7e437faa5a7fce15d1ddcb9eaeaea377667b8
-session 123e4567-e89b-42d3-a456-426614174000
-task-runner-configuration-for-the-2nd-stage
-postgres://app:${PASSWORD}@db/app
-postgres://user:password@localhost/app
-http://localhost:5173/@vite/client
-git clone ssh://git@example.com:2222/app.git
-curl -H "Authorization: Bearer $TOKEN" localhost
-Authorization: Bearer <token>
-Bearer authentication is not supported
-mysql -u root -p shop
-mysql -P3306 -h db && mkdir -p out
-docker run -u 1000:1000 -p 8080:80 app
-docker login --password-stdin -u ci
-use the --password flag to set it
-The password is wrong, and the token is expired.
-The password is stored in the keychain.
-if line == "-----BEGIN PRIVATE" + " KEY-----": return parsePrivateKeyFromTheGivenText(line)
-""".strip().splitlines()
+HARMLESS = cases("harmless")
+PLACEMENTS = cases("placements")
 
 
 @each_secret
@@ -78,6 +28,18 @@ def test_secret_is_removed_once_and_for_all(secret):
 def test_removal_does_not_depend_on_the_characters_drawn():
     drawn = [secret for seed in range(1, 60) for secret in secrets(seed)]
     assert [secret.text for secret in drawn if any(part in redact(secret.text) for part in secret.parts)] == []
+
+
+@pytest.mark.parametrize("text", PLACEMENTS)
+@pytest.mark.parametrize("value", ["Vq7m" + "Tz29xLpR4wKd", "9f86d081" + "884c7d659a2f", "Summer" + "2026!x"])
+def test_a_secret_goes_wherever_it_stands(text, value):
+    text = text.replace("@@", value)
+    redacted = redact(text)
+    assert value[:8] not in redacted
+    assert value[-6:] not in redacted
+    assert redacted.count("\n") == text.count("\n")
+    assert redact(redacted) == redacted
+    assert json.loads(redact_json({"command": text})) == {"command": redacted}
 
 
 @pytest.mark.parametrize("text", HARMLESS)
@@ -135,6 +97,28 @@ def test_values_of_secret_named_keys_go():
     }
 
 
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"element": "Password field", "ref": "e1", "text": "@@"},
+        {"element": "the password input of the login form", "ref": "e1", "text": "@@"},
+        {"element": "密码输入框", "text": "@@"},
+        {"selector": "input[type='password']", "value": "@@"},
+        {"fields": [{"name": "Email", "value": "ann2@example.com"}, {"name": "Password", "value": "@@"}]},
+        {"Parameter": {"Name": "/prod/db/main", "Type": "SecureString", "Value": "@@"}},
+        {"ParameterKey": "DbPassword", "ParameterValue": "@@"},
+        {"auth": ["admin", "@@"]},
+        {"rows": [["host", "db2.example.com"], ["api_key", "@@"]]},
+        {"пароль": "@@", "next-auth": "5.0.0-beta.25", "password": "Mot de passe"},
+    ],
+)
+def test_a_secret_goes_when_another_field_names_it(given):
+    text = json.dumps(given, ensure_ascii=False, separators=(",", ":"))
+    filled = text.replace("@@", "sun" + "flower77")
+    for redacted in (redact_json(json.loads(filled)), redact(filled)):
+        assert re.sub(r"\[redacted:\w+\]", "@@", redacted) == text
+
+
 def test_json_that_orjson_refuses_is_still_written():
     deep = []
     for _ in range(2000):
@@ -145,7 +129,12 @@ def test_json_that_orjson_refuses_is_still_written():
 
 
 PIECES = [*" \t\n\\\"'`=:;,&@/-()[]$é→", "password", "TOKEN", "--secret ", " is ", "://", "a1b2c3d4e5", "Cookie: a="]
-mixtures = st.lists(st.sampled_from(PIECES) | st.sampled_from([secret.text for secret in SECRETS]), max_size=12)
+mixtures = st.lists(
+    st.sampled_from(PIECES)
+    | st.sampled_from([secret.text for secret in SECRETS])
+    | st.sampled_from([text.replace("@@", "a1b2c3d4e5") for text in PLACEMENTS]),
+    max_size=12,
+)
 
 
 @given(mixtures.map("".join))
