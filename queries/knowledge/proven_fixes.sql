@@ -92,6 +92,8 @@ silenced as (
     join silencing as s on s.session_id = r.session_id
     join actions as a on a.action_id = s.action
     where a.seq > r.failure_seq and a.seq <= r.pass_seq and (a.command is null or a.command is distinct from failed.command)
+        -- Tests come and go in other work too, and a compiler or linter is not silenced by that.
+        and (r.is_test or r.runner != '' or not starts_with(s.how, 'removes '))
     group by all
 )
 

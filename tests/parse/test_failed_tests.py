@@ -89,3 +89,7 @@ def test_an_exception_that_names_its_cause_is_the_same_in_every_test():
 )
 def test_lists_and_bullets_are_no_tests(text):
     assert verdicts(text) == []
+
+
+def test_a_test_file_that_does_not_compile_is_no_failed_test():
+    assert failure("./a_test.go:15:3: undefined: rate\nFAIL\tshop [build failed]").signature == "undefined: rate"

@@ -4,6 +4,7 @@ from etl.parse.output.silencing import silenced_by_command, silenced_by_edit
 
 EDITS = [
     ("a.go", "f()", "f() //nolint:errcheck", True),
+    ("a.go", "f(\n) //nolint:errcheck", "//nolint:errcheck\nf(\n)", True),
     ("a.py", "import os  # noqa: E402", "import os  # noqa: E402, F401", True),
     ("a.py", "x = f()", "x = f()  # type: ignore[misc]", True),
     ("a.ts", "f(x)", "// @ts-expect-error\nf(x)", True),
@@ -21,6 +22,7 @@ EDITS = [
     ("a.rs", "items.iter()", "items.iter().skip(1)", False),
     ("test_a.py", "def test_a():\n    assert f() == 1", "def test_b():\n    assert f() == 2", False),
     ("pyproject.toml", 'dependencies = ["a"]', 'dependencies = ["a", "b"]', False),
+    ("a_test.go", "if err := os.Chdir(d); err != nil {\nt.Fatal(err)\n}", "t.Chdir(d)", False),
     ("notes.md", "", "Never add noqa.", False),
 ]
 

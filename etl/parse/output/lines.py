@@ -45,7 +45,7 @@ def with_details(first: str, lines: list[str], start: int, end: int) -> str:
             continue
         if detail := pattern("errors", "detail").match(line):
             parts.append(line[detail.end() :])
-        elif is_open and not pattern("errors", "noise").match(line):
+        elif is_open and (takes_details or not pattern("errors", "noise").match(line)):
             parts.append(line)
         is_open = False
     return DETAIL.join(" ".join(part.split()) for part in parts)

@@ -54,9 +54,10 @@ def silenced_by_edit(path: str, old: str, new: str) -> str | None:
             return "loosens its settings"
     if _found("tests", new).total() < _found("tests", old).total():
         return "removes a test"
-    is_test = pattern("silencing", "test_files").search(path)
-    if is_test and _found("assertions", old) and not _found("assertions", new):
-        return "removes an assertion"
+    if pattern("silencing", "test_files").search(path) and _found("assertions", old) - _found("assertions", new):
+        put = set(map(str.strip, new.splitlines())) - set(map(str.strip, old.splitlines()))
+        if all(map(pattern("silencing", "inert_lines").match, put)):
+            return "removes an assertion"
     return None
 
 

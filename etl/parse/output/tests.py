@@ -88,7 +88,7 @@ def _read(runner: str, lines: Lines, title: _Title | None, start: int, end: int)
         after = chosen.end("message")
         message = with_details(chosen["message"].strip(), lines.bare, start + body.count("\n", 0, after) + 1, end)
     frame = pattern("errors", "test_frame").search(body, after)
-    place = file_name(frame[0]) if frame else ""
+    place = file_name(frame["place"]) if frame else ""
     return signed(
         " - ".join(filter(None, [re.sub(r"^[-_]{4,} | [-_─]{4,}$|:$", "", heading), message])) or place,
         message,
