@@ -23,6 +23,8 @@ def normalised(text: str) -> str:
 
 def folded(text: str) -> str:
     """`normalised`, and in one case. Folding leaves the dot of İ on its i."""
+    if text.isascii():
+        return text.lower()
     return normalised(normalised(text).casefold()).replace("i\u0307", "i")
 
 

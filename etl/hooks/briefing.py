@@ -11,6 +11,7 @@ from etl.retrieval.bm25 import match
 from etl.retrieval.weights import Standing, factors, feedback_factor
 from etl.retrieval.words import concepts, needles, words
 from etl.store.paths import StorePaths
+from etl.text import folded
 
 _MOST_NOTES = 10
 _MOST_TOPIC_WORDS = 40
@@ -50,7 +51,7 @@ def _about(topic: str, entries: list[Row]) -> list[Row]:
         return []
     texts = [f"{entry['content']} {entry['keywords']}" for entry in entries]
     # Stemming every entry would take too long, so substrings choose the few that are worth it.
-    hits = [sum(map(text.__contains__, pieces)) for text in map(str.lower, texts)]
+    hits = [sum(map(text.__contains__, pieces)) for text in map(folded, texts)]
     likely = sorted((position for position, count in enumerate(hits) if count), key=lambda position: -hits[position])
     likely = likely[:_MOST_RANKED]
     scored, now = [], time.time()

@@ -1,6 +1,7 @@
 """Search: passages of archived conversation that hold every word of a text."""
 
 import re
+from bisect import bisect_left
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,9 @@ from etl.projects import select_project
 from etl.retrieval.bm25 import match
 from etl.retrieval.ranking import check_request
 from etl.retrieval.words import concepts, needles
+from etl.store.folding import add_folding
 from etl.store.reading import connect, rows
+from etl.text import folded
 
 _MOST_RANKED = 1000
 _MOST_NEEDLES = 50
@@ -23,7 +26,7 @@ _SOURCES = {"conversation": 1.0, "tool_texts": 0.1}
 
 _HOLDERS = """
 select * exclude (lowered), contains(lowered, $phrase) as has_phrase
-from (select *, lower(text) as lowered from {source} where $project is null or project = $project)
+from (select *, folded(text) as lowered from {source} where $project is null or project = $project)
 where {holds_every_needle}
 order by has_phrase desc, ts desc, message_id
 limit $most
@@ -57,7 +60,7 @@ def search(
     What people and agents wrote comes first; tool calls and their output fill what is left of the limit.
     """
     check_request(text, limit)
-    phrase = text.strip().lower().encode(errors="replace").decode()
+    phrase = folded(text).strip().encode(errors="replace").decode()
     if not phrase:
         raise EtlError("Give the text to look for.")
     pieces = needles(text)[:_MOST_NEEDLES] or [phrase]
@@ -65,6 +68,7 @@ def search(
     holds_every_needle = " and ".join(f"contains(lowered, ${name})" for name in named)
     found: list[tuple[float, dict[str, Any]]] = []
     with connect(db) as con:
+        add_folding(con)
         scope = select_project(con, project, all_projects)
         values = {**named, "phrase": phrase, "project": scope, "most": min(max(limit, _MOST_RANKED), 2**31)}
         for source, weight in _SOURCES.items():
@@ -92,12 +96,13 @@ def _ranked(text: str, messages: list[dict[str, Any]]) -> list[tuple[float, dict
 
 def _passage(text: str, phrase: str, pieces: list[str]) -> str:
     """The stretch around the phrase, or else the one that holds most of the words."""
-    if exact := re.search(re.escape(phrase), text, re.IGNORECASE):
-        centre = exact.start()
-    else:
-        hits = [hit.start() for hit in re.finditer("|".join(map(re.escape, pieces)), text, re.IGNORECASE)][:200]
+    plain = folded(text)
+    if (centre := plain.find(phrase)) < 0:
+        hits = [hit.start() for hit in re.finditer("|".join(map(re.escape, pieces)), plain)][:200]
         reach = _PASSAGE - _LEAD_IN
-        centre = max(hits, key=lambda at: sum(piece in text[at : at + reach].lower() for piece in pieces), default=0)
+        centre = max(hits, key=lambda at: sum(piece in plain[at : at + reach] for piece in pieces), default=0)
+    # Folding changes lengths.
+    centre = bisect_left(range(len(text)), centre, key=lambda end: len(folded(text[:end])))
     start = max(min(centre - _LEAD_IN, len(text) - _PASSAGE), 0)
     end = start + _PASSAGE
     passage = " ".join(text[start:end].split())

@@ -14,6 +14,7 @@ from etl.retrieval.relevance import has_subject, relevances
 from etl.retrieval.weights import Standing, factors, intended_kinds
 from etl.store.paths import locate
 from etl.store.reading import connect, rows
+from etl.text import folded, normalised
 
 LONGEST_QUERY = 10_000
 FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "project", "user", "store_id", "ts")
@@ -80,7 +81,8 @@ def embed_entries(db: Path | str | None = None) -> None:
     if model := embeddings.find_model(None):
         with connect(db) as con:
             contents = [
-                text for (text,) in con.execute("select content from knowledge where status = 'active'").fetchall()
+                normalised(text)
+                for (text,) in con.execute("select content from knowledge where status = 'active'").fetchall()
             ]
         embeddings.keep_vectors(model, locate(db), contents)
 
@@ -95,15 +97,15 @@ def check_request(query: str, limit: int) -> None:
 def _relevant(query: str, entries: list[Row], semantic: bool | None, db: Path | str | None) -> dict[int, float]:
     similarity = {}
     if model := embeddings.find_model(semantic):
-        contents = [entry["content"] for entry in entries]
+        contents = [normalised(entry["content"]) for entry in entries]
         seconds = math.inf if semantic else _EMBEDDING_SECONDS
-        similarity = embeddings.similarities(model, locate(db), query, contents, seconds)
+        similarity = embeddings.similarities(model, locate(db), normalised(query), contents, seconds)
     return relevances(query, [entry["searched"] for entry in entries], similarity)
 
 
 def _has_entity(entities: list[str], name: str) -> bool:
-    name = name.strip().lower()
-    return any(name in (entity, entity.partition(":")[2]) for entity in entities)
+    name = folded(name).strip()
+    return any(name in (entity, entity.partition(":")[2]) for entity in map(folded, entities))
 
 
 def _shown(entry: Row) -> Row:

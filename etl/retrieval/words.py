@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import Stemmer
 
+from etl.text import folded, normalised
+
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han, Hangul
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w leaves out combining accents and Indic vowel signs.
 # These two take longer to compile than a hook takes to answer, so only text that needs them pays for it.
@@ -37,11 +39,12 @@ class Concept(NamedTuple):
 
 
 def stem(word: str) -> str:
-    word = word.lower()
+    word = folded(word)
     return str(_STEMMER.stemWord(_REGULAR.get(word, word)))
 
 
 def words(text: str) -> list[str]:
+    text = normalised(text)
     is_plain = text.isascii() or not _FOREIGN_LETTER.search(text)
     return _ASCII_WORD.findall(text) if is_plain else re.findall(_WORD, text)
 
@@ -78,12 +81,12 @@ def is_keywords(query: str) -> bool:
 
 def names(query: str) -> set[str]:
     """The terms of the words that have capitals, but for the first word of each sentence."""
-    later = (word for sentence in re.split(r"[.!?:]\s|\n", query) for word in words(sentence)[1:])
+    later = (word for sentence in re.split(r"[.!?:]\s|\n", normalised(query)) for word in words(sentence)[1:])
     return {stem(part) for word in later if word != word.lower() for part in _parts(word)}
 
 
 def needles(query: str) -> list[str]:
-    """For each word of a query, a lower-case piece that its other forms contain too: what SQL can look for."""
+    """For each word of a query, a folded piece that its other forms contain too: what SQL can look for."""
     parts = [part for word in words(query) for part in _parts(word) if part not in _STOP]
     pieces = (os.path.commonprefix([part, _STEMMER.stemWord(part)]) for part in parts)  # noqa: RUF071
     # A stem's last e or i may be missing from a form: "hope" and "hoping", "retri" and "retry".
@@ -102,7 +105,7 @@ def _parts(word: str) -> list[str]:
         return [word]
     if _is_unspaced(word):
         return [first + second for first, second in pairwise(word)] or [word]
-    return [part.lower() for part in _SEAM.split(word) if part]
+    return [folded(part) for part in _SEAM.split(word) if part]
 
 
 def _is_unspaced(word: str) -> bool:

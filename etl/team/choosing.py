@@ -9,7 +9,9 @@ from duckdb import DuckDBPyConnection
 
 from etl.errors import EtlError
 from etl.store import forgotten
+from etl.store.folding import add_folding
 from etl.team.scripts import script
+from etl.text import folded
 
 # Tables that hold nothing of anyone's work, or have a step of their own.
 _APART = {"settings", "prices", "tag_words", "sources", "folders", "exported_lines", *forgotten.ARCHIVED}
@@ -55,6 +57,8 @@ def session_named(con: DuckDBPyConnection, start: str) -> str:
 def choose(con: DuckDBPyConnection, request: Request) -> dict[str, str]:
     """Fill doomed_sessions, doomed_things and doomed_keys. Returns each table's condition for the rows that go."""
     con.execute(script("forget/tables"))
+    if request.matching:
+        add_folding(con)
     con.execute("set variable project = ?::text", [request.project])
     con.execute("set variable before = ?::timestamp", [request.before])
     con.execute("set variable pattern = ?::text", [request.matching and _pattern(request.matching)])
@@ -75,10 +79,10 @@ def choose(con: DuckDBPyConnection, request: Request) -> dict[str, str]:
 
 
 def _pattern(text: str) -> str:
-    """The text in any case, with any spacing, as it stands or as JSON spells it."""
+    """The folded text, with any spacing, as it stands or as JSON spells it."""
     spelled = {'"': r'\\*"', "\\": r"\\+"}
-    words = ("".join(spelled.get(char) or re.escape(char) for char in word) for word in text.split())
-    return "(?i)" + r"(?:\s|\pZ|\\[nrt])+".join(words)
+    words = ("".join(spelled.get(char) or re.escape(char) for char in word) for word in folded(text).split())
+    return r"(?:\s|\pZ|\\[nrt])+".join(words)
 
 
 def _other_tables(con: DuckDBPyConnection, request: Request, of_teammates_entries: str) -> dict[str, str]:

@@ -24,6 +24,7 @@ from etl.team import sidefiles
 from etl.team.choosing import Request, choose, session_named
 from etl.team.refresh import recount
 from etl.team.scripts import script
+from etl.text import folded
 
 _ENTRIES = "select content from knowledge where key in (from doomed_keys) order by ts, key"
 # Nothing else would be left of such a bundle but its project's name.
@@ -90,7 +91,7 @@ def forget(
     if len(given) != 1:
         raise EtlError("say what to forget with one of --session, --project, --before and --matching")
     for text in (*sessions, project, matching):
-        if isinstance(text, str) and (not text.strip() or text.encode(errors="replace").decode() != text):
+        if isinstance(text, str) and (not folded(text).strip() or text.encode(errors="replace").decode() != text):
             raise EtlError("what to forget is empty, or is not valid text")
     with current_store(db) as con:
         request = Request(

@@ -1,6 +1,6 @@
 -- The records that hold the variable `pattern`. A session goes whole when its folder, project, branch or file is so
 -- named, since each of its records repeats that.
-create or replace temp macro holds(value) as coalesce(regexp_matches(value::text, getvariable('pattern')), false);
+create or replace temp macro holds(value) as coalesce(regexp_matches(folded(value::text), getvariable('pattern')), false);
 
 insert into doomed_sessions
 with places (session_id, source_id, cwd, branch) as (
