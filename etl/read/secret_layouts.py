@@ -18,7 +18,7 @@ _HEADING = re.compile(r"(?:[\w./()-]+ ){0,3}[^\s$=]+")
 _ACCOUNT = re.compile(r"(?i)user|login|mail|account")
 _SQL_VALUE = r"\s*('[^'\n]*'|[\w.$?:-]+(?:\([^()]*\))?)\s*(?:,|\)\s*,\s*\(|\))"
 _FIELD = (
-    rf"""([A-Za-z_]+)(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*({STRING}|[^\s"'\\,{{}}<>\[\]]+)"""
+    rf"""([\w-]+)(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*({STRING}|[^\s"'\\,{{}}<>\[\])]+)"""
     rf"""|[{{}}<>]|\n{MARGIN}[ \t]*(?:- |\r?\n)"""
 )
 
@@ -192,7 +192,7 @@ def _record_values(data: bytes, fields: dict[str, tuple[int, int]]) -> Iterator[
 
 
 _LABEL = rf"""(?i:{"|".join(LABEL_FIELDS)})(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*"""
-_LABELLED = rf"""{_LABEL}(?:["'\\][^\n,;]*?|[\w./:-]*)(?:{NAME_END}|SecureString)"""
+_LABELLED = rf"""{_LABEL}(?:\\*["'][^\n,;"]*?|[\w./:-]*)(?:{NAME_END}|SecureString)"""
 _BAR = r"(\||│|┃|\t)"
 _CELL = rf"""{NAME_END}:?[ *`"]*{_BAR}|{_BAR}[\w *`"]*{NAME_END}[ *`"\r]*(?:\n|$)"""
 _COLUMN = r"[A-Z] *(  )[A-Z_-]*(?:PASSWORD|TOKEN|SECRET|KEY)(?:  [A-Z _-]*)?\r?\n"
@@ -216,5 +216,5 @@ LAYOUTS = (
         rf"""(?m)^{MARGIN}(?:[\w "./-]+[,;])*?[\w "./-]*(?:{_CSV_CELL})""",
         _tables,
     ),
-    Shape("secret", rf"(?i:{'|'.join(VALUE_FIELDS)})(?:{QUOTE})?[ \t]*[:=]", _LABELLED, _records),
+    Shape("secret", _LABELLED.replace(NAME_END, HINT), _LABELLED, _records),
 )

@@ -31,7 +31,7 @@ _STDIN_TRIGGER = (
 
 
 def _option(program: str, flag: str, kind: str = "password") -> Shape:
-    return Shape(kind, program, rf"{START}{program}(?:[ \t]{_SAME_COMMAND})??[ \t]{flag}{VALUE}", "given")
+    return Shape(kind, program + _BLANK, rf"{START}{program}(?:[ \t]{_SAME_COMMAND})??[ \t]{flag}{VALUE}", "given")
 
 
 def _operand(command: str, skipped: int) -> Shape:
@@ -305,7 +305,7 @@ _IN_CODE = (
     # Filling in a form: the field and the text as two arguments, or the text in a second call.
     Shape(
         "secret",
-        rf"{_FILL}\(|fill_in ",
+        rf"{_FILL}\([^\n),;]*{HINT}|fill_in ",
         rf"\b(?:{_FILL}\(|fill_in )(?:[\w.]+\()?{_LABEL}(\)?,\s*(?:with: |\{{ ?target: \{{ ?value: )?){_LITERAL}",
         "field",
     ),

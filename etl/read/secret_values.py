@@ -75,11 +75,11 @@ _TERM = re.compile(
     r"i18n|k8s|e2e|2fa|rfc ?\d+|varchar2|(?:^|\b)\d+-?(?:bits?|bytes?"
     r"|chars?|characters?|digits?|minutes?|hours?|days?)\b"
 )
-_CODE = re.compile(r"^[A-Za-z_.]+[(<\[]|^#\d+$|^[\[(]|://")
+_CODE = re.compile(r"^[A-Za-z_.]+[(<\[]|^\w+\(\w+\)\.|^#\d+$|^[\[(]|://")
 _WORDS_ONLY = re.compile(r"[\W_]*(?:[^\W\d_]+(?:[_.:/,'’+-]+[^\W\d_]+)*)[!?.:]*")
 _CASE_CHANGE = re.compile(r"[a-z][A-Z]")
 _DIGIT = re.compile(r"\d")
-_NUMBER = re.compile(r"[\d.,_:%+-]+[a-zA-Zµ]{0,2}|0x[0-9a-fA-F]{1,8}")
+_NUMBER = re.compile(r"[~<>]?[\d.,_:%+-]+[a-zA-Zµ]{0,2}|0x[0-9a-fA-F]{1,8}")
 
 
 def is_placeholder(value: str) -> bool:
