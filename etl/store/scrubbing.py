@@ -1,9 +1,12 @@
 """Taking out of an existing archive what a newer redaction finds, and seeing that no bytes of it remain."""
 
+import re
+
 import orjson
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from etl.knowledge.keys import retired
 from etl.read import redact
 from etl.store.migrations import set_setting, setting
 
@@ -15,6 +18,16 @@ where database_name = current_database() and schema_name in ('archived', 'added'
     and regexp_matches(data_type, 'VARCHAR|JSON') and table_name <> 'settings'
     and not regexp_matches(column_name, '(^|_)(id|key|stamp)$') and (table_name, column_name) <> ('sources', 'path')
 """
+# A key is made of its entry's first words, so it may spell a secret.
+KEY_COLUMNS = (
+    ("added.knowledge_keys", "key"),
+    ("added.feedback", "key"),
+    ("added.exported_lines", "key"),
+    ("added.notes", "file_key"),
+    ("teammates.knowledge", "key"),
+    ("teammates.knowledge", "sent_key"),
+)
+_WORD = re.compile(r"[a-z0-9]{5,}")
 
 
 def scrub(con: DuckDBPyConnection) -> None:
@@ -24,16 +37,19 @@ def scrub(con: DuckDBPyConnection) -> None:
         return
     con.begin()
     if version is not None:
+        removed: set[str] = set()
         for schema, table, column, is_json in con.execute(TEXT_COLUMNS).fetchall():
-            _scrub_column(con, f'{schema}."{table}"', f'"{column}"', is_json)
+            removed |= _scrub_column(con, f'{schema}."{table}"', f'"{column}"', is_json)
+        _retire_keys(con, removed)
         con.execute("delete from archived.settings where name = 'fingerprint'")
         note_remains(con)
     set_setting(con, "redaction", str(redact.VERSION))
     con.commit()
 
 
-def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: bool) -> None:
-    """A list of texts is scrubbed as JSON."""
+def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: bool) -> set[str]:
+    """Returns the words that went. A list of texts is scrubbed as JSON."""
+    removed: set[str] = set()
     read, scrubbed = (f"{column}::json", "scrubbed::json") if is_json else (column, "scrubbed")
     # Row ids leap: a row whose list has been updated has one in the quadrillions until the commit.
     for (start,) in con.execute(f"select distinct rowid - rowid % {PAGE} from {table} order by all").fetchall():
@@ -43,10 +59,21 @@ def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: boo
             new = redact.redact_json(orjson.loads(text)) if is_json else redact.redact(text)
             if new != text:
                 changed.append({"place": place, "scrubbed": new})
+                removed |= set(_WORD.findall(text.lower())) - set(_WORD.findall(new.lower()))
         if changed:
             con.register("changed", pa.Table.from_pylist(changed))
             con.execute(f"update {table} as old set {column} = {scrubbed} from changed where old.rowid = changed.place")
             con.unregister("changed")
+    return removed
+
+
+def _retire_keys(con: DuckDBPyConnection, words: set[str]) -> None:
+    """A key without a type is an alias: it still leads to its entry, which is given a new one."""
+    for table, column in KEY_COLUMNS:
+        untyped = ", type = ''" if table == "added.knowledge_keys" else ""
+        for (key,) in con.execute(f"select distinct {column} from {table} where {column} is not null").fetchall():
+            if not words.isdisjoint(key.split("-")[1:]):
+                con.execute(f"update {table} set {column} = ?{untyped} where {column} = ?", [retired(key), key])
 
 
 def note_remains(con: DuckDBPyConnection) -> None:
