@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from etl.resources import data_folder
+from etl.resources import DATA
 
 COMMON_WORDS = 1500
 STEP = timedelta(hours=7, minutes=13, seconds=7)
@@ -133,5 +133,5 @@ def _shuffled(seed: int, *alphabets: bytes) -> bytes:
 
 
 def _words_of_rules() -> list[bytes]:
-    files = (file for name in ("rules", "queries") for file in data_folder(name).rglob("*.*") if file.is_file())
+    files = (file for name in ("rules", "queries") for file in (DATA / name).rglob("*.*") if file.is_file())
     return [word for file in files for word in WORD.findall(file.read_bytes())]

@@ -8,12 +8,12 @@ from typing import Any
 
 _HOMES = {
     "etl.errors": ("EtlError",),
-    "etl.pipeline": ("run",),
-    "etl.store.reading": ("connect",),
-    "etl.store.status": ("status",),
-    "etl.store.conversation": ("show",),
+    "etl.engine.runs": ("run",),
+    "etl.engine.reading": ("connect",),
+    "etl.overview": ("status",),
+    "etl.asking.conversation": ("show",),
     "etl.store.backup": ("backup",),
-    "etl.datalog": ("query",),
+    "etl.asking.datalog": ("query",),
     "etl.knowledge": ("remember", "find_fixes", "export_knowledge", "import_knowledge"),
     "etl.ledger": ("cost", "ledger_entries", "ledger_entry", "ledger_stats", "export_ledger", "blame"),
     "etl.drift": ("check_drift", "check_plans"),

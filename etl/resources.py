@@ -1,11 +1,13 @@
-"""Where the schema, rules and queries are: inside the package in a wheel, beside it in a clone."""
+"""Where the built-in pack is: inside the package in a wheel, beside it in a clone."""
 
+from functools import cache
 from pathlib import Path
-from typing import Literal
 
 PACKAGE = Path(__file__).resolve().parent
+DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parent
 
 
-def data_folder(name: Literal["facts", "rules", "queries"]) -> Path:
-    shipped = PACKAGE / "data" / name
-    return shipped if shipped.is_dir() else PACKAGE.parent / name
+@cache
+def script(name: str) -> str:
+    """The SQL of queries/scripts/`name`.sql."""
+    return (DATA / "queries" / "scripts" / f"{name}.sql").read_text("utf-8")

@@ -8,13 +8,12 @@ from pathlib import Path
 import click
 
 import etl
+from etl.asking.questions import questions
 from etl.cli.main import cli
-from etl.declarations import Declaration, builtin_declarations
-from etl.derive.plan import stored_program
-from etl.derive.queries import SCRIPT_FOLDERS
-from etl.pipeline import rehearse
-from etl.questions import questions
-from etl.resources import data_folder
+from etl.declarations import Declaration
+from etl.engine.layout import stored_graph
+from etl.engine.packs import pack_files
+from etl.engine.updates import rehearse
 
 NOTICE = "<!-- Written by docs/reference/make.py -->"
 COMMON = ("--db", "--format", "--json", "--project", "--all-projects")
@@ -57,15 +56,15 @@ def signature(declared: Declaration) -> str:
 
 
 def predicates(con) -> Iterator[str]:
-    program = stored_program(con)
+    graph = stored_graph(con)
     yield "Each is also a view, with `fact_id`, `confidence`, `rule`, `session_id` and `ts` after its arguments.\n"
     yield "| Predicate | Holds for | Rules |\n|---|---|---|"
-    for name, declared in sorted(program.predicates.items()):
-        rules = ", ".join(f"{rule.name} ({rule.confidence})" for rule in program.rules if name in rule.predicates)
+    for name, declared in sorted(graph.predicates.items()):
+        rules = ", ".join(f"{rule.name} ({rule.confidence})" for rule in graph.rules if name in rule.predicates)
         yield f"| {signature(declared)} | {cell(declared.about)} | {rules} |"
     yield "\n## Relations\n\nWhat rules and queries may also read: the archive, and what the parsers found.\n"
     yield "| Relation | One row is |\n|---|---|"
-    for _, declared in sorted(builtin_declarations().items()):
+    for _, declared in sorted(graph.declarations.items()):
         if declared.kind == "relation":
             yield f"| {signature(declared)} | {cell(declared.about)} |"
 
@@ -73,9 +72,9 @@ def predicates(con) -> Iterator[str]:
 def public_views() -> dict[str, str]:
     """Each view's opening comment, by name."""
     found = {}
-    for file in data_folder("queries").glob("*/*.sql"):
+    for file in (Path(found.path) for found in pack_files([]) if found.role == "view"):
         lines = list(itertools.takewhile(lambda line: line.startswith("--"), file.read_text("utf-8").splitlines()))
-        if file.parent.name not in SCRIPT_FOLDERS and "-- internal" not in lines:
+        if "-- internal" not in lines:
             found[file.stem] = " ".join(line[3:] for line in lines if not line.startswith("-- kept:"))
     return dict(sorted(found.items()))
 

@@ -25,7 +25,7 @@ def sql(query: str, db: Path | None, format: str) -> None:
 
     For example: etl sql 'select tool, count(*) from actions group by all'. `show tables` lists the views.
     """
-    from etl.store.sql import run_sql
+    from etl.asking.sql import run_sql
 
     columns, rows = run_sql(sys.stdin.read() if query == "-" else query, db)
     print_rows([dict(zip(columns, row, strict=True)) for row in rows], format, columns)
@@ -41,9 +41,9 @@ def show(session: str, full: bool, db: Path | None, format: str) -> None:
 
     SESSION is its id, or the start of it.
     """
-    import etl.store.conversation
+    import etl.asking.conversation
 
-    found = etl.store.conversation.show(session, db)
+    found = etl.asking.conversation.show(session, db)
     if format == "json":
         print_json(found)
     elif format in ("jsonl", "csv"):

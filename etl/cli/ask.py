@@ -35,15 +35,15 @@ def ask(
 
     For example `etl ask test-command`, or `etl ask hosts --all-projects`.
     """
-    from etl import questions
+    from etl.asking import questions
 
     if name is None:
         if show_sql:
             raise click.UsageError("--show-sql needs the NAME of a question")
-        print_rows(questions.questions(), format, ["name", "question"])
+        print_rows(questions.questions(db), format, ["name", "question"])
         return
     if show_sql:
-        say(questions.find_question(name).sql.replace("$project", "getvariable('project')").rstrip())
+        say(questions.find_question(name, db).sql.replace("$project", "getvariable('project')").rstrip())
         return
     reply = questions.ask(name, db=db, project=project, all_projects=all_projects)
     columns = reply.columns

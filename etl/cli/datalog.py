@@ -40,7 +40,7 @@ def query(datalog: str, min_confidence: float, max_rows: int, timeout: float, db
     etl query 'later(A,B) :- next_action(A,B).
                later(A,C) :- later(A,B), later(B,C).  ?- later(A,B).'
     """
-    from etl.datalog.goal import ask_store
+    from etl.asking.datalog import ask_store
     from etl.files import encoding_of
 
     if datalog == "-":
@@ -63,12 +63,11 @@ def why(id: str, db: Path | None, format: str) -> None:
     ID is a fact_id or a knowledge key. A fact's best derivation is printed as a tree of rules and premises, down to the
     transcript's file, line and words.
     """
-    from etl.datalog.explain import explain
-    from etl.derive.plan import stored_program
-    from etl.store.reading import connect
+    from etl.engine.proofs import Prover
+    from etl.engine.reading import connect
 
     with connect(db) as con:
-        if proof := explain(con, stored_program(con), id.strip()):
+        if proof := Prover(con).explain(id.strip()):
             return print_json(asdict(proof)) if format == "json" else say("\n".join(proof.lines()))
         from etl.knowledge.explain import explain_entry
 
@@ -94,17 +93,19 @@ def list_(db: Path | None, format: str) -> None:
     These are the rules of the last run. A fact that several rules derive counts for the surest.
     """
     from etl.config import load_config
-    from etl.derive.plan import stored_program
-    from etl.rulebook.compile import compile_rules
-    from etl.rulebook.listing import list_rules
+    from etl.engine.compile import compile_packs
+    from etl.engine.layout import stored_graph
+    from etl.engine.listing import list_rules
+    from etl.engine.packs import pack_files
+    from etl.engine.reading import connect
     from etl.store.paths import locate
-    from etl.store.reading import connect
 
     if locate(db).db.exists():
         with connect(db) as con:
-            found = list_rules(stored_program(con), con)
+            found = list_rules(stored_graph(con), con)
     else:
-        found = list_rules(compile_rules(load_config().rules), None)
+        config = load_config()
+        found = list_rules(compile_packs(config, pack_files(config.rules)).graph, None)
         note("There is no store yet, so no rule has any facts. Start with: etl run")
     print_rows(
         found, format, ["name", "tier", "confidence", "facts", "scope", "predicates"] if format == "table" else None
@@ -117,18 +118,20 @@ def list_(db: Path | None, format: str) -> None:
 @db_option
 @format_options
 def check(folders: tuple[Path, ...], more: tuple[Path, ...], db: Path | None, format: str) -> None:
-    """Lint the rules and run their examples.
+    """Check packs: their rules with their examples, and their tables, views and questions.
 
-    Checks the built-in rules, the config file's and those in each DIR. The store is neither read nor changed.
+    Checks the built-in pack, the config file's and each DIR. The store is neither read nor changed.
     Exits with 1 on an error; warnings pass.
     """
     from etl.config import load_config
-    from etl.rulebook.check import check_rules
+    from etl.engine.check import check_packs
 
-    findings = check_rules([*load_config().rules, *folders, *more])
+    findings = check_packs([*load_config().rules, *folders, *more])
     if format == "table":
         for found in findings:
-            if found.level != "ok":
+            if found.subject == "file":
+                say(f"{found.level}: {found.message}")
+            elif found.level != "ok":
                 example = "" if found.subject == "lint" else f", {found.subject}"
                 say(f'{found.place}: {found.level}: rule "{found.rule}"{example}: {found.message}')
     else:

@@ -144,11 +144,11 @@ def review(
 
 def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
     """Each answer is stored at once, and the store is not held while a person thinks."""
+    from etl.engine.reading import connect
     from etl.errors import EtlError
     from etl.knowledge import reviews
     from etl.knowledge.explain import explain_entry
     from etl.knowledge.wording import entry_text
-    from etl.store.reading import connect
 
     choices = click.Choice(("a", "r", "e", "s", "q"), case_sensitive=False)
     done = 0

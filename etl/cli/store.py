@@ -14,7 +14,7 @@ from etl.cli.output import print_json, print_rows, say, warn
 from etl.text import counted
 
 if TYPE_CHECKING:
-    from etl.pipeline import RunSummary
+    from etl.engine.runs import RunSummary
 
 NEXT_STEPS = {
     "cost --by project --all-projects": "what it cost",
@@ -41,10 +41,10 @@ def run(
 
     A faulty rule of yours is left out with what depends on it. The rest is done, and the exit status is 1.
     """
-    import etl.pipeline
+    import etl.engine.runs
 
     with _progress() as progress:
-        summary = etl.pipeline.run(paths, db, rules=rules, workers=workers, queued_only=queued, progress=progress)
+        summary = etl.engine.runs.run(paths, db, rules=rules, workers=workers, queued_only=queued, progress=progress)
     if summary.issues:
         warn(f"{counted(summary.issues, 'piece')} of the transcripts could not be read whole; see: etl status")
     for warning in summary.warnings:
@@ -75,9 +75,9 @@ def _tell(summary: "RunSummary", db: Path | None) -> None:
 @formats("text", "json")
 def status(db: Path | None, format: str) -> None:
     """Show what the store holds, the last run, losses and unknown record types."""
-    import etl.store.status
+    import etl.overview
 
-    found = etl.store.status.status(db)
+    found = etl.overview.status(db)
     if format == "json":
         return print_json(found)
     say(f"Store: {found['db']} ({size(found['bytes'])}, format {found['format']})")

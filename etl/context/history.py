@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.projects import select_project
 from etl.store.paths import locate
-from etl.store.reading import connect, rows
+from etl.store.reading import rows
 
 RECENT_WORK = """
     select id, kind, title, status, verification, last_active_at from ledger

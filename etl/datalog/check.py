@@ -26,8 +26,9 @@ def check(
     by_head: dict[str, list[Clause]] = defaultdict(list)
     for clause in clauses:
         by_head[clause.head.name].append(clause)
-    signatures, faults, strata = dict(known), list[str](), []
-    for members in _components(by_head):
+    signatures, faults, strata = dict(known), list[DatalogError](), []
+    reads = {name: {atom.name for one in own for atom, _ in syntax.atoms(one.body)} for name, own in by_head.items()}
+    for members in components(reads):
         own = [clause for name in members for clause in by_head[name]]
         unknown = by_head.keys() - signatures.keys() - set(members)
         # A predicate that failed has no signature, and what reads it would only repeat the fault.
@@ -37,17 +38,17 @@ def check(
             _refuse_unstratified(own, members, extras or {})
             _infer(own, signatures, extras or {})
         except DatalogError as error:
-            faults.append(str(error))
+            faults.append(error)
             continue
         plans: dict[str, list[Plan]] = {name: [] for name in members}
         for clause in own:
             try:
                 plans[clause.head.name] += plan_clause(clause, signatures)
             except DatalogError as error:
-                faults.append(str(error))
+                faults.append(error)
         strata.append(Stratum({name: signatures[name] for name in members}, plans))
     if faults:
-        raise DatalogError("\n".join(faults[:MAX_FAULTS]))
+        raise DatalogError("\n".join(map(str, faults[:MAX_FAULTS])), faults=faults)
     return strata
 
 
@@ -108,12 +109,9 @@ def _argument_names(head: Call) -> list[str]:
     return found + taken
 
 
-def _components(by_head: Mapping[str, Sequence[Clause]]) -> list[tuple[str, ...]]:
-    """Groups of mutually recursive predicates, each after those that it reads."""
-    reads = {
-        name: sorted({atom.name for clause in clauses for atom, _ in syntax.atoms(clause.body)} & by_head.keys())
-        for name, clauses in by_head.items()
-    }
+def components(needs: Mapping[str, Iterable[str]]) -> list[tuple[str, ...]]:
+    """Groups of relations that read each other, each group after those that it reads."""
+    reads = {name: sorted(needs.keys() & set(own)) for name, own in needs.items()}
     reach = {}
     for name in reads:
         seen, waiting = {name}, [name]

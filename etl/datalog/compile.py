@@ -15,13 +15,18 @@ from etl.datalog.plan import ID_TYPES, Applied, Bind, Each, Fold, Plan, Scan, Si
 from etl.datalog.select import Select, Tables, literal, quoted
 from etl.declarations import SQL_TYPES
 
-_MOMENTS = "(select action_id as id, ts from actions union all select message_id, ts from messages)"
+MOMENTS = "(select action_id as id, ts from actions union all select message_id, ts from messages)"
 _BEST = "min({'doubt': -confidence, 'rule': rule, 'session_id': session_id, 'ts': ts})"
 _FROM_BEST = "-_best.doubt as confidence, _best.rule as rule, _best.session_id as session_id, _best.ts as ts"
 
 
 def plain_name(scan: Scan) -> str:
     return quoted(scan.signature.name)
+
+
+def fact_id(signature: Signature) -> str:
+    identity = ", ".join([literal(signature.name), *map(quoted, signature.args)])
+    return f"md5_number_lower(json_array({identity})::varchar)"
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ class Compiler:
         if not is_undated:
             return union
         dated = "select d.* exclude (_moment) replace (coalesce(d.ts, m.ts) as ts)"
-        return f"{dated} from ({union}) as d left join {_MOMENTS} as m on m.id = d._moment"
+        return f"{dated} from ({union}) as d left join {MOMENTS} as m on m.id = d._moment"
 
     def _nothing(self, signature: Signature) -> str:
         types = signature.columns if self.is_tracing else signature.args
@@ -79,10 +84,8 @@ class Compiler:
     def _identified(self, signature: Signature, facts: str, round_number: str) -> str:
         if not self.is_tracing:
             return facts
-        identity = ", ".join([literal(signature.name), *map(quoted, signature.args)])
-        fact_id = f"md5_number_lower(json_array({identity})::varchar) as fact_id"
         provenance = f"confidence, rule, session_id, ts, {round_number}::integer as round"
-        return f"select {_listed(signature)}{fact_id}, {provenance} from ({facts})"
+        return f"select {_listed(signature)}{fact_id(signature)} as fact_id, {provenance} from ({facts})"
 
     def _closure(self, stratum: Stratum) -> Stage | None:
         """Rounds would find each pair of a transitive closure once for every node between; a walk finds it once."""

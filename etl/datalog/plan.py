@@ -22,7 +22,9 @@ class Signature:
 
     @classmethod
     def of(cls, declared: Declaration) -> Signature:
-        return cls(declared.name, declared.columns, PROVENANCE if declared.kind == "predicate" else {})
+        return cls(
+            declared.name, declared.columns, PROVENANCE | declared.details if declared.kind == "predicate" else {}
+        )
 
     @property
     def columns(self) -> dict[str, str]:

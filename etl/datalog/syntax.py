@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from etl.errors import EtlError
@@ -11,7 +11,11 @@ _SHOWN_WIDTH = 120
 
 
 class DatalogError(EtlError):
-    """One or more faults in a program, each with file, line and caret."""
+    """One or more `faults` in a program, each with file, line and caret, and the `source` that it points into."""
+
+    def __init__(self, message: str, source: Source | None = None, faults: Sequence[DatalogError] = ()) -> None:
+        super().__init__(message)
+        self.source, self.faults = source, faults or [self]
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Source:
         return f"{self.name}:{line}:{column}: {message}\n    {shown}\n    {' ' * (column - 1 - skipped)}^"
 
     def error(self, at: int, message: str) -> DatalogError:
-        return DatalogError(self.describe(at, message))
+        return DatalogError(self.describe(at, message), self)
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,9 @@ class Typer:
     def unbound(self, variable: Var, bound: Bound) -> UnboundError:
         hint = did_you_mean(variable.name, (name for name in bound if "#" not in name))
         advice = hint or '; bind it in an atom that is not under "not", or with "="'
-        return UnboundError(self.source.describe(variable.at, f"variable {variable.name} is unbound{advice}"))
+        return UnboundError(
+            self.source.describe(variable.at, f"variable {variable.name} is unbound{advice}"), self.source
+        )
 
     def comparable(self, term: Term, wanted: str, bound: Bound, place: str) -> Expression:
         """The term as a value that can be compared with one of the wanted type."""

@@ -12,11 +12,12 @@ from duckdb import DuckDBPyConnection
 
 from etl.drift.report import DriftReport, build_report
 from etl.drift.specs import forget, read_spec, requirements_of
+from etl.engine.reading import connect
+from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.ledger.periods import bounds, zone_named
-from etl.pipeline import updating
 from etl.projects import select_project
-from etl.store.reading import connect, rows
+from etl.store.reading import rows
 
 Location = str | Path
 RowsBySpec = dict[str, list[dict[str, Any]]]

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from etl.derive.change import Change
+from etl.engine.change import Change
 from etl.errors import EtlError
 from etl.files import file_stamp
 

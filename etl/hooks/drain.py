@@ -8,10 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from etl.engine.runs import run
 from etl.errors import EtlError
-from etl.hooks.queue import Item, waiting
-from etl.pipeline import run
 from etl.store.paths import locate
+from etl.store.queue import Item, waiting
 
 _SETTLING_SECONDS = 0.5  # The client may write a transcript's last message just after its hook has run.
 
@@ -25,7 +25,7 @@ def drain(db: Path) -> None:
         try:
             with FileLock(paths.side / "drain.lock", timeout=0, mode=0o600):
                 settled_at = time.monotonic() + _SETTLING_SECONDS
-                import_module("etl.pipeline.updates")  # The slow imports fill the wait.
+                import_module("etl.engine.updates")  # The slow imports fill the wait.
                 time.sleep(max(settled_at - time.monotonic(), 0))
                 tried.update(waiting(paths))
                 with suppress(EtlError):

@@ -7,6 +7,7 @@ model. So whatever happens, this exits with 0 and prints either one JSON object 
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,12 @@ def _answer(name: str, event: dict[str, Any], db: Path | None) -> str:
         return notes(locate(db), cwd)
     if name in ("PostToolUse", "PostToolUseFailure"):
         from etl.hooks.failures import hidden_failures, reported_failures
+        from etl.hooks.index import tables_file
+        from etl.parse import tables
+        from etl.store.paths import locate
 
+        with suppress(FileNotFoundError):
+            tables.use(json.loads(tables_file(locate(db)).read_bytes()))
         if not (found := hidden_failures(event) if name == "PostToolUse" else reported_failures(event)):
             return ""
         from etl.hooks.fixes import proven_fix
@@ -67,8 +73,8 @@ def _answer(name: str, event: dict[str, Any], db: Path | None) -> str:
 
 def _hand_over(event: dict[str, Any], db: Path | None) -> None:
     from etl.hooks.launch import start_drain
-    from etl.hooks.queue import enqueue
     from etl.store.paths import locate
+    from etl.store.queue import enqueue
 
     paths = locate(db)
     named = [event.get("transcript_path"), event.get("agent_transcript_path")]

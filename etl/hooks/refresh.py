@@ -2,10 +2,12 @@
 
 import os
 
-from etl.derive.change import Change
-from etl.derive.plan import Plan
-from etl.hooks.index import index_file, index_folder
-from etl.store.migrations import setting
+import orjson
+
+from etl.engine.change import Change
+from etl.engine.projects import narrowed
+from etl.files import write_atomic
+from etl.hooks.index import index_file, index_folder, tables_file
 from etl.store.opening import literal
 
 # Present only while the index is whole, so that a run killed halfway is followed by a rebuild.
@@ -35,22 +37,13 @@ def publish(change: Change) -> None:
         stale.discard(file)
     for file in stale:
         file.unlink(missing_ok=True)
+    if is_whole and change.graph.tables:
+        write_atomic(tables_file(change.paths), orjson.dumps(change.graph.tables), private=True)
     seal.touch(mode=0o600)
 
 
 def _changed_rows(change: Change) -> str:
-    """SQL for the changed projects' rows of `hook_index`, which reads no other project's entries.
-
-    A filter on the view would not reach the tables that it joins by id. So each view below it is spelled out, and
-    each table that is kept by project stands for the changed part of it. The project "" is that of global entries.
-    """
+    """The project "" is that of global entries."""
     changed = f"project in ({', '.join(map(literal, sorted(change.projects)))})"
     changed += " or project is null" if "" in change.projects else ""
-    needed, parts = {"hook_index"}, []
-    for query in reversed(Plan.from_json(setting(change.con, "plan") or "").queries):
-        if query.name in needed and query.kept == "view":
-            needed.update(query.needs)
-            parts.append(f'"{query.name}" as ({query.sql})')
-        elif query.name in needed and query.kept == "project":
-            parts.append(f'"{query.name}" as (from derived."{query.name}" where {changed})')
-    return f"with {', '.join(reversed(parts))} from hook_index where {changed}"
+    return narrowed(change.graph, f"from hook_index where {changed}", ["hook_index"], change.projects)

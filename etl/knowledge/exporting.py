@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from etl.engine.reading import connect
+from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import write_atomic
 from etl.knowledge import bulk
@@ -18,11 +20,9 @@ from etl.knowledge.entries import Entry, list_entries
 from etl.knowledge.lines import format_line, key_of, line_hash, parse_line
 from etl.knowledge.notes import now
 from etl.knowledge.sharedfile import Lines, SharedFile, appended, locate, read_lines, rewrite
-from etl.pipeline import updating
 from etl.projects import project_of, repository, select_project
 from etl.read.redact import redact
 from etl.store.paths import locate as locate_store
-from etl.store.reading import connect
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -6,12 +6,15 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from etl.engine.layout import stored_graph
+from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.knowledge.wording import valid_text
+from etl.parse import tables
 from etl.parse.output.errors import failures
 from etl.parse.signatures import Failure, likeness, reduced
 from etl.projects import select_project
-from etl.store.reading import connect, rows
+from etl.store.reading import rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -42,6 +45,7 @@ def search_fixes(
     if limit < 1:
         raise EtlError("the limit must be 1 or more")
     with connect(db) as con:
+        tables.use(stored_graph(con).tables)
         known = rows(con, _FIXES, {"project": select_project(con, project, all_projects)})
         found = _matching(valid_text(error).strip(), known)[:limit]
         for number, fix in enumerate(found):

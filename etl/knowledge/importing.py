@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
+from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import encoding_of
 from etl.knowledge import bulk
@@ -18,7 +19,6 @@ from etl.knowledge.notes import note_id, now
 from etl.knowledge.sharedfile import read_bytes
 from etl.knowledge.vocabulary import KINDS, LONGEST_ENTRY, SOURCES, TYPES
 from etl.knowledge.wording import clean, clean_tags
-from etl.pipeline import updating
 from etl.projects import repository, select_project
 from etl.store import forgotten
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from etl.engine.reading import connect
+from etl.engine.updates import updating
 from etl.knowledge import bulk
 from etl.knowledge.entries import Entry, find_entry
 from etl.knowledge.vocabulary import KINDS, SOURCES, TYPES
 from etl.knowledge.wording import check_choice, clean, clean_tags, entry_text
-from etl.pipeline import updating
 from etl.projects import select_project
-from etl.store.reading import connect
 
 
 def remember(

@@ -7,12 +7,13 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from etl.knowledge import bulk
 from etl.knowledge.keys import describes, free_key, new_key
+from etl.knowledge.sealed import restore
 from etl.store.reading import rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from etl.derive.change import Change
+    from etl.engine.change import Change
 
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=80)]
 
@@ -25,11 +26,14 @@ class KnowledgeSettings(BaseModel):
     tags: dict[_Word, list[_Word]] = {}
 
 
-def settle(change: "Change") -> None:
+def settle(change: "Change") -> bool:
+    if (change.projects or change.is_rebuild) and restore(change):
+        return True
     _store_tags(change.con, change.config.section("knowledge", KnowledgeSettings))
     wanting = rows(change.con, "select * from unkeyed_claims order by file_key is null, ts, claim_id")
     if wanting:
         _issue_keys(change.con, _inherit_keys(change.con, wanting))
+    return False
 
 
 def _store_tags(con: "DuckDBPyConnection", settings: KnowledgeSettings) -> None:

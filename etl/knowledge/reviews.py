@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from etl.engine.reading import connect
+from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.knowledge.entries import Entry, find_entry, list_entries
 from etl.knowledge.notes import now
 from etl.knowledge.vocabulary import TYPES
 from etl.knowledge.wording import check_choice, entry_text
-from etl.pipeline import updating
 from etl.projects import select_project
-from etl.store.reading import connect
 
 Verdict = Literal["accepted", "rejected"]
 

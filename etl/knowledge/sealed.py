@@ -22,7 +22,7 @@ from etl.text import folded
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from etl.derive.change import Change
+    from etl.engine.change import Change
 
 Row = dict[str, Any]
 
@@ -101,11 +101,11 @@ def restore(change: "Change") -> bool:
         waiting[lookup].append(sealed)
     if not waiting:
         return False
-    changed = "true" if change.is_rebuild else "c.project is null or c.project in (from changed_projects)"
+    changed = "$all or c.project is null or list_contains($projects::text[], c.project)"
     entries = defaultdict(list)
     opened: dict[tuple[str, bytes], list[Row]] = defaultdict(list)
     spent = set()
-    for claim in rows(con, _CLAIMS.format(changed)):
+    for claim in rows(con, _CLAIMS.format(changed), {"all": change.is_rebuild, "projects": sorted(change.projects)}):
         entries[claim["entry_id"]].append(claim)
         for secret in _secrets(claim) if claim["edit_of"] is None else ():
             for sealed in waiting.get(_lookup(secret), ()):

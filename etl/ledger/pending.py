@@ -3,24 +3,19 @@
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zlib import crc32
 
 import orjson
 
 from etl.config import Config
-from etl.resources import data_folder
 from etl.store.paths import StorePaths
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_CARD_FORMAT = 1  # Raise it when prices.py would make other cards of the same input.
-
 
 def prices_version(config: Config) -> str:
-    supplement = crc32((data_folder("rules") / "tables" / "prices.toml").read_bytes())
     own = orjson.dumps(config.sections.get("prices"), str).decode()
-    return f"{_CARD_FORMAT} {version('genai-prices')} {supplement} {own}"
+    return f"{version('genai-prices')} {own}"
 
 
 def has_version(con: "DuckDBPyConnection", source: str, version: str) -> bool:

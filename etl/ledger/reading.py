@@ -5,9 +5,9 @@ import os
 from duckdb import DuckDBPyConnection
 
 from etl.config import load_config
+from etl.engine.reading import connect
 from etl.ledger.pending import has_version, prices_version, queued
 from etl.store.paths import PathLike, locate
-from etl.store.reading import connect
 
 
 def current_store(db: PathLike | None) -> DuckDBPyConnection:
@@ -19,7 +19,7 @@ def current_store(db: PathLike | None) -> DuckDBPyConnection:
         con.close()
     # Someone else's store, or a backup, is reported on as it stands.
     if os.access(paths.db, os.W_OK) or not paths.db.exists():
-        from etl.pipeline import updating
+        from etl.engine.updates import updating
 
         with updating(paths.db):
             pass

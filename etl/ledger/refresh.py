@@ -12,11 +12,12 @@ from typing import Any
 import orjson
 from duckdb import DuckDBPyConnection
 
-from etl.derive.change import Change
+from etl.engine.change import Change
 from etl.errors import EtlError
 from etl.files import file_stamp, read_text
 from etl.ledger.gitlog import GitCommit, commits_named, subjects_between
 from etl.ledger.pending import has_version, prices_version, queued
+from etl.ledger.spending import warnings
 from etl.projects import repository
 from etl.read.redact import redact
 from etl.store import forgotten
@@ -32,7 +33,6 @@ order by all
 
 
 def prepare(change: Change) -> None:
-    _load_prices(change)
     if change.paths is None:
         return
     if files := queued(change.paths):
@@ -48,6 +48,10 @@ def prepare(change: Change) -> None:
             _look_up_commits(change.con, project, root)
 
 
+def warn_of_prices(change: Change) -> None:
+    change.warnings += warnings(change.con)
+
+
 def _set_version(con: DuckDBPyConnection, project: str | None, source: str, version: str) -> None:
     con.execute("delete from archived.ledger_sources where source = ?", [source])
     con.execute("insert into archived.ledger_sources values (?, ?, ?)", [project, source, version])
@@ -61,9 +65,9 @@ def _insert(con: DuckDBPyConnection, table: str, rows: Sequence[Sequence[Any]]) 
         con.from_arrow(pyarrow.table(columns, names=list(map(str, range(len(columns)))))).insert_into(table)
 
 
-def _load_prices(change: Change) -> None:
+def load_prices(change: Change) -> None:
     version = prices_version(change.config)
-    if not has_version(change.con, "prices", version):
+    if change.is_rebuild or not has_version(change.con, "prices", version):
         from etl.ledger.prices import PriceSettings, rate_cards
 
         cards = rate_cards(change.config.section("prices", PriceSettings))
@@ -103,6 +107,7 @@ def _take_queued_commits(change: Change, files: list[Path]) -> None:
             file.replace(change.paths.side / f"damaged-commit-{file.name}")
             continue
         rows.append(_commit_row(ticket.project, None, ticket.commit, ticket.recorded_at))
+        change.touch(ticket.project)
         change.afterwards.append(partial(file.unlink, missing_ok=True))
     _insert(change.con, "archived.commits", rows)
 

@@ -11,11 +11,11 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 import etl
+from etl.asking.sql import run_sql
 from etl.datalog import Limits
 from etl.datalog.goal import solve
+from etl.engine.reading import connect
 from etl.mcp_server.answers import QUERY_SECONDS, bounded, listed
-from etl.store.reading import connect
-from etl.store.sql import run_sql
 from etl.text import to_json
 
 NAME = "transcript-facts"

@@ -1,10 +1,9 @@
 """A failure's signature, which is the same wherever and whenever it occurs and differs from that of any other."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
-from etl.parse.tables import pattern, table
+from etl.parse.tables import from_tables, pattern, table
 
 MAX_SIGNATURES = 5
 STEP = " > "
@@ -97,7 +96,7 @@ def _last_name(path: re.Match[str]) -> str:
     return file_name(re.sub(r"(?::\d+)+$", "", path[0]))
 
 
-@cache
+@from_tables
 def _replacements(name: str) -> list[tuple[re.Pattern[str], str]]:
     return [(re.compile(old), new) for old, new in table("errors")[name]]
 

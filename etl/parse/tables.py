@@ -1,20 +1,68 @@
-"""The lookup tables in rules/tables/, which hold what the shell and output parsers know about programs."""
+"""The word tables in rules/tables/, which hold what the parsers know, with the additions of users' packs."""
 
 import re
 import tomllib
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from etl.resources import data_folder
+from etl.errors import EtlError, did_you_mean
+from etl.resources import DATA
+
+Table = dict[str, Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_KINDS = {dict: "a table", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
+_additions: dict[str, Sequence[Table]] = {}
+_caches: list[Callable[[], None]] = []
 
 
-@cache
-def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((data_folder("rules") / "tables" / f"{name}.toml").read_text(encoding="utf-8"))
+def from_tables(function: Function) -> Function:
+    """Cache a function whose result depends on the tables, until other additions are used."""
+    cached = lru_cache(maxsize=1 << 14)(function)
+    _caches.append(cached.cache_clear)
+    return cast(Function, cached)
 
 
-@cache
+def use(additions: Mapping[str, Sequence[Table]]) -> None:
+    """Have this process read the tables with these additions, by the name of the table."""
+    if additions != _additions:
+        _additions.clear()
+        _additions.update(additions)
+        for clear in _caches:
+            clear()
+
+
+@from_tables
+def table(name: str) -> Table:
+    data = tomllib.loads((DATA / "rules" / "tables" / f"{name}.toml").read_text(encoding="utf-8"))
+    for addition in _additions.get(name, ()):
+        data = merged(data, addition)
+    return data
+
+
+def merged(known: Table, added: Table, place: str = "") -> Table:
+    """Lists gain the added items at their start, tables merge, and any other value is replaced."""
+    result = dict(known)
+    fields = {field for value in known.values() if isinstance(value, dict) for field in value}
+    for key, value in added.items():
+        if key not in known:
+            # At the top, a new key can only be one more of the same, such as a test runner.
+            if not place and not (isinstance(value, dict) and value.keys() <= fields):
+                advice = did_you_mean(key, known) or f"; write it like one of {', '.join(known)}"
+                raise EtlError(f'the table cannot take "{key}"{advice}')
+            result = {key: value, **result}
+        elif type(value) is not type(known[key]) and {type(value), type(known[key])} != {int, float}:
+            raise EtlError(f'"{place}{key}" must be {_KINDS.get(type(known[key]), "a number")}')
+        elif isinstance(value, dict):
+            result[key] = merged(known[key], value, f"{place}{key}.")
+        else:
+            result[key] = [*value, *known[key]] if isinstance(value, list) else value
+    return result
+
+
+@from_tables
 def pattern(name: str, *lists: str) -> re.Pattern[str]:
     """Any of the regular expressions in these lists of a table."""
     return re.compile("|".join(each for key in lists for each in table(name)[key]), re.MULTILINE)

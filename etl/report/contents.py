@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from etl.resources import data_folder
+from etl.resources import script
 from etl.store.reading import rows
 
 Row = dict[str, Any]
@@ -53,7 +53,7 @@ def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> Contents
     """Without `by`, spend is divided by model, and by project and user where there are several."""
 
     def ask(name: str, **more: object) -> list[Row]:
-        sql = (data_folder("queries") / "report" / f"{name}.sql").read_text("utf-8")
+        sql = script(f"report/{name}")
         values = {**vars(scope), "zone": scope.zone.key, **more}
         return rows(con, sql, {name: values[name] for name in re.findall(r"\$([a-z]+)", sql)})
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.projects import select_project
 from etl.retrieval.bm25 import match
 from etl.retrieval.ranking import check_request
 from etl.retrieval.words import concepts, needles
 from etl.store.folding import add_folding
-from etl.store.reading import connect, rows
+from etl.store.reading import rows
 from etl.text import folded
 
 _MOST_RANKED = 1000

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from etl.engine.reading import connect
 from etl.errors import EtlError, did_you_mean
 from etl.knowledge.vocabulary import TYPES
 from etl.projects import select_project
@@ -13,7 +14,7 @@ from etl.retrieval import embeddings
 from etl.retrieval.relevance import has_subject, relevances
 from etl.retrieval.weights import Standing, factors, intended_kinds
 from etl.store.paths import locate
-from etl.store.reading import connect, rows
+from etl.store.reading import rows
 from etl.text import folded, normalised
 
 LONGEST_QUERY = 10_000

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from etl.engine.reading import connect
+from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.knowledge.entries import find_entry
-from etl.pipeline import updating
 from etl.retrieval.weights import feedback_factor
-from etl.store.reading import connect, rows
+from etl.store.reading import rows
 
 VERDICTS = ("helpful", "harmful")
 

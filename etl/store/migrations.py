@@ -6,12 +6,12 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from etl.errors import EtlError
-from etl.resources import data_folder
+from etl.resources import DATA
 
 
 def steps() -> list[Path]:
     """Folder N holds the SQL that takes a store from format N - 1 to N."""
-    return sorted(folder for folder in (data_folder("facts") / "migrations").iterdir() if folder.name.isdigit())
+    return sorted(folder for folder in (DATA / "facts" / "migrations").iterdir() if folder.name.isdigit())
 
 
 def setting(con: DuckDBPyConnection, name: str) -> str | None:
@@ -51,4 +51,5 @@ def migrate(con: DuckDBPyConnection, file: Path | str) -> None:
 
             reattribute(con)
         set_setting(con, "format", str(number))
+        con.execute("delete from archived.settings where name in ('fingerprint', 'plan')")  # All is derived anew.
         con.commit()

@@ -8,9 +8,9 @@ from datetime import datetime
 from duckdb import DuckDBPyConnection
 
 from etl.errors import EtlError
+from etl.resources import script
 from etl.store import forgotten
 from etl.store.folding import add_folding
-from etl.team.scripts import script
 from etl.text import folded
 
 # Tables that hold nothing of anyone's work, or have a step of their own.
@@ -56,7 +56,7 @@ def session_named(con: DuckDBPyConnection, start: str) -> str:
 
 def choose(con: DuckDBPyConnection, request: Request) -> dict[str, str]:
     """Fill doomed_sessions, doomed_things and doomed_keys. Returns each table's condition for the rows that go."""
-    con.execute(script("forget/tables"))
+    con.execute(script("team/forget/tables"))
     if request.matching:
         add_folding(con)
     con.execute("set variable project = ?::text", [request.project])
@@ -64,7 +64,7 @@ def choose(con: DuckDBPyConnection, request: Request) -> dict[str, str]:
     con.execute("set variable pattern = ?::text", [request.matching and _pattern(request.matching)])
     con.execute("insert into doomed_sessions select unnest(?::text[]), true", [list(request.sessions)])
     for name in (*(name for name in ("project", "before", "matching") if getattr(request, name)), "copies"):
-        con.execute(script(f"forget/{name}").format_map(vars(forgotten)))
+        con.execute(script(f"team/forget/{name}").format_map(vars(forgotten)))
 
     conditions = {f"archived.{table}": doomed(sql) for table, sql in forgotten.ARCHIVED.items()}
     conditions |= {f"teammates.{table}": doomed(sql) for table, sql in forgotten.TEAMMATES.items()}

@@ -18,18 +18,18 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from etl.config import load_config
+from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import read_text, write_atomic
 from etl.ledger.reading import current_store
-from etl.pipeline import updating
 from etl.projects import select_project
 from etl.read import redact
+from etl.resources import script
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike, locate
 from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, TEXT_TABLES, Manifest, TableFile, table_file, tables_of
 from etl.team.redacting import redacted
 from etl.team.refresh import own_name
-from etl.team.scripts import script
 from etl.text import printable
 
 BATCH_ROWS = 50_000
@@ -177,7 +177,7 @@ def _batches(
     con: DuckDBPyConnection, table: str, choice: dict[str, Any], result: ExportedFacts
 ) -> Iterator[pa.RecordBatch]:
     """A table's rows as they leave, noted in `result` on their way."""
-    schema, sql = SCHEMAS[table], script(f"export/{table}")
+    schema, sql = SCHEMAS[table], script(f"team/export/{table}")
     columns = ", ".join(f'"{name}"' for name in schema.names[1:])
     values = {name: choice[name] for name in re.findall(r"\$([a-z_]+)", sql)} | {"user": result.user}
     size = TEXT_BATCH_ROWS if table in TEXT_TABLES else BATCH_ROWS

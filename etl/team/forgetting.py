@@ -8,14 +8,15 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
-from etl.derive.change import Change
-from etl.derive.plan import retry_failed_rules
+from etl.engine.change import Change
+from etl.engine.layout import retry_failed
+from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.knowledge import sealed
 from etl.ledger.periods import Moment, bounds, zone_named
 from etl.ledger.reading import current_store
-from etl.pipeline import updating
 from etl.projects import select_project
+from etl.resources import script
 from etl.store import forgotten, loading, scrubbing
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike
@@ -23,7 +24,6 @@ from etl.store.reading import rows
 from etl.team import sidefiles
 from etl.team.choosing import Request, choose, session_named
 from etl.team.refresh import recount
-from etl.team.scripts import script
 from etl.text import folded
 
 _ENTRIES = "select content from knowledge where key in (from doomed_keys) order by ts, key"
@@ -114,7 +114,9 @@ def forget(
 def _describe(con: DuckDBPyConnection, request: Request, conditions: dict[str, str]) -> Forgotten:
     counted = ", ".join(f"(select count(*) from {table} where {sql})" for table, sql in conditions.items())
     counts = zip(conditions, con.execute(f"select {counted}").fetchall()[0], strict=True)
-    preview = script("forget/preview").format_map({table.replace(".", "_"): sql for table, sql in conditions.items()})
+    preview = script("team/forget/preview").format_map(
+        {table.replace(".", "_"): sql for table, sql in conditions.items()}
+    )
     return Forgotten(
         project=request.project,
         before=request.before,
@@ -128,7 +130,7 @@ def _describe(con: DuckDBPyConnection, request: Request, conditions: dict[str, s
 
 def _remove(change: Change, conditions: dict[str, str]) -> None:
     con = change.con
-    con.execute(script("forget/record"))
+    con.execute(script("team/forget/record"))
     for table, condition in conditions.items():
         con.execute(f"delete from {table} where {condition}")
     con.execute(_SPENT_BUNDLES)
@@ -137,7 +139,7 @@ def _remove(change: Change, conditions: dict[str, str]) -> None:
     loading.mark_missing(con, [path for (path,) in con.execute(_FILES).fetchall() if not os.path.exists(path)])
     if setting(con, "team_basis") is not None:
         recount(con)
-    retry_failed_rules(con)
+    retry_failed(con)
     change.touch_all()
     scrubbing.note_remains(con)
     assert change.paths is not None

@@ -11,9 +11,9 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
-from etl.derive.change import Change
+from etl.engine.change import Change
+from etl.engine.updates import updating
 from etl.errors import EtlError
-from etl.pipeline import updating
 from etl.read import redact
 from etl.store import forgotten, scrubbing
 from etl.store.migrations import setting

@@ -5,10 +5,10 @@ import getpass
 from duckdb import DuckDBPyConnection
 
 from etl.config import Config
-from etl.derive.change import Change
+from etl.engine.change import Change
 from etl.projects import folder_key, mapped_project
-from etl.store.migrations import set_setting
-from etl.team.scripts import script
+from etl.resources import script
+from etl.store.migrations import set_setting, setting
 
 # Each table whose rows have an id of their own: that id, and this store's things of the kind.
 IDENTIFIED = {
@@ -52,42 +52,60 @@ def settle(change: Change) -> None:
     is_whole = change.is_rebuild or known["team_basis"] != basis
     if not (is_whole or change.projects):
         return
+    _list_projects(change)
     _name_projects(change)
     # A teammate may have a response under another project, whose work changes when it is read here.
-    is_whole |= _mark_local(con, is_whole)
-    con.execute(script("keys"))
+    for table in IDENTIFIED.keys() - {"facts", "usage"}:
+        _mark_local(con, table, is_whole)
+    is_whole |= _mark_local(con, "usage", is_whole)
+    con.execute(script("team/keys"))
     change.projects.update(project or "" for (project,) in con.execute("select project from rekeyed").fetchall())
     con.execute(
         f"create or replace temp table reworked as from ({_TEAM_PROJECTS}) where ? or {_IS_CHANGED}", [is_whole]
     )
     if con.execute("from reworked limit 1").fetchall():
-        con.execute(script("work"))
+        con.execute(script("team/work"))
     set_setting(con, "team_basis", basis)
 
 
-def _mark_local(con: DuckDBPyConnection, is_whole: bool) -> bool:
-    """Mark the rows that this store has too. Says whether any response has changed sides."""
-    changed = {}
-    for table, (key, own) in IDENTIFIED.items():
-        if con.execute(f"select 1 from teammates.{table} limit 1").fetchall():
-            if is_whole:
-                is_wrong = f"is_local <> ({key} in (select {key} from {own}))"
-            else:
-                sessions = f"select session_id from derived.sessions where {_IS_CHANGED}"
-                is_wrong = f"not is_local and {key} in (select {key} from {own} where session_id in ({sessions}))"
-            [(changed[table],)] = con.execute(
-                f"update teammates.{table} set is_local = not is_local where {is_wrong}"
-            ).fetchall()
-    return bool(changed.get("usage"))
+def mark_facts(change: Change) -> None:
+    """A step of its own, since it needs every rule to have run, and a rule may read what `settle` writes."""
+    con = change.con
+    if setting(con, "team_basis") is None:
+        return
+    is_whole = change.is_rebuild or setting(con, "team_facts") == "unmarked"
+    if is_whole or change.projects:
+        _list_projects(change)
+        _mark_local(con, "facts", is_whole)
+        set_setting(con, "team_facts", "marked")
+
+
+def _list_projects(change: Change) -> None:
+    listing = "create or replace temp table changed_projects as select unnest(?::text[]) as project"
+    change.con.execute(listing, [sorted(change.projects)])
+
+
+def _mark_local(con: DuckDBPyConnection, table: str, is_whole: bool) -> bool:
+    """Mark the rows that this store has too. Says whether any has changed sides."""
+    key, own = IDENTIFIED[table]
+    if not con.execute(f"select 1 from teammates.{table} limit 1").fetchall():
+        return False
+    if is_whole:
+        is_wrong = f"is_local <> ({key} in (select {key} from {own}))"
+    else:
+        sessions = f"select session_id from derived.sessions where {_IS_CHANGED}"
+        is_wrong = f"not is_local and {key} in (select {key} from {own} where session_id in ({sessions}))"
+    return bool(con.execute(f"update teammates.{table} set is_local = not is_local where {is_wrong}").fetchall()[0][0])
 
 
 def recount(con: DuckDBPyConnection) -> None:
     """After teammates' rows have come or gone: choose among the copies, and have the next `settle` look at them all."""
-    con.execute(script("claims"))
+    con.execute(script("team/claims"))
     for table, (key, _) in IDENTIFIED.items():
         first = "output_tokens desc, " if table == "usage" else ""
-        con.execute(script("repeats").format(table=table, key=key, first=first))
+        con.execute(script("team/repeats").format(table=table, key=key, first=first))
     set_setting(con, "team_basis", "")
+    set_setting(con, "team_facts", "unmarked")
 
 
 def _name_projects(change: Change) -> None:
@@ -122,4 +140,4 @@ def _name_projects(change: Change) -> None:
             " where sent_project = sent",
             [list(moves), list(moves.values())],
         )
-    con.execute("insert into changed_projects select unnest(?)", [sorted(change.projects)])
+    _list_projects(change)

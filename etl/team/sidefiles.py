@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from etl.files import write_atomic
-from etl.hooks import queue
+from etl.store import queue
 from etl.store.paths import StorePaths
 
 REMOVED = "(the details were removed by etl forget)"

@@ -1,4 +1,4 @@
--- One row per circumstance that counts for or against a passage, beside the wording weighed in rules/prose/.
+-- One row per circumstance that counts for or against a passage, beside the wording weighed in rules/tables/.
 -- internal
 select * from (values
     ('statement', 'in a commit message', 3),

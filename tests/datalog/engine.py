@@ -1,43 +1,50 @@
-"""Rules compiled and run on bare tables, without the built-in rules or a store."""
+"""Rules compiled and run on the bare tables of pack/, without the built-in pack."""
 
-import duckdb
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from etl.datalog.syntax import Source
-from etl.declarations import builtin_declarations
-from etl.rulebook.compile import rulebook_of
-from etl.rulebook.modules import Module, RuleTable, WrittenRule
+from etl.config import Config
+from etl.engine.compile import compile_packs
+from etl.engine.layout import lay_out
+from etl.engine.packs import PackFile, pack_files
+from etl.engine.sessions import run_stage
+from etl.store.migrations import migrate
+from etl.store.opening import in_memory
 
-RELATIONS = {name: builtin_declarations()[name] for name in ("actions", "messages", "subagents")}
+RELATIONS = [
+    file._replace(is_builtin=True) for file in pack_files([Path(__file__).with_name("pack")]) if not file.is_builtin
+]
+
+
+def compilation(*rules):
+    """Each rule is (datalog, confidence), and is named by its position. A fault raises."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "rules.toml")
+        tables = (
+            f'name = "r{n:02}"\nconfidence = {sure}\ndatalog = {json.dumps(text)}'
+            for n, (text, sure) in enumerate(rules)
+        )
+        file.write_text("".join(f"[[rule]]\n{table}\n" for table in tables))
+        return compile_packs(Config(file), [*RELATIONS, PackFile(str(file), "t", "module", True)])
 
 
 def compiled(*rules):
-    """Each rule is (datalog, confidence), and is named by its position."""
-    written = [
-        WrittenRule(RuleTable(name=f"r{n:02}", confidence=sure, datalog=text), Source("t", text), "t", n, None)
-        for n, (text, sure) in enumerate(rules)
-    ]
-    return rulebook_of([Module("t", written, [])], RELATIONS).program
+    return compilation(*rules).graph
 
 
-def create(con, table, declaration):
-    columns = ", ".join(f'"{name}" {kind}' for name, kind in declaration.sql_columns().items())
-    con.execute(f"create table {table} ({columns})")
-
-
-def derived(program, actions=()):
-    """A connection that holds the program's facts. An action is (action_id, session_id, task_id, tool, seq)."""
-    con = duckdb.connect(config={"threads": 1})
-    for name, declaration in RELATIONS.items():
-        create(con, name, declaration)
+def derived(graph, actions=()):
+    """A connection that holds the graph's facts. An action is (action_id, session_id, task_id, tool, seq)."""
+    con = in_memory(threads="1")
+    migrate(con, "a test")
+    con.execute("create schema given")
+    for name in ("actions", "messages"):
+        columns = ", ".join(f"{column} {kind}" for column, kind in graph.declarations[name].sql_columns().items())
+        con.execute(f"create table given.{name} ({columns})")
     if actions:
         rows = ", ".join(map(repr, actions))
-        con.execute(f"insert into actions (action_id, session_id, task_id, tool, seq) values {rows}")
-    program.run_session(con)
-    con.execute("create schema derived")
-    for name in program.session_predicates:
-        con.execute(f"create view derived.{name} as from main.{name}")
-    for name in program.whole_predicates:
-        create(con, f"derived.{name}", program.predicates[name])
-        con.execute(f"create view main.{name} as from derived.{name}")
-    program.run_whole(con)
+        con.execute(f"insert into given.actions (action_id, session_id, task_id, tool, seq) values {rows}")
+    lay_out(con, graph, [], {})
+    for node in (node for node in graph.nodes if node.stage):
+        run_stage(con, node, node.stage, 'insert into derived."{}" by name {}'.format)
     return con

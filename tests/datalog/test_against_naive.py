@@ -2,8 +2,8 @@ import duckdb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from etl.datalog.explain import explain
 from etl.datalog.goal import solve
+from etl.engine.proofs import Prover
 from tests.datalog import naive
 from tests.datalog.engine import compiled, derived
 
@@ -29,16 +29,17 @@ def assert_no_circle(proof, above=()):
 @given(naive.programs())
 def test_rules_derive_the_same_facts_and_confidences_and_can_prove_them(clauses):
     expected = naive.evaluate(clauses)
-    program = compiled(*((naive.clause_text(clause), clause[3]) for clause in clauses))
-    with derived(program) as con:
-        for name, declaration in program.predicates.items():
+    graph = compiled(*((naive.clause_text(clause), clause[3]) for clause in clauses))
+    with derived(graph) as con:
+        for name, declaration in graph.predicates.items():
             found = con.execute(f"select {', '.join(declaration.columns)}, confidence from {name}").fetchall()
             assert sorted(found) == sorted((*row, sure) for row, sure in expected[name].items())
         (deepest,) = con.execute(
-            "select fact_id from (from p union all from r) order by round desc, rule desc, fact_id limit 1"
+            f"select fact_id from (from {graph.derivations('p')} union all from {graph.derivations('r')})"
+            " order by round desc, rule desc, fact_id limit 1"
         ).fetchone()
-        proof = explain(con, program, f"{deepest:016x}")
-    confidence_shown(proof, {rule.name: rule.confidence for rule in program.rules})
+        proof = Prover(con).explain(f"{deepest:016x}")
+    confidence_shown(proof, {rule.name: rule.confidence for rule in graph.rules})
     assert_no_circle(proof)
 
 

@@ -3,8 +3,7 @@ import json
 import pytest
 
 import etl
-from etl.datalog.explain import explain
-from etl.derive.plan import stored_program
+from etl.engine.proofs import Prover
 from tests.transcripts import Transcript
 
 RULES = """
@@ -87,10 +86,9 @@ def quoted_places(proof):
 
 def test_a_fact_of_every_rule_leads_to_a_transcript(example_db):
     with etl.connect(example_db) as con:
-        program = stored_program(con)
         samples = con.execute("select rule, min(fact_id) from facts group by rule").fetchall()
         assert len(samples) > 15
         for rule, fact_id in samples:
-            places = quoted_places(explain(con, program, fact_id))
+            places = quoted_places(Prover(con).explain(fact_id))
             assert places, rule
             assert all(file.endswith(".jsonl") and line > 0 for file, line in places), rule

@@ -3,7 +3,7 @@
 import json
 
 import etl
-from etl.pipeline import updating
+from etl.engine.updates import updating
 
 
 def test_accuracy_and_false_done(shared, tmp_path):

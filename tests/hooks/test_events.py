@@ -8,12 +8,12 @@ import pytest
 from filelock import FileLock
 
 import etl
+from etl.engine.updates import rehearse, updating
 from etl.errors import EtlError
 from etl.hooks import index
 from etl.hooks.drain import drain
-from etl.hooks.queue import enqueue, waiting
-from etl.pipeline import rehearse, updating
 from etl.store.paths import locate
+from etl.store.queue import enqueue, waiting
 from tests.transcripts import Transcript
 
 FAILURE = """Traceback (most recent call last):

@@ -132,7 +132,7 @@ def test_a_new_type_gives_a_new_key_and_the_old_one_still_works(shop):
 
 
 def test_keys_and_reviews_survive_rules_that_cut_the_evidence_differently(shop):
-    from etl.pipeline import updating
+    from etl.engine.updates import updating
 
     [(other,)] = shop.sql("select key from knowledge where type = 'pattern'")
     shop("review", "--reject", other)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from etl.pipeline import rehearse
+from etl.engine.updates import rehearse
 from etl.store.reading import rows
 from tests.transcripts import Transcript
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from etl.engine.updates import rehearse
 from etl.knowledge.explain import explain_entry
-from etl.pipeline import rehearse
 from etl.store.reading import rows
 from tests.transcripts import Transcript
 

@@ -1,6 +1,6 @@
 import pytest
 
-from etl.pipeline import rehearse
+from etl.engine.updates import rehearse
 from tests.transcripts import Transcript
 
 

@@ -71,7 +71,7 @@ def test_cards_agree_with_genai_prices_for_every_claude_model():
     from genai_prices import Usage, calc_price
     from genai_prices.data import providers
 
-    from etl.pipeline import rehearse
+    from etl.engine.updates import rehearse
 
     session, expected = Transcript(start="2026-06-01T09:00:00"), []
     for model in next(provider for provider in providers if provider.id == "anthropic").models:

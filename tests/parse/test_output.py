@@ -1,8 +1,8 @@
 import pytest
 
+from etl.engine.updates import rehearse
 from etl.parse.output.runners import summaries
 from etl.parse.tables import table
-from etl.pipeline import rehearse
 from tests.transcripts import Transcript
 
 SUMMARIES = {

@@ -1,10 +1,10 @@
 """The reader and the archive alone, without rules: a store in memory that is quick to make."""
 
 from etl.config import load_config
-from etl.derive.resolve import resolve
+from etl.engine.resolve import resolve
 from etl.read.files import read_sources
 from etl.read.sources import scan
-from etl.resources import data_folder
+from etl.resources import DATA
 from etl.store import loading
 from etl.store.migrations import migrate
 from etl.store.opening import in_memory
@@ -19,11 +19,9 @@ class Archive:
         self.con = in_memory(threads="1")
         migrate(self.con, "the test's store")
         self.con.execute("create schema derived; create table unparsed_call (file text, line bigint, reason text)")
-        self.con.execute((data_folder("queries") / "resolve" / "tables.sql").read_text("utf-8"))
+        self.con.execute((DATA / "queries" / "scripts" / "resolve" / "tables.sql").read_text("utf-8"))
         for name in VIEWS:
-            self.con.execute(
-                f"create view {name} as {(data_folder('queries') / 'archive' / f'{name}.sql').read_text()}"
-            )
+            self.con.execute(f"create view {name} as {((DATA / 'queries') / 'archive' / f'{name}.sql').read_text()}")
         if paths:
             self.read(*paths)
 

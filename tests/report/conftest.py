@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import etl
-from etl.pipeline import updating
+from etl.engine.updates import updating
 from tests.transcripts import Transcript
 
 MILLION_IN = {

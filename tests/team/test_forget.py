@@ -9,7 +9,7 @@ import pytest
 import zstandard
 
 import etl
-from etl.pipeline import updating
+from etl.engine.updates import updating
 from etl.store import writing
 from tests.team.people import ask, chat, checkout, copy_of, fork, store_of
 from tests.transcripts import Transcript

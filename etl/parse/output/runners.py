@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
-from etl.parse.tables import table
+from etl.parse.tables import from_tables, table
 
 
 class Summary(NamedTuple):
@@ -16,18 +15,18 @@ class Summary(NamedTuple):
     """Where in the output the runner's last verdict ends."""
 
 
-@cache
+@from_tables
 def _line_start() -> re.Pattern[str]:
     """Indentation, and the labels that CI, compose and monorepo tools put before each line."""
     return re.compile(rf"[ \t]*(?:{'|'.join(table('errors')['prefix'])})?")
 
 
-@cache
+@from_tables
 def _cues() -> list[tuple[str, str]]:
     return [(cue, runner) for runner, known in table("runners").items() for cue in known["cues"]]
 
 
-@cache
+@from_tables
 def _verdicts(runner: str) -> re.Pattern[str]:
     known = table("runners")[runner]
     return re.compile(f"(?P<fail>{known['fail']})|(?P<pass>{known['pass']})", re.MULTILINE)

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from etl.errors import EtlError
 from etl.parse.prose.corrections import corrections, retractions
-from etl.parse.prose.cues import Cue, prose_data, weight
+from etl.parse.prose.cues import Cue, weight
 from etl.parse.prose.phrases import known_systems, load_spacy, stated_phrases
 from etl.parse.prose.sentences import Paragraph, lines, paragraphs
 from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, shape, statements
 from etl.parse.prose.texts import Text, texts
+from etl.parse.tables import table
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -90,7 +91,7 @@ def _systems(text: Text, found: Sequence[Paragraph], added: tuple[str, ...]) -> 
 
 
 def _is_pasted(text: Text) -> bool:
-    return len(text.body) > int(prose_data("corrections")["longest_message"])
+    return len(text.body) > int(table("corrections")["longest_message"])
 
 
 def _phrases(found: Sequence[Paragraph]) -> Iterator[Phrase]:

@@ -1,14 +1,13 @@
-"""The weighted wording in rules/prose/, matched in one pass over a sentence."""
+"""The weighted wording in rules/tables/, matched in one pass over a sentence."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import re2
 
-from etl.resources import data_folder
+from etl.parse.tables import from_tables, table
 
 # re2 builds its automaton as it goes, and starts again when this much is used up.
 AUTOMATON_BYTES = 64 << 20
@@ -81,25 +80,19 @@ def weight(cues: Iterable[Cue]) -> int:
     return sum([cue.weight for cue in cues])
 
 
-@cache
-def prose_data(file: str) -> dict[str, Any]:
-    """Return rules/prose/`file`.toml."""
-    return tomllib.loads((data_folder("rules") / "prose" / f"{file}.toml").read_text(encoding="utf-8"))
-
-
-@cache
+@from_tables
 def cue_set(file: str, *kinds: str) -> CueSet:
-    """Return the tables of these kinds in rules/prose/`file`.toml, ready to match."""
+    """Return the tables of these kinds in rules/tables/`file`.toml, ready to match."""
     return CueSet(
-        {Cue(kind, table["name"], table.get("weight", 0)): table for kind in kinds for table in prose_data(file)[kind]}
+        {Cue(kind, entry["name"], entry.get("weight", 0)): entry for kind in kinds for entry in table(file)[kind]}
     )
 
 
-def _word_expression(table: Mapping[str, Any]) -> str:
+def _word_expression(entry: Mapping[str, Any]) -> str:
     starts = (("phrases", r"\b"), ("openers", "^"))
-    parts = [rf"{start}(?:{'|'.join(table[key])})(?:\W|$)" for key, start in starts if key in table]
+    parts = [rf"{start}(?:{'|'.join(entry[key])})(?:\W|$)" for key, start in starts if key in entry]
     return "(?im)" + "|".join(parts) if parts else _NOTHING
 
 
-def _pattern_expression(table: Mapping[str, Any]) -> str:
-    return "(?m)" + "|".join(f"(?:{pattern})" for pattern in table["patterns"]) if "patterns" in table else _NOTHING
+def _pattern_expression(entry: Mapping[str, Any]) -> str:
+    return "(?m)" + "|".join(f"(?:{pattern})" for pattern in entry["patterns"]) if "patterns" in entry else _NOTHING

@@ -1,4 +1,4 @@
-"""The phrases and system names of rules/prose/phrases.toml, matched on spaCy's tokens.
+"""The phrases and system names of rules/tables/phrases.toml, matched on spaCy's tokens.
 
 spaCy is slow to import and to run, so it sees only sentences that pass a looser re2 filter made from the same phrases.
 """
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import re2
 
-from etl.parse.prose.cues import Expressions, own_words, prose_data
+from etl.parse.prose.cues import Expressions, own_words
 from etl.parse.prose.tokens import english_tokenizer, matcher
+from etl.parse.tables import from_tables, table
 
 if TYPE_CHECKING:
     from spacy.matcher import Matcher
@@ -76,16 +77,16 @@ def load_spacy() -> None:
     _tokenizer()
 
 
-@cache
+@from_tables
 def stated_phrases() -> Phrases:
-    return Phrases(prose_data("phrases")["labels"])
+    return Phrases(table("phrases")["labels"])
 
 
-@cache
+@from_tables
 def known_systems(added: tuple[str, ...]) -> Systems:
     """Return the built-in systems and the user's."""
     names = (" ".join(name.lower().split()) for name in added)
-    return Systems({name: [] for name in names if name} | prose_data("phrases")["systems"])
+    return Systems({name: [] for name in names if name} | table("phrases")["systems"])
 
 
 def _tokens(phrase: str) -> Iterator[_Token]:
@@ -115,7 +116,7 @@ def _loosely(phrase: str) -> str:
 
 @cache
 def _tokenizer() -> "Tokenizer":
-    phrases = (phrase for group in prose_data("phrases")["labels"].values() for phrase in group)
+    phrases = (phrase for group in table("phrases")["labels"].values() for phrase in group)
     return english_tokenizer({word for phrase in phrases for token in _tokens(phrase) for word in token.words})
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
 from typing import NamedTuple
 
-from etl.parse.prose.cues import Cue, Reading, cue_set, prose_data, weight
+from etl.parse.prose.cues import Cue, Reading, cue_set, weight
 from etl.parse.prose.joining import closed, joined
 from etl.parse.prose.sentences import Paragraph
+from etl.parse.tables import from_tables, table
 
 LONGEST_PASSAGE = 600
 SHORTEST_STATEMENT = 40
@@ -70,14 +70,14 @@ def statements(paragraphs: Sequence[Paragraph], subject: str = "") -> list[Passa
     return found
 
 
-@cache
+@from_tables
 def shape(name: str) -> Cue:
-    return Cue("shape", name, prose_data("cues")["shape"][name])
+    return Cue("shape", name, table("cues")["shape"][name])
 
 
 def _heavy_passages(paragraphs: Sequence[Paragraph], subject: str) -> Iterator[Passage]:
-    lightest = prose_data("cues")["lightest"]
-    most_for_length = sum(band["weight"] for band in prose_data("cues")["length"])
+    lightest = table("cues")["lightest"]
+    most_for_length = sum(band["weight"] for band in table("cues")["length"])
     before = subject
     for paragraph in paragraphs:
         texts = paragraph.sentences
@@ -119,12 +119,12 @@ def refers_back(sentence: str) -> bool:
     return _REFERS_BACK.match(sentence) is not None
 
 
-@lru_cache(maxsize=64)
+@from_tables
 def _heading_cues(heading: str) -> frozenset[Cue]:
     return cue_set("cues", "heading").read(heading).cues
 
 
-@lru_cache(maxsize=64)
+@from_tables
 def _heading_weight(heading: str) -> int:
     return weight(_heading_cues(heading))
 
@@ -190,6 +190,6 @@ def _passage(run: list[_Sentence], previous: str, heading: str) -> Passage:
         shapes.append("unfinished")
 
     cues.update(map(shape, shapes))
-    bands = prose_data("cues")["length"]
+    bands = table("cues")["length"]
     cues.update([Cue("shape", band["name"], band["weight"]) for band in bands if len(text) >= band["from"]])
     return Passage(run[0].position, heading, closed(text) if text.endswith(":") else text, frozenset(cues))

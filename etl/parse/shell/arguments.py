@@ -1,12 +1,11 @@
 """Tell a program's options from its operands, by rules/tables/programs.toml."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
-from etl.parse.tables import table
+from etl.parse.tables import from_tables, table
 
 
-@cache
+@from_tables
 def _valued_options() -> dict[str, frozenset[str]]:
     listed = table("programs")["valued_options"]
     return {program: frozenset(options.split()) for names, options in listed.items() for program in names.split("|")}

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -11,7 +10,7 @@ from etl.parse.shell.hosts import host_name
 from etl.parse.shell.operations import classify
 from etl.parse.shell.powershell import as_bash, as_typed
 from etl.parse.shell.syntax import Simple, entered, simple_commands
-from etl.parse.tables import spellings, table
+from etl.parse.tables import from_tables, spellings, table
 
 MAX_LAYERS = 12
 """How many wrappers and nested shells are seen through."""
@@ -33,7 +32,7 @@ class Command:
     written: Simple
 
 
-@lru_cache(maxsize=256)
+@from_tables
 def _program(word: str) -> tuple[str, str]:
     """The program's name, and the name under which the tables know it."""
     name = _PACKAGE_VERSION.sub("", word.replace("\\", "/").rpartition("/")[2])
@@ -43,7 +42,7 @@ def _program(word: str) -> tuple[str, str]:
     return name, versioned[1] if versioned else name
 
 
-@cache
+@from_tables
 def _wrappers() -> dict[str, list[tuple[list[str], dict[str, Any]]]]:
     by_program: dict[str, list[tuple[list[str], dict[str, Any]]]] = {}
     for pattern, wrapper in table("programs")["wrappers"].items():

@@ -1,10 +1,9 @@
 """The hosts that a command's arguments address, by the clients listed in rules/tables/programs.toml."""
 
 import re
-from functools import cache
 from typing import Any
 
-from etl.parse.tables import table
+from etl.parse.tables import from_tables, table
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1", "0.0.0.0"})
 
@@ -18,7 +17,7 @@ _CONNINFO = re.compile(r"(?:^|\s)host=(\S+)").search
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]").match
 
 
-@cache
+@from_tables
 def _clients() -> dict[str, dict[str, Any]]:
     return {name: client for names, client in table("programs")["clients"].items() for name in names.split("|")}
 

@@ -1,11 +1,10 @@
 """What kind of work a command does, and which packages it installs, by rules/tables/operations.toml."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 from etl.parse.shell.syntax import Simple
-from etl.parse.tables import spellings, table
+from etl.parse.tables import from_tables, spellings, table
 
 _SCRIPT = "script"
 # A binary that was just built, such as /tmp/app-test, is not named for what it does.
@@ -22,7 +21,7 @@ class _Pattern(NamedTuple):
     operation: str
 
 
-@cache
+@from_tables
 def _patterns() -> dict[tuple[str, ...], list[_Pattern]]:
     """Patterns by program and first subcommand, the most specific first."""
     index: dict[tuple[str, ...], list[_Pattern]] = {}
@@ -36,17 +35,17 @@ def _patterns() -> dict[tuple[str, ...], list[_Pattern]]:
     return index
 
 
-@cache
+@from_tables
 def _listed(key: str) -> frozenset[tuple[str, ...]]:
     return frozenset(words for pattern in table("operations")[key] for words in spellings(pattern))
 
 
-@cache
+@from_tables
 def _script_words() -> dict[str, str]:
     return {word: kind for kind, words in table("operations")["script_words"].items() for word in words.split()}
 
 
-@cache
+@from_tables
 def known_programs() -> frozenset[str]:
     return frozenset(key[0] for key in _patterns())
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from etl.parse.shell.commands import commands
 from etl.parse.shell.operations import is_plumbing, known_programs
-from etl.parse.tables import table
+from etl.parse.tables import from_tables, table
 
 MAX_CHARACTERS = 20_000
 MAX_PATHS = 50
@@ -22,7 +22,7 @@ _DOMAIN = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|me|co)(?:/|$)").mat
 _SHELL_FENCES = frozenset({"sh", "bash", "shell", "zsh"})
 
 
-@cache
+@from_tables
 def _vocabulary(key: str) -> frozenset[str]:
     return frozenset(table("requests")[key].split())
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from etl.parse.prose.cues import prose_data
 from etl.parse.prose.phrases import known_systems, stated_phrases
+from etl.parse.tables import table
 
 
 def spellings(phrase):
@@ -17,16 +17,16 @@ def spellings(phrase):
         yield " ".join(words).replace(" '", "'").replace(" :", ":").replace(" ,", ",") + " something."
 
 
-@pytest.mark.parametrize("label", prose_data("phrases")["labels"])
+@pytest.mark.parametrize("label", table("phrases")["labels"])
 def test_the_filter_lets_every_phrase_through_to_spacy(label):
-    for phrase in prose_data("phrases")["labels"][label]:
+    for phrase in table("phrases")["labels"][label]:
         for sentence in spellings(phrase):
             if not sentence.startswith(("here's", "there's")) or "'s" in phrase:
                 assert label in stated_phrases().find(sentence.capitalize()), sentence
 
 
 def test_every_system_is_found_under_each_name():
-    for name, others in prose_data("phrases")["systems"].items():
+    for name, others in table("phrases")["systems"].items():
         for spelling in (name, *others):
             assert name in known_systems(()).find(f"Restart {spelling.upper()}, please.")
 

@@ -1,0 +1,1 @@
+"""Asking the store: SQL, Datalog, named questions, and the conversation of a session."""

@@ -1,0 +1,172 @@
+"""Checking packs: faults, lint, and the rules' examples."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import duckdb
+
+from etl.config import Config, load_config
+from etl.datalog import syntax
+from etl.datalog.plan import Signature
+from etl.engine.compile import Compilation, compile_packs
+from etl.engine.contents import ParsedRule
+from etl.engine.evidence import shown
+from etl.engine.examples import Example, Step
+from etl.engine.modules import TIERS
+from etl.engine.packs import pack_files, pack_folders
+from etl.engine.questions import answer
+from etl.engine.updates import rehearsal
+from etl.errors import EtlError, did_you_mean
+from etl.store.reading import rows
+
+Level = Literal["ok", "warning", "error"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`subject` is "lint", an example such as "fires 2", or "file", whose message names its own place."""
+
+    place: str
+    rule: str
+    subject: str
+    level: Level
+    message: str
+
+
+@dataclass(frozen=True)
+class _Trial:
+    rule: ParsedRule
+    subject: str
+    example: Example
+    session: str
+
+
+def check_packs(given: Sequence[Path] = ()) -> list[Finding]:
+    """What is faulty or unused, what the linter finds, and a finding for each example.
+
+    The users' views and questions are read once, on the sessions of the examples.
+    """
+    config = load_config()
+    folders = pack_folders(Config(config.path), given)
+    book = compile_packs(config, pack_files(folders))
+    findings = [Finding("", "", "file", "warning", warning) for warning in book.graph.warnings]
+    trials: list[_Trial] = []
+    for rule in book.rules:
+        findings += [Finding(rule.place, rule.table.name, "lint", *found) for found in lint(rule, book)]
+        for subject, written in examples_of(rule):
+            try:
+                example = Example.of(written)
+                _check_names(example, _judged(rule, book))
+                trials.append(_Trial(rule, subject, example, f"example-{len(trials)}"))
+            except EtlError as error:
+                findings.append(Finding(rule.place, rule.table.name, subject, "error", str(error)))
+    change = rehearsal([record for trial in trials for record in trial.example.records(trial.session)], folders).change
+    with change.con as con:
+        sound = {rule.name for rule in change.graph.rules}
+        tried = {trial.rule.table.name: trial.rule for trial in trials if trial.rule.table.name in sound}
+        derived = {name: _derived(con, rule, book) for name, rule in tried.items()}
+        findings += [
+            _verdict(trial, derived[name][trial.session], book)
+            for trial in trials
+            if (name := trial.rule.table.name) in derived
+        ]
+        findings += _unreadable(con, book, change.graph.faults)
+    for origin, message in zip(change.graph.faults, change.graph.left_out, strict=True):
+        named = [(rule.place, name) for name, rule in book.contents.rules.items() if rule.origin == origin]
+        findings.append(Finding(*(named[0] if named else ("", "")), "file", "error", message))
+    return findings
+
+
+def _unreadable(con: duckdb.DuckDBPyConnection, book: Compilation, faults: Mapping[str, str]) -> Iterator[Finding]:
+    for query in book.queries.values():
+        try:
+            if not query.file.is_builtin and query.origin not in faults:
+                con.execute(f'from "{query.name}"').fetchall()
+        except duckdb.Error as error:
+            yield Finding(query.file.shown, "", "file", "error", f"{query.file.shown}: {error}")
+    for file in (file for file in book.contents.files if file.role == "question" and not file.is_builtin):
+        try:
+            answer(con, file, None)
+        except EtlError as error:
+            yield Finding(file.shown, "", "file", "error", str(error))
+
+
+def examples_of(rule: ParsedRule) -> Iterator[tuple[str, dict[str, Any]]]:
+    for kind, examples in ("fires", rule.table.fires), ("silent", rule.table.silent):
+        for number, written in enumerate(examples, 1):
+            yield f"{kind} {number}", written
+
+
+def lint(rule: ParsedRule, book: Compilation) -> Iterator[tuple[Level, str]]:
+    """What is an error in a built-in rule is only advice for a user's."""
+    level: Level = "error" if rule.file.is_builtin else "warning"
+    table = rule.table
+    compiled = next(found for found in book.graph.rules if found.name == table.name)
+    if not table.about.strip():
+        yield level, 'it has no "about"; say in a sentence why it holds'
+    if not table.fires:
+        yield level, 'it has no "fires" example; add one, such as fires = [{ bash = "make test" }]'
+    if not table.silent:
+        yield level, 'it has no "silent" example; add a near miss'
+    if compiled.scope == "whole":
+        yield level, f"it is recomputed over all history on every run, because {book.reasons[table.name]}"
+    for clause in rule.clauses:
+        uses = Counter(variable.name for variable in syntax.variables((clause.head, *clause.body)))
+        for name in (name for name, count in uses.items() if count == 1 and not name.startswith("_")):
+            yield (
+                "warning",
+                f"variable {name} is used only once{did_you_mean(name, uses.keys() - {name}) or '; write _'}",
+            )
+    if rule.file.is_builtin:
+        lowest, highest = TIERS[Path(rule.file.path).parent.name]
+        if not lowest <= table.confidence <= highest:
+            yield (
+                level,
+                f"confidence {table.confidence:g} is outside its tier's {lowest:g} to {highest:g}; move the rule",
+            )
+        for name in sorted(set(compiled.predicates) - book.contents.declarations.keys()):
+            yield level, f'"{name}" is not declared; add a [[predicate]] in facts/'
+
+
+def _judged(rule: ParsedRule, book: Compilation) -> Signature:
+    """Examples speak of the head of the last clause; those before it may only prepare the way."""
+    return Signature.of(book.graph.declarations[rule.clauses[-1].head.name if rule.clauses else rule.heads[0]])
+
+
+def _check_names(example: Example, signature: Signature) -> None:
+    for name in example.expected:
+        if name not in signature.columns:
+            advice = did_you_mean(name, [*signature.args, *Step.model_fields])
+            raise EtlError(f'"{name}" is neither a step key nor an argument of {signature}{advice}')
+
+
+def _derived(con: duckdb.DuckDBPyConnection, rule: ParsedRule, book: Compilation) -> dict[str, list[dict[str, Any]]]:
+    """What this very rule derives, by example."""
+    by_example = defaultdict(list)
+    sql = book.derivations[rule.table.name][_judged(rule, book).name]
+    for fact in rows(con, f"select distinct * from ({sql}) order by all"):
+        by_example[str(fact["session_id"]).partition(".")[0]].append(fact)
+    return by_example
+
+
+def _verdict(trial: _Trial, facts: list[dict[str, Any]], book: Compilation) -> Finding:
+    rule, expected = trial.rule, trial.example.expected
+    signature = _judged(rule, book)
+    matching = [fact for fact in facts if all(fact.get(name) == value for name, value in expected.items())]
+    should_fire = trial.subject.startswith("fires")
+    if bool(matching) == should_fire:
+        return Finding(rule.place, rule.table.name, trial.subject, "ok", "")
+    claims = (
+        f"{signature.name}({', '.join(shown(fact[name]) for name in signature.args)})" for fact in matching or facts
+    )
+    derived = ", ".join(list(dict.fromkeys(claims))[:5]) or "nothing"
+    values = ", ".join(f"{name} = {shown(value)}" for name, value in expected.items())
+    wanted = f"{'a' if should_fire else 'no'} fact{f' with {values}' if values else ''}"
+    steps = shown([step.model_dump(exclude_unset=True) for step in trial.example.steps])
+    message = f"expected {wanted}, but the rule derives {derived} from {steps}"
+    return Finding(rule.place, rule.table.name, trial.subject, "error", message)

@@ -1,0 +1,39 @@
+"""What a store holds, and what it could not take."""
+
+from duckdb import DuckDBPyConnection
+
+from etl.engine.graph import Graph
+from etl.text import counted
+
+_MOST_NAMED = 5
+_COUNTED = {
+    "projects": "select count(distinct project) from derived.sessions",
+    "sessions": "select count(*) from derived.sessions",
+    "messages": "select count(*) from derived.message_places",
+    "actions": "select count(*) from derived.action_places",
+    "responses": "select count(*) from derived.responses",
+}
+
+
+def totals(con: DuckDBPyConnection, graph: Graph) -> dict[str, int]:
+    """The facts of a predicate with one rule are counted without reading them."""
+    facts = (
+        f"(select count({'distinct fact_id' if len(tables) > 1 else '*'}) from {graph.derivations(name)})"
+        for name in graph.predicates
+        if (tables := graph.maker[name].reads)
+    )
+    queries = _COUNTED | {"facts": " + ".join(facts) or "0"}
+    counts = con.execute("select " + ", ".join(f"({query})" for query in queries.values())).fetchall()[0]
+    return dict(zip(queries, counts, strict=True))
+
+
+def warnings(con: DuckDBPyConnection, graph: Graph) -> list[str]:
+    unreadable = con.execute(
+        f"select file, detail from ingest_issues where kind = 'unreadable_file' order by all limit {_MOST_NAMED}"
+    ).fetchall()
+    more = len(graph.warnings) - _MOST_NAMED
+    return [
+        *(f"cannot read {file}: {detail}" for file, detail in unreadable),
+        *graph.warnings[:_MOST_NAMED],
+        *[f"packs hold {counted(more, 'more file')} not in use; see: etl rules check"] * (more > 0),
+    ]

@@ -1,0 +1,127 @@
+"""Running the nodes that look beyond a session, and the steps: those whose inputs changed, for the projects touched."""
+
+import pkgutil
+from collections.abc import Collection
+from dataclasses import replace
+
+from duckdb import DuckDBPyConnection
+
+from etl.datalog.select import literal, quoted
+from etl.engine import layout
+from etl.engine.change import Change
+from etl.engine.graph import Columns, Graph, Node
+from etl.engine.sessions import run_stage
+from etl.files import file_stamp
+from etl.parse import tables
+
+_SUM = "select count(*), sum(hash(one)) from ({}) as one"
+
+
+def refresh_projects(change: Change, *, is_by_hand: bool, is_derived: bool) -> list[str]:
+    """In the caller's transaction. Returns the names of the nodes that ran.
+
+    `is_derived` says that sessions have changed, and `is_by_hand` that what people added or sent may have.
+    """
+    con, graph, outdated, ran = change.con, change.graph, layout.outdated(change.con), []
+    _touch_stale(change)
+    tables.use(graph.tables)
+    own = {name for node in graph.nodes for name in node.reads if name not in graph.maker}
+    changed = {name for name in own if is_by_hand and name.startswith(("added.", "teammates."))}
+    if is_derived:
+        changed |= {name for name in own if name.startswith(("archived.", "derived."))}
+        changed |= {name for name, node in graph.maker.items() if node.scope == "session"}
+    everywhere: set[str] = set()  # What has changed in other projects than the touched ones, too.
+    nodes = [node for node in graph.nodes if node.scope in ("project", "whole")]
+    waiting = list(nodes)
+    while waiting:
+        node = waiting.pop(0)
+        inputs = graph.inputs(node)
+        is_all = change.is_rebuild or node.name in outdated or bool(inputs & everywhere)
+        if node.kind == "step":
+            if pkgutil.resolve_name(node.function)(replace(change, is_rebuild=is_all)):
+                waiting[:0] = [earlier for earlier in nodes[: nodes.index(node)] if earlier.is_kept] + [node]
+        elif is_all or (inputs & changed and (change.projects or node.scope == "whole")):
+            ran.append(node.name)
+            is_all |= node.scope == "whole"
+            if not _replace(con, graph, node, None if is_all else change.projects):
+                continue
+        else:
+            continue
+        changed.update(node.makes)
+        everywhere.update(node.makes if is_all else ())
+    con.execute("delete from archived.stale_projects")
+    if outdated:
+        layout.set_outdated(con, set())
+    _store_watched(change)
+    return ran
+
+
+def narrowed(graph: Graph, sql: str, reads: Collection[str], projects: Collection[str]) -> str:
+    """The select, with each table below it standing for these projects' part of it.
+
+    A filter on a view would not reach the tables that it joins by id, so the views are spelled out.
+    """
+    parts = []
+    for name in graph.below(reads):
+        if node := graph.maker.get(name):
+            table = f'{"derived" if node.is_kept else "main"}."{name}"'
+            rows = node.sql if node.scope == "view" else f"from {table} where {_within(node.makes[name], projects)}"
+            parts.append(f'"{name}" as not materialized ({rows})')
+    return f"with {', '.join(parts)} from ({sql})" if parts else sql
+
+
+def _within(columns: Columns, projects: Collection[str]) -> str:
+    """Rows with no project belong to every one."""
+    among = f"project in ({', '.join(map(literal, sorted(projects)))})"
+    if "project" in columns:
+        return f"(project is null or {among})"
+    return (
+        f"session_id in (select session_id from derived.sessions where {among})" if "session_id" in columns else "true"
+    )
+
+
+def _replace(con: DuckDBPyConnection, graph: Graph, node: Node, projects: Collection[str] | None) -> bool:
+    """Replace a node's rows in these projects, or in all. Says whether they differ from the old ones."""
+    stage = node.stage
+    assert stage
+    if projects:
+        stage = replace(
+            stage, results={name: narrowed(graph, sql, node.reads, projects) for name, sql in stage.results.items()}
+        )
+    run_stage(con, node, stage, 'create or replace temp table "new {}" as {}'.format)
+    is_different = False
+    for name, columns in node.makes.items():
+        own = _within(columns, projects) if projects else "true"
+        # A session may have left the store.
+        gone = " or session_id not in (select session_id from derived.sessions)" * (own.startswith("session_id"))
+        old = f'from derived."{name}" where {own}{gone}'
+        new = f"""select {", ".join(map(quoted, columns))} from "new {name}" where {own}"""
+        before, after = con.execute(f"{_SUM.format(old)} union all {_SUM.format(new)}").fetchall()
+        if before != after:
+            is_different = True
+            con.execute(f'delete {old}; insert into derived."{name}" {new}')
+        con.execute(f'drop table "new {name}"')
+    return is_different
+
+
+def _touch_stale(change: Change) -> None:
+    for (project,) in change.con.execute("select distinct project from archived.stale_projects").fetchall():
+        change.touch(project)
+    for path, project, stamp in change.con.execute("from archived.watched_files").fetchall():
+        if file_stamp(path) != stamp:
+            change.touch(project)
+            change.watch(path, project)
+
+
+def _store_watched(change: Change) -> None:
+    if change.watched:
+        columns = list(map(list, zip(*((*key, stamp) for key, stamp in change.watched.items()), strict=True)))
+        change.con.execute(
+            "create or replace temp table watched as select unnest(?) path, unnest(?::text[]) project, unnest(?) stamp",
+            columns,
+        )
+        change.con.execute("""
+            delete from archived.watched_files as old using watched as new
+            where old.path = new.path and old.project is not distinct from new.project;
+            insert into archived.watched_files from watched
+        """)

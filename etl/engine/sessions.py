@@ -1,0 +1,126 @@
+"""Running nodes over a batch of whole sessions, in a database of their own."""
+
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from threading import TIMEOUT_MAX
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
+from etl.engine.graph import Columns, Graph, Node, NodeError
+from etl.errors import EtlError
+from etl.parse import tables
+from etl.store.opening import in_memory
+
+ROWS_AT_ONCE = 50_000
+LIMITS = Limits(seconds=900, facts=200_000_000)
+_ARROW_TYPES = {
+    "varchar[]": pa.list_(pa.string()),
+    "bigint": pa.int64(),
+    "double": pa.float64(),
+    "boolean": pa.bool_(),
+    "timestamp": pa.timestamp("us"),
+}
+
+
+@dataclass
+class Work:
+    """Some nodes, with the views between them, and the `inputs` that have to be copied from the store for them."""
+
+    nodes: list[Node]
+    inputs: dict[str, Columns]
+    settings: Mapping[str, Any]
+    word_tables: dict[str, list[dict[str, Any]]]
+
+    @classmethod
+    def of(cls, graph: Graph, nodes: Sequence[Node], settings: Mapping[str, Any]) -> "Work":
+        needed = {name: graph.maker[name] for name in graph.below(read for node in nodes for read in node.reads)}
+        names = {node.name for node in nodes} | {node.name for node in needed.values() if node.scope == "view"}
+        inputs = {name: node.makes[name] for name, node in needed.items() if node.name not in names}
+        return cls([node for node in graph.nodes if node.name in names], inputs, settings, graph.tables)
+
+    @property
+    def outputs(self) -> list[str]:
+        return [name for node in self.nodes if node.is_kept for name in node.makes]
+
+    def create_inputs(self, con: DuckDBPyConnection) -> None:
+        for name, columns in self.inputs.items():
+            _create(con, name, columns)
+
+    def run(self, con: DuckDBPyConnection) -> list[str]:
+        """Make the outputs beside the filled inputs, and name those that have rows."""
+        tables.use(self.word_tables)
+        for node in self.nodes:
+            if node.kind == "parser":
+                _parse(con, node, {name: self.settings[name] for name in node.settings if name in self.settings})
+            elif node.stage:
+                run_stage(con, node, node.stage, 'create table "{}" as {}'.format)
+            else:
+                con.execute(f'create view "{node.name}" with (defer_binding) as {node.sql}')
+        return [name for name in filled_tables(con) if name in self.outputs]
+
+
+def run_stage(con: DuckDBPyConnection, node: Node, stage: Stage, keep: Callable[[str, str], str]) -> None:
+    try:
+        with guarded(con, node.name, LIMITS.seconds if node.origins else TIMEOUT_MAX):
+            evaluate(con, stage, keep, LIMITS)
+    except EtlError as error:
+        raise NodeError(str(error), node.origins) from error
+
+
+def filled_tables(con: DuckDBPyConnection) -> list[str]:
+    query = "select table_name from duckdb_tables() where database_name = current_database() and estimated_size > 0"
+    return [name for (name,) in con.execute(f"{query} and schema_name in ('main', 'derived')").fetchall()]
+
+
+def derive_sessions(
+    task: tuple[Work, list[str], dict[str, pa.Table]],
+) -> Iterator[tuple[list[str], dict[str, pa.Table]]]:
+    """A worker's task: the work, its sessions and their inputs. Yields the sessions with each output that has rows."""
+    work, sessions, inputs = task
+    with in_memory(threads="1", temp_directory="") as con:
+        work.create_inputs(con)
+        while inputs:
+            _insert(con, *inputs.popitem())
+        derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in work.run(con)}
+    pa.default_memory_pool().release_unused()
+    yield sessions, derived
+
+
+def warm_up() -> None:
+    """Load the parsers, in a worker that would otherwise wait."""
+    for parser in pkgutil.iter_modules(import_module("etl.parse").__path__, "etl.parse."):
+        getattr(import_module(parser.name), "warm_up", lambda: None)()
+
+
+def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> None:
+    try:
+        parsed = pkgutil.resolve_name(node.function)(con, settings)
+    except Exception as error:
+        if not node.origins or isinstance(error, EtlError):
+            raise
+        # A user's word table can be wrong in any way that its parser does not expect.
+        raise NodeError(f"the {node.name} cannot use it: {type(error).__name__}: {error}", node.origins) from error
+    for name, columns in node.makes.items():
+        _create(con, name, columns)
+        rows = parsed[name]
+        while rows:
+            values = zip(columns.items(), zip(*rows[:ROWS_AT_ONCE], strict=True), strict=True)
+            arrays = {column: pa.array(own, _ARROW_TYPES.get(kind, pa.string())) for (column, kind), own in values}
+            _insert(con, name, pa.table(arrays))
+            del rows[:ROWS_AT_ONCE]
+
+
+def _create(con: DuckDBPyConnection, name: str, columns: Columns) -> None:
+    parts = ('"{}" {}'.format(column.replace('"', '""'), kind) for column, kind in columns.items())
+    con.execute(f'create table "{name}" ({", ".join(parts)})')
+
+
+def _insert(con: DuckDBPyConnection, name: str, rows: pa.Table) -> None:
+    con.register("new_rows", rows)
+    con.execute(f'insert into "{name}" by name from new_rows')
+    con.unregister("new_rows")

@@ -1,1 +1,0 @@
-"""Rule modules: read, proved local to a session where they are, compiled, and checked against their examples."""
