@@ -1,16 +1,16 @@
 """Markdown as a tree of blocks."""
 
 import re
-from functools import cache
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
 
 from etl.errors import EtlError
-from etl.parse.plans.plain import read_plain
-from etl.parse.plans.tree import MAX_DEPTH, Block
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+# A list and its item are two levels.
+MAX_DEPTH = 40
 
+_PARSER = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable("table").disable(["inline", "text_join"])
 _FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(?:---|\.\.\.)\n", re.S)
 # Lists pasted from a word processor, or typed with a space that Markdown does not take for one.
 _FOREIGN_BULLET = re.compile(r"(?m)^([ \t]*)[•◦▪‣–・][ \t]+")
@@ -18,16 +18,27 @@ _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _INVISIBLE = re.compile("[\ufeff\u200b\xad]")
 
 
-def read_blocks(markdown: str, is_plan: bool) -> list[Block]:
+@dataclass(slots=True)
+class Block:
+    type: str
+    line: int
+    tag: str = ""
+    """A heading's level, as h1 to h6, or a fence's language."""
+    content: str = ""
+    """Inline markup stays as written: the matching needs the backticks."""
+    children: list["Block"] = field(default_factory=list)
+
+    @property
+    def is_list(self) -> bool:
+        return self.type in ("bullet_list", "ordered_list")
+
+
+def read_blocks(markdown: str) -> list[Block]:
     markdown = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", markdown)).replace("\r\n", "\n").replace("\r", "\n")
     markdown = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), markdown)
     markdown = _FOREIGN_BULLET.sub(r"\1- ", markdown)
-    return (read_plain(markdown) if is_plan else None) or _read_any(markdown)
-
-
-def _read_any(markdown: str) -> list[Block]:
     opened = [Block("document", 1)]
-    for token in _parser().parse(markdown):
+    for token in _PARSER.parse(markdown):
         if token.nesting < 0:
             opened.pop()
         elif token.type == "inline":
@@ -41,10 +52,3 @@ def _read_any(markdown: str) -> list[Block]:
             if token.nesting:
                 opened.append(block)
     return opened[0].children
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable("table").disable(["inline", "text_join"])

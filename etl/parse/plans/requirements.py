@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from etl.parse.plans.blocks import read_blocks
+from etl.parse.plans.blocks import Block, read_blocks
 from etl.parse.plans.sections import Section, is_marked_excluded, section_of
-from etl.parse.plans.tree import Block
 
 MAX_TEXT = 2_000
 MAX_LEAD = 300
@@ -76,7 +75,7 @@ class _Place:
 def find_requirements(markdown: str, *, is_plan: bool = False) -> list[Requirement]:
     """At most one requirement a line, in the order of the text."""
     by_line: dict[int, Requirement] = {}
-    for found in _Reader(is_plan).document(read_blocks(markdown, is_plan)):
+    for found in _Reader(is_plan).document(read_blocks(markdown)):
         earlier = by_line.get(found.line)
         by_line[found.line] = replace(earlier, text=f"{earlier.text} {found.text}"[:MAX_TEXT]) if earlier else found
     return [by_line[line] for line in sorted(by_line)]
