@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from etl.errors import EtlError
 from etl.parse.prose.corrections import corrections, retractions
 from etl.parse.prose.cues import Cue, weight
-from etl.parse.prose.phrases import known_systems, load_spacy, stated_phrases
+from etl.parse.prose.phrases import known_systems, stated_phrases
 from etl.parse.prose.sentences import Paragraph, lines, paragraphs
 from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, shape, statements
 from etl.parse.prose.texts import Text, texts
@@ -22,8 +22,7 @@ Phrase = tuple[int, str, str | None, str]
 
 
 def warm_up() -> None:
-    """Do the imports and compile the patterns ahead of `parse`, for a process that would otherwise wait."""
-    load_spacy()
+    """Compile the patterns ahead of `parse`, for a process that would otherwise wait."""
     for system in (stated_phrases(), known_systems(())):
         system.find("")
     sample = Text("", "", "agent", "It is warm, so it is ready.")

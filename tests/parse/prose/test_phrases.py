@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from etl.parse.prose import phrases
 from etl.parse.prose.phrases import known_systems, stated_phrases
 from etl.parse.tables import table
 
@@ -18,7 +19,7 @@ def spellings(phrase):
 
 
 @pytest.mark.parametrize("label", table("phrases")["labels"])
-def test_the_filter_lets_every_phrase_through_to_spacy(label):
+def test_every_phrase_is_found(label):
     for phrase in table("phrases")["labels"][label]:
         for sentence in spellings(phrase):
             if not sentence.startswith(("here's", "there's")) or "'s" in phrase:
@@ -37,22 +38,29 @@ def test_added_systems_may_have_several_words_and_punctuation():
     assert systems.find("Build the farmer's page.") == []
 
 
-def test_spacy_is_not_imported_for_text_without_a_phrase():
-    code = (
-        "import sys; from etl.parse.prose.phrases import *;"
-        "assert stated_phrases().find('All done.') == known_systems(()).find('Rename it.') == [];"
-        "assert not any(name.startswith('spacy') for name in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+@pytest.mark.parametrize("frame", ["{}", "Well, {}.", "So ({}), then", "**{}:** yes", "x-{}-y", "{}n't", "a/{}.py"])
+def test_the_expressions_settle_a_sentence_as_spacy_would(frame):
+    labels = table("phrases")["labels"]
+    for phrase in itertools.chain(*labels.values()):
+        for words in set(spellings(phrase)):
+            sentence = frame.format(words.removesuffix(" something."))
+            doc = phrases._tokenizer()(sentence)
+            expected = [label for label in sorted(labels) if any(phrases._matcher(p)(doc) for p in labels[label])]
+            assert stated_phrases().find(sentence) == expected, sentence
 
 
-def test_only_the_tokenizer_and_matcher_are_loaded_and_the_caller_can_still_use_all_of_spacy():
+def test_spacy_decides_what_the_expressions_cannot():
+    assert stated_phrases().find("The cause isn't the cache.") == []
+    assert stated_phrases().find("It turns out—nobody knew.") == ["finding"]
+    assert known_systems(()).find("Build aarch64-linux from github.com/shop, see https://x.test/redis.") == ["linux"]
+
+
+def test_spacy_is_not_imported_for_plain_sentences():
     code = (
-        "import sys; from etl.parse.prose import warm_up, stated_phrases; warm_up();"
-        "said = \"I've found a leak.\"; assert 'finding' in stated_phrases().find(said);"
-        "assert 'spacy.matcher' in sys.modules and not {'spacy.cli', 'spacy.language'} & set(sys.modules);"
-        "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('sentencizer');"
-        "assert isinstance(nlp(said), spacy.tokens.Doc) and len(list(nlp('One. Two.').sents)) == 2;"
-        "assert 'finding' in stated_phrases().find(said)"
+        "import sys; from etl.parse.prose import warm_up, known_systems, stated_phrases; warm_up();"
+        "assert stated_phrases().find('All done.') == known_systems(()).find('See https://github.com/a.') == [];"
+        "assert stated_phrases().find('The root cause is a stale lock.') == ['diagnosis'];"
+        "assert known_systems(()).find('Restart `nginx`, then Redis.') == ['nginx', 'redis'];"
+        "assert 'spacy' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
