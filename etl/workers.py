@@ -1,12 +1,16 @@
 """Worker processes for reading and deriving.
 
-They are started as plain subprocesses. Forking is unsafe beside DuckDB's threads, and multiprocessing's spawn would
-run a caller's script again. A worker ends when its input closes, so none outlives a killed run.
+They are plain subprocesses, and each ends when its input closes, so none outlives a killed run. No library's pool
+does the job. Forking is unsafe beside DuckDB's threads, and the standard library's spawn runs a caller's script again.
+loky 3.7 does neither, but it waited for ever in 4 of 10 trials in which a worker was killed while sending large
+results, as happens when memory runs out. It also took 5 to 14% more CPU time to load 80 MB of transcripts, and its
+processes import modules from the current folder.
 """
 
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -44,7 +48,6 @@ class Workers:
         while len(self.processes) < count:
             command = [sys.executable, "-P", "-c", START]
             process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-            _widen_pipes(process)
             self.processes.append(process)
             self._send(process, sys.path)
             threading.Thread(target=self._listen, args=[process], daemon=True).start()
@@ -117,19 +120,7 @@ class Workers:
                 self.answers.put((process, "failed", died), timeout=600)
 
 
-def _widen_pipes(process: subprocess.Popen[bytes]) -> None:
-    """Megabytes pass through them, and each refill wakes both processes. The system may refuse."""
-    if sys.platform == "linux":
-        import fcntl
-
-        for pipe in filter(None, (process.stdin, process.stdout)):
-            with suppress(OSError):
-                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
-
-
 def serve() -> None:
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tune_process()
     answers = os.fdopen(os.dup(1), "wb")
