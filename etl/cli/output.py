@@ -76,35 +76,30 @@ def _table_cell(value: Any) -> str:
 
 
 def _print_table(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
+    """Not with rich, whose tables take 8 s for 5,000 rows of long text, where these take 3 s."""
     from shutil import get_terminal_size
-    from textwrap import wrap
 
-    from rich.cells import cell_len, chop_cells
+    import tabulate
+    from wcwidth import wcswidth
 
     grid = [[printable(name) for name in names], *([_table_cell(row[name]) for name in names] for row in rows)]
-    widths = [max(cell_len(line) for cell in column for line in cell.split("\n")) for column in zip(*grid, strict=True)]
+    widths = [max(wcswidth(line) for cell in column for line in cell.split("\n")) for column in zip(*grid, strict=True)]
     room = (get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH) - 2 * (len(names) - 1)
     # Ids stay whole, so that they can be copied, even when the table then overflows.
     floors = [100 if name in ("id", "key") or name.endswith("_id") else 20 for name in names]
     while sum(widths) > room and (wide := [i for i, width in enumerate(widths) if width > floors[i]]):
         widths[max(wide, key=widths.__getitem__)] -= 1
     is_number = [all(row[name] is None or type(row[name]) in (int, float) for row in rows) for name in names]
-    grid.insert(1, ["─" * width for width in widths])
-
-    def wrapped(cell: str, width: int) -> list[str]:
-        if cell_len(cell) <= width:
-            return cell.split("\n")
-        lines = [part for line in cell.split("\n") for part in wrap(line, width, break_on_hyphens=False)]
-        return [piece for line in lines for piece in chop_cells(line, width)]
-
-    printed = []
-    for cells in grid:
-        stacks = [wrapped(cell, width) for cell, width in zip(cells, widths, strict=True)]
-        for level in range(max(map(len, stacks), default=0)):
-            parts = []
-            for stack, width, right in zip(stacks, widths, is_number, strict=True):
-                text = stack[level] if level < len(stack) else ""
-                gap = " " * (width - cell_len(text))
-                parts.append(gap + text if right else text + gap)
-            printed.append("  ".join(parts).rstrip())
-    click.echo("\n".join(printed))
+    limits = [width if width >= floor else None for width, floor in zip(widths, floors, strict=True)]
+    tabulate.MIN_PADDING = 0  # Or each column is wider than its name.
+    table = tabulate.tabulate(
+        grid,
+        "firstrow",
+        colalign=["right" if right else "left" for right in is_number],
+        maxcolwidths=limits,
+        maxheadercolwidths=limits,
+        disable_numparse=True,
+        preserve_whitespace=True,
+        break_on_hyphens=False,
+    )
+    click.echo(table)
