@@ -180,10 +180,10 @@ class Compilation:
 
         The author of a select vouches that the views in it keep sessions apart. A Datalog rule has no such word.
         """
-        scope, reason = least, ""
+        scope, reason, vouched = least, "", {*self.graph.predicates, *self.contents.builtin}
         for name in self.graph.below(reads) if least != "project" else ():
             node = self.graph.maker.get(name)
-            if node and node.scope == "view" and (trusts_views or node.kind == "predicate"):
+            if node and node.scope == "view" and (trusts_views or name in self.graph.declarations.keys() & vouched):
                 continue
             own = node.scope if node and node.scope != "view" else "whole"
             if _WIDTH[own] > _WIDTH[scope]:

@@ -120,6 +120,8 @@ class Prover:
         ids = fact["premises"] or [fact[name] for name, kind in arguments.items() if kind in ID_TYPES - {"session"}]
         ids = [id for id in dict.fromkeys(ids) if id]
         proofs = [proof for id in ids[:MAX_CITED] if (proof := self.explain(id, depth + 1, hints))]
+        if fact.get("reasons"):
+            proofs.append(Proof("note", f"weighed by: {'; '.join(map(str, fact['reasons']))}"))
         return proofs + [Proof("note", f"and {len(ids) - MAX_CITED:,} more")] * (len(ids) > MAX_CITED)
 
     def _derivation(self, predicate: str, fact: Row, depth: int, hints: Sequence[Any]) -> list[Proof]:

@@ -125,10 +125,7 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
     for session_id, rows in groupby(con.execute(_STEPS).fetchall(), lambda row: row[0]):
         steps = [Step._make(row[1:]) for row in rows]
         spans += [(session_id, *span) for span in split(steps, marks[session_id])]
-    return {
-        "work_spans": spans,
-        "bead_spans": [(session_id, bead, first, last) for session_id, first, last, bead, _ in spans if bead],
-    }
+    return {"work_spans": spans}
 
 
 def split(steps: list[Step], marks: list[Mark]) -> Iterator[tuple[int, int, str | None, str | None]]:

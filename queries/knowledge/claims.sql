@@ -1,37 +1,36 @@
--- One row per claim: a finding in a session, a note that was added, or a reviewed claim that rules no longer find.
--- `is_declared` marks what somebody wrote down as knowledge on purpose. Claims with a `topic` are compared by it
--- and by their `stance` on it; all others by their words.
+-- One row per claim: a `finding`, a note that was added, or a reviewed claim that rules no longer find.
+-- A finding in a turn that was taken back is none.
 -- kept: project
 -- internal
-with findings as (
-    select *, true as is_declared from note_findings
-    union all by name
-    select * from statement_findings
-    union all by name
-    select * from correction_findings
-    union all by name
-    select * from answer_findings
-    union all by name
-    select * from fix_findings
-    union all by name
-    select * exclude (project) from gap_findings
+with sources as (
+    select session_id, message_id as source, seq, task_id, if(author = 'human', 'user', null) as person, thread
+    from messages
+    where not is_rewound
+    union all
+    select session_id, action_id, seq, task_id, null, thread from actions where not is_rewound
 ),
 
 current_claims as (
     select
-        f.finding_id as claim_id,
+        coalesce(f.claim_id, f.fact_id) as claim_id,
         s.project,
-        f.* exclude (finding_id, bead, paths, ts),
+        o.session_id,
+        f.source as evidence_id,
+        o.seq,
         coalesce(f.ts, s.started_at) as ts,
-        coalesce(f.bead, p.bead) as bead,
-        coalesce(f.paths, p.paths) as paths
-    from findings as f
-    join local_sessions as s using (session_id)
-    left join finding_places as p on p.session_id = f.session_id and p.evidence_id = f.evidence_id
-    anti join (
-        select message_id as id from messages where is_rewound union all select action_id from actions where is_rewound
-    ) as rewound on rewound.id = f.evidence_id
-    qualify row_number() over (partition by f.finding_id order by f.confidence desc, f.rule) = 1
+        f.text as content,
+        coalesce(o.person, if(o.thread = 'main', 'agent', 'subagent')) as source,
+        coalesce(f.basis, 'composed') as basis,
+        coalesce(f.bead, w.bead) as bead,
+        coalesce(f.paths, t.paths) as paths,
+        f.* exclude (claim_id, session_id, source, ts, text, basis, bead, paths)
+    from finding as f
+    join sources as o using (source)
+    join local_sessions as s on s.session_id = o.session_id
+    left join task_files as t on t.task_id = o.task_id
+    left join bead_spans as w on w.session_id = o.session_id and o.seq between w.from_seq and w.to_seq
+    where trim(f.text) != ''
+    qualify row_number() over (partition by coalesce(f.claim_id, f.fact_id) order by f.confidence desc, f.rule) = 1
     union all by name
     select
         note_id as claim_id, project, ts, type, kind, content, source, tags, bead,

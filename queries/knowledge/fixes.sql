@@ -4,19 +4,19 @@
 select
     s.project,
     f.signature,
-    f.error,
-    f.command,
-    f.files,
+    coalesce(f.error, f.signature) as error,
+    coalesce(f.command, '') as command,
+    coalesce(f.files, []) as files,
     f.change || coalesce(' (silences the check: ' || f.silenced_by || ')', '') as change,
     f.ts,
-    f.attempts,
+    coalesce(f.attempts, 1) as attempts,
     f.session_id,
-    f.failure_id,
-    f.pass_id,
+    f.failure as failure_id,
+    f.pass as pass_id,
     f.silenced_by is not null as is_silenced,
     coalesce(f.message, f.signature) as message,
     coalesce(f.subject, '') as subject,
     coalesce(f.runner, '') as runner,
     coalesce(f.place, '') as place
-from proven_fixes as f
+from proven_fix as f
 join local_sessions as s using (session_id)

@@ -10,7 +10,7 @@ with sources as (
 )
 
 select
-    left(md5(passage.source || chr(10) || passage.role || chr(10) || passage.text), 16) as finding_id,
+    left(md5(passage.source || chr(10) || passage.role || chr(10) || passage.text), 16) as claim_id,
     passage.*,
     sources.* exclude (source, session_id)
 from passage

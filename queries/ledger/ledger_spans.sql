@@ -1,8 +1,8 @@
 -- One stretch of a session, by `seq`, and the ledger entry (`project`, `id`) that it belongs to. Every message,
 -- action and response lies in exactly one: join on session_id and `seq between from_seq and to_seq`.
 with spans as (
-    select work_spans.*, sessions.project, sessions.root
-    from work_spans
+    select stretches.*, sessions.project, sessions.root
+    from stretches
     join local_sessions as sessions using (session_id)
 ),
 

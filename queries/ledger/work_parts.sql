@@ -56,8 +56,8 @@ in_order as (
 parts as (
     select
         in_order.session_id,
-        work_spans.bead,
-        work_spans.branch,
+        stretches.bead,
+        stretches.branch,
         min(ts) as started_at,
         max(ts) as ended_at,
         coalesce(sum(gap::decimal(18, 3)) filter (gap <= 300), 0) as active_seconds,
@@ -68,7 +68,7 @@ parts as (
         max({ 'ts': ts, 'seq': seq, 'result': value }) filter (kind = 'test' and value <> 'unknown') as last_test,
         arg_max(coalesce(last_result, 'none') in ('none', 'fail'), seq) filter (kind = 'claim') as is_claim_unbacked
     from in_order
-    join work_spans on work_spans.session_id = in_order.session_id and seq between from_seq and to_seq
+    join stretches on stretches.session_id = in_order.session_id and seq between from_seq and to_seq
     group by all
     having bool_or(kind = 'step')
 ),

@@ -138,7 +138,7 @@ def test_keys_and_reviews_survive_rules_that_cut_the_evidence_differently(shop):
     shop("review", "--reject", other)
     with updating(shop.db) as change:
         change.con.execute(
-            "update derived.note_findings set finding_id = md5(finding_id), content = content || ' Really.'"
+            """update derived."finding by prose-prefix" set claim_id = md5(claim_id), text = text || ' Really.'"""
         )
         change.touch(str(shop.root))
     found = shop.sql("select key, status from knowledge where basis = 'quoted' order by key")

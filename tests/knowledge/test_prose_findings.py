@@ -108,8 +108,9 @@ def con():
 
 @pytest.fixture(scope="module")
 def found(con):
-    query = "select * from {}_findings where session_id = ? order by seq"
-    return lambda name, kind="statement": rows(con, query.format(kind), [name])
+    query = "select * from claims where session_id = ? and list_contains(?, rule) order by seq"
+    rules = {"statement": ["statement"], "correction": ["correction", "standing-preference"]}
+    return lambda name, kind="statement": rows(con, query, [name, rules[kind]])
 
 
 def entries(con, name):

@@ -43,9 +43,7 @@ carriers as (
     select
         a.session_id,
         a.action_id as evidence_id,
-        a.seq,
         a.ts,
-        if(a.thread = 'main', 'agent', 'subagent') as source,
         if(b.text_at = 2, 'bead-memory', 'bead-comment') as rule,
         coalesce(nullif(nullif(array_to_string(b.operands[b.text_at:], ' '), ''), '-'), b.stdin) as text,
         if(b.text_at > 2, b.operands[b.text_at - 1], null) as bead,
@@ -68,9 +66,7 @@ carriers as (
     select
         session_id,
         action_id,
-        seq,
         ts,
-        if(thread = 'main', 'agent', 'subagent'),
         'memory-tool',
         input ->> 'information',
         coalesce(metadata ->> 'bead', metadata ->> 'bead_id'),
@@ -87,9 +83,7 @@ carriers as (
     select
         session_id,
         message_id,
-        seq,
         ts,
-        if(author = 'human', 'user', author),
         'prose-prefix',
         regexp_replace(text, '(?s)```.*?(```|$)|~~~.*?(~~~|$)', chr(10) || chr(10), 'g'),
         null,
@@ -136,10 +130,9 @@ notes as (
 )
 
 select distinct on (evidence_id, content)
-    left(md5(evidence_id || content), 16) as finding_id,
+    left(md5(evidence_id || content), 16) as claim_id,
     session_id,
-    evidence_id,
-    seq,
+    evidence_id as source,
     ts,
     case
         when prefix != '' then prefix
@@ -151,11 +144,10 @@ select distinct on (evidence_id, content)
         'correction', 'decision', 'commitment', 'insight', 'learning', 'confidence', 'pattern_seed', 'cross_agent',
         'workflow_note', 'gap'
     ), label, null) as kind,
-    content,
-    source,
+    content as text,
     'quoted' as basis,
-    1.0::double as confidence,
-    rule,
+    true as is_declared,
+    rule as carrier,
     ['written down on purpose'] as reasons,
     if(regexp_full_match(bead, '[\w.-]+'), bead, null) as bead,
     list_transform(tags, lambda tag: replace(trim(tag), ' ', '-')) as tags,
