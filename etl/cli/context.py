@@ -39,7 +39,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--force", is_flag=True, help="Replace files that were written or edited by hand.")
 def generate(**options: Any) -> None:
     """Write llms.txt and .etl/codebase-map.md into the project's folder."""
-    from etl.context import generate_context
+    from etl.context.generate import generate_context
 
     for file in generate_context(**given(options)):
         say(f"{'Wrote' if file.status == 'written' else 'Unchanged:'} {file.path} ({len(file.text.encode()):,} bytes)")
@@ -50,7 +50,7 @@ def generate(**options: Any) -> None:
 @formats("markdown", "json")
 def show(format: str, **options: Any) -> None:
     """Print what `generate` would write, and write nothing. The map needs the project's folder on this disk."""
-    from etl.context import render_context
+    from etl.context.generate import render_context
 
     files = render_context(**given(options))
     if format == "json":

@@ -10,7 +10,7 @@ from etl.cli.output import note, print_json, print_rows, say, warn
 from etl.errors import EtlError
 
 if TYPE_CHECKING:
-    from etl.drift import DriftReport
+    from etl.drift.report import DriftReport
 
 
 @click.command()
@@ -46,7 +46,7 @@ def drift(
     """
     if plans == (spec is not None) or (plans and forget):
         raise click.UsageError("give either a SPEC or --plans")
-    from etl.drift import check_drift, check_plans, forget_spec
+    from etl.drift.check import check_drift, check_plans, forget_spec
 
     if spec is None:
         reports = check_plans(since=since, epic=epic, **scope)

@@ -94,12 +94,11 @@ def search(
 
     Messages come first, then tool calls and their output.
     """
-    from etl import retrieval
-    from etl.retrieval.passages import Passage
+    from etl.retrieval import passages
 
-    found = retrieval.search(" ".join(text), limit=limit, db=db, project=project, all_projects=all_projects)
+    found = passages.search(" ".join(text), limit=limit, db=db, project=project, all_projects=all_projects)
     if format != "table":
-        print_rows(found, format, list(Passage.model_fields))
+        print_rows(found, format, list(passages.Passage.model_fields))
         return
     for passage in found:
         day = f"{passage.ts:%Y-%m-%d}" if passage.ts else "undated"
@@ -114,9 +113,9 @@ def search(
 @db_option
 def feedback(key: str, verdict: str, format: str, db: Path | None) -> None:
     """Say that an entry was helpful (its score times 1.1) or harmful (times 0.5)."""
-    from etl import retrieval
+    from etl.retrieval import verdicts
 
-    counted = retrieval.feedback(key, verdict, db=db)
+    counted = verdicts.feedback(key, verdict, db=db)
     if format == "table":
         say(f"{counted.key}: {counted.helpful} helpful, {counted.harmful} harmful; score × {counted.factor:.3g}")
     else:

@@ -15,7 +15,7 @@ from etl.drift.specs import forget, read_spec, requirements_of
 from etl.engine.reading import connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
-from etl.ledger.periods import bounds, zone_named
+from etl.periods import bounds, zone_named
 from etl.projects import select_project
 from etl.store.reading import rows
 

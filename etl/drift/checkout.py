@@ -1,18 +1,18 @@
 """Looking up a spec's names in the repository as it is on disk now."""
 
+import os
 import re
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from etl.errors import EtlError
 from etl.files import read_text
+from etl.git import git
 from etl.read.redact import redact
 
 PLACES_PER_NAME = 3
 LINES_AROUND = 10
-GIT_SECONDS = 30
 
 _FILE = re.compile(
     r"(?:[\w.-]+/)*[\w.-]*\w\.(?:mdx?|json|toml|ya?ml|py|[jt]sx?|go|rs|rb|java|exs?|css|html|sh|sql|txt)"
@@ -35,7 +35,7 @@ def find_names(worktree: Path, names: Iterable[str]) -> list[Sighting]:
     identifiers = {name: word for name in names if _IDENTIFIER.fullmatch(word := name.removesuffix("()"))}
     try:
         return _find_files(worktree, files) + _find_identifiers(worktree, identifiers)
-    except (OSError, subprocess.SubprocessError):
+    except (OSError, EtlError):
         return []
 
 
@@ -88,9 +88,5 @@ def _around(path: Path, line: int) -> str | None:
 
 
 def _git(worktree: Path, *arguments: str) -> str:
-    command = ["git", "-c", "core.fsmonitor=false", "-C", str(worktree), *arguments]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS)
     # git grep exits 1 when it finds nothing.
-    if done.returncode > 1:
-        done.check_returncode()
-    return done.stdout.decode(errors="replace")
+    return git(worktree, *arguments, accepted=(0, 1), environment=os.environ)

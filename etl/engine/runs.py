@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
 from etl.config import load_config
 from etl.engine.packs import fingerprint, pack_folders
+from etl.engine.summary import RunSummary
 from etl.errors import EtlError
 from etl.read.sources import default_roots, scan, size_of
 from etl.store import manifest, queue, runlog
@@ -15,27 +15,6 @@ from etl.store.paths import PathLike, StorePaths, locate
 
 # Below this, starting workers takes longer than the work.
 PARALLEL_BYTES = 24 << 20
-
-
-@dataclass
-class RunSummary:
-    """`totals` counts what the store now holds; the other numbers are this run's.
-
-    `rule_faults` says which of the user's rules are left out, and why. They are among the `warnings` too.
-    `derived` names the parsers, rules and kept views that had to run.
-    """
-
-    db: str
-    roots: list[str]
-    files_found: int
-    files_read: int = 0
-    bytes_read: int = 0
-    issues: int = 0
-    seconds: float = 0.0
-    totals: dict[str, int] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    rule_faults: list[str] = field(default_factory=list)
-    derived: list[str] = field(default_factory=list)
 
 
 def run(

@@ -16,7 +16,7 @@ from etl.engine.holdings import totals, warnings
 from etl.engine.layout import lay_out, outdated, stored_folders, stored_graph
 from etl.engine.packs import builtin_fingerprint, digest, fingerprint, pack_files, pack_folders
 from etl.engine.projects import refresh_projects
-from etl.engine.runs import RunSummary
+from etl.engine.summary import RunSummary
 from etl.errors import EtlError
 from etl.read.files import read_records, read_sources
 from etl.read.sources import Source, size_of

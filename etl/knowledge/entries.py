@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from etl.errors import EtlError
-from etl.knowledge.keys import retired
+from etl.store.keys import retired
 from etl.store.reading import rows
 
 if TYPE_CHECKING:

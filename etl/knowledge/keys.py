@@ -47,11 +47,6 @@ def free_key(wanted: str, content: str, taken: Container[str]) -> str:
     return key
 
 
-def retired(key: str) -> str:
-    """What stands for a key that holds forgotten words, so that it still leads to its entry."""
-    return f"forgotten-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
-
-
 def describes(key: str, content: str) -> bool:
     """Whether most of the words in `key` are words of `content`."""
     slug = set(key.split("-")[1:])

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from etl.knowledge import bulk
-from etl.knowledge.keys import new_key, retired, slug_words
+from etl.knowledge.keys import new_key, slug_words
 from etl.knowledge.vocabulary import TYPES
+from etl.store.keys import retired
 from etl.store.reading import rows
 from etl.text import folded
 

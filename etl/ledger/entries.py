@@ -11,8 +11,8 @@ from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
 from etl.errors import EtlError, did_you_mean
-from etl.ledger.periods import Moment, bounds, zone_named
 from etl.ledger.reading import current_store
+from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
 from etl.store.paths import PathLike
 from etl.store.reading import rows

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from etl.errors import EtlError
 from etl.files import write_atomic
-from etl.ledger.gitlog import commits_named, git
+from etl.git import git
+from etl.ledger.gitlog import commits_named
 from etl.projects import project_of
 from etl.store.paths import locate
 

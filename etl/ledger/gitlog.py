@@ -1,21 +1,16 @@
 """Asking git about a repository on this disk."""
 
-import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from etl.errors import EtlError
-from etl.ledger.trailers import task_of
+from etl.git import SECONDS, git, task_of
 from etl.read.redact import redact
 
-_SECONDS = 30
 _MOST_FILES = 5000
-# A transcript names the repository, so nothing that its settings ask for may run, and nothing may be fetched.
-_LOG = ("-c", "core.fsmonitor=false", "log", "--no-show-signature", "--no-ext-diff", "--no-renames", "--no-relative")
+# A transcript names the repository, so nothing that its settings ask for may run.
+_LOG = ("log", "--no-show-signature", "--no-ext-diff", "--no-renames", "--no-relative")
 _FORMAT = ("--encoding=UTF-8", "--root", "--name-status", "-z", "--format=%x01%H%x00%P%x00%at%x00%ct%x00%B")
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 class GitCommit(NamedTuple):
@@ -31,24 +26,7 @@ class GitCommit(NamedTuple):
     files_created: list[str]
 
 
-def git(folder: Path, *arguments: str, stdin: str = "", seconds: float = _SECONDS) -> str:
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            input=stdin.encode(),
-            capture_output=True,
-            timeout=seconds,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"},
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        raise EtlError(f"cannot run git in {folder}: {error}") from error
-    if done.returncode:
-        raise EtlError(f"git failed in {folder}: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout.decode(errors="replace")
-
-
-def commits_named(folder: Path, revisions: Sequence[str], seconds: float = _SECONDS) -> list[GitCommit]:
+def commits_named(folder: Path, revisions: Sequence[str], seconds: float = SECONDS) -> list[GitCommit]:
     """Those of the revisions that the repository has."""
     names = "".join(f"{revision}^{{commit}}\n" for revision in revisions)
     answers = git(folder, "cat-file", "--batch-check", stdin=names, seconds=seconds).splitlines()

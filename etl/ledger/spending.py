@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from etl.config import config_path
 from etl.errors import EtlError
-from etl.ledger.periods import Moment, bounds, zone_named
 from etl.ledger.reading import current_store
+from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
 from etl.store.paths import PathLike
 from etl.store.reading import rows

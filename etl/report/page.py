@@ -11,8 +11,8 @@ from markupsafe import Markup
 from etl.drift.report import SURE_FROM
 from etl.errors import EtlError
 from etl.files import write_atomic
-from etl.ledger.periods import Moment, bounds, zone_named
 from etl.ledger.reading import current_store
+from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
 from etl.report import wording
 from etl.report.charts import spend_chart

@@ -6,8 +6,8 @@ import orjson
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from etl.knowledge.keys import retired
 from etl.read import redact
+from etl.store.keys import retired
 from etl.store.migrations import set_setting, setting
 
 PAGE = 5000

@@ -13,8 +13,8 @@ from etl.engine.layout import retry_failed
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.knowledge import sealed
-from etl.ledger.periods import Moment, bounds, zone_named
 from etl.ledger.reading import current_store
+from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
 from etl.resources import script
 from etl.store import forgotten, loading, scrubbing

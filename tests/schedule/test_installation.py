@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import etl
-from etl.schedule import status_lines
+from etl.schedule.state import status_lines
 from etl.store.paths import locate
 from tests.transcripts import Transcript
 

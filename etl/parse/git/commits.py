@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from etl.ledger.trailers import task_of
+from etl.git import task_of
 from etl.parse.git.calls import Call, git_subcommand, joined_message, read_arguments
 from etl.parse.git.languages import ERROR, NOTHING_TO_COMMIT
 from etl.parse.git.merges import as_asked, merge_messages
