@@ -20,7 +20,8 @@ from etl.cli.figures import (
 )
 from etl.cli.options import db_option, format_options, formats, period_options, project_options
 from etl.cli.output import note, print_json, print_rows, say, warn
-from etl.ledger.wording import CLIENT_FIGURE, UNBACKED, VERDICTS, dollars, marked_dollars
+from etl.ledger.wording import CLIENT_FIGURE, UNBACKED, VERDICTS, marked_dollars
+from etl.text import dollars
 
 if TYPE_CHECKING:
     from etl.ledger.entries import Entry, Totals

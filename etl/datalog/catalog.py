@@ -3,8 +3,8 @@
 from duckdb import DuckDBPyConnection
 
 from etl.datalog.plan import PROVENANCE, Signature
-from etl.datalog.select import quoted
 from etl.declarations import FACT_COLUMNS, SQL_TYPES, Declaration
+from etl.sql import quoted
 
 _TYPES = {
     **dict.fromkeys(

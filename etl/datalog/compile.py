@@ -12,8 +12,9 @@ from dataclasses import dataclass
 
 from etl.datalog.evaluate import MAX_VALUE_LENGTH, Stage
 from etl.datalog.plan import ID_TYPES, Applied, Bind, Each, Fold, Plan, Scan, Signature, Stratum, Variable
-from etl.datalog.select import Select, Tables, literal, quoted
+from etl.datalog.select import Select, Tables
 from etl.declarations import SQL_TYPES
+from etl.sql import literal, quoted
 
 MOMENTS = "(select action_id as id, ts from actions union all select message_id, ts from messages)"
 _BEST = "min({'doubt': -confidence, 'rule': rule, 'session_id': session_id, 'ts': ts})"

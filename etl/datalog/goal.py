@@ -17,9 +17,9 @@ from etl.datalog.compile import Compiler
 from etl.datalog.evaluate import LimitError, Limits, evaluate, guarded
 from etl.datalog.parse import parse_query
 from etl.datalog.plan import Scan, Signature, Stratum, relations_read
-from etl.datalog.select import literal, quoted
 from etl.declarations import Declaration
 from etl.errors import EtlError
+from etl.sql import literal, quoted
 
 _VISIBLE = """
     select {name} from {catalogue}()

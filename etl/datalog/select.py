@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import count
 
 from etl.datalog import plan
@@ -12,27 +11,11 @@ from etl.datalog.builtins import AGGREGATES
 from etl.datalog.plan import PROVENANCE, Expression, Scan, Steps
 from etl.datalog.syntax import DatalogError
 from etl.declarations import SQL_TYPES
+from etl.sql import literal, quoted
 
 MAX_EXPRESSION = 500_000
 
 Tables = Callable[[Scan], str]
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(value: str | int | float | bool | datetime) -> str:
-    match value:
-        case str():
-            return "'" + value.replace("'", "''") + "'"
-        case datetime():
-            return f"timestamp '{value.isoformat(' ')}'"
-        case float():
-            return f"'{value!r}'::double"
-        case bool():
-            return str(value).lower()
-    return f"({value})" if value < 0 else str(value)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from etl.drift.checkout import find_names
 from etl.projects import repository
+from etl.store import bulk
 
 
 def look_at_checkout(con: DuckDBPyConnection, path: str, project: str | None) -> None:
@@ -16,12 +17,8 @@ def look_at_checkout(con: DuckDBPyConnection, path: str, project: str | None) ->
     con.execute("set variable drift_specs = [?::text]", [path])
     names = con.execute("select unnest(names) from drift_asks").fetchall()
     con.execute("reset variable drift_specs")
-    if sightings := find_names(worktree, [name for (name,) in names]):
-        con.execute(
-            "insert into archived.spec_sightings "
-            "select ?, ?, unnest(?::text[]), unnest(?::text[]), unnest(?::int[]), unnest(?::text[])",
-            [path, project, *map(list, zip(*sightings, strict=True))],
-        )
+    sightings = find_names(worktree, [name for (name,) in names])
+    bulk.insert(con, "archived.spec_sightings", [(path, project, *sighting) for sighting in sightings])
 
 
 def _worktree(con: DuckDBPyConnection, path: str, project: str | None) -> Path | None:

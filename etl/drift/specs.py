@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from etl.errors import EtlError
 from etl.files import read_text
 from etl.read.redact import redact
+from etl.store import bulk
 
 if TYPE_CHECKING:
     from etl.parse.plans.requirements import Requirement
@@ -52,14 +53,10 @@ def requirements_of(markdown: str, path: str) -> "list[Requirement]":
 
 def store_requirements(con: DuckDBPyConnection, path: str, project: str | None, markdown: str) -> None:
     found = requirements_of(markdown, path)
-    columns = [[getattr(one, name) for one in found] for name in ("line", "text", "lead", "is_in_scope", "code")]
+    rows = [(path, project, one.line, one.text, one.lead, one.is_in_scope, one.code) for one in found]
     con.execute("update added.specs set markdown = ? where spec_path = ?", [markdown, path])
     con.execute("delete from archived.spec_requirements where spec_path = ?", [path])
-    con.execute(
-        "insert into archived.spec_requirements "
-        "select ?, ?, unnest(?::int[]), unnest(?::text[]), unnest(?::text[]), unnest(?::bool[]), unnest(?::text[])",
-        [path, project, *columns],
-    )
+    bulk.insert(con, "archived.spec_requirements", rows)
 
 
 def forget(con: DuckDBPyConnection, path: str) -> None:

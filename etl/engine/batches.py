@@ -1,17 +1,17 @@
 """Running the session nodes, in batches: on the workers, or beside the store where that is quicker or smaller."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from duckdb import DuckDBPyConnection
 
 from etl.config import Config
-from etl.datalog.select import quoted
 from etl.engine import layout
 from etl.engine.graph import Graph
 from etl.engine.resolve import resolve
 from etl.engine.sessions import Work, derive_sessions, filled_tables
-from etl.store.opening import literal
+from etl.sql import among, quoted
+from etl.store import bulk
 from etl.store.writing import sparing_memory
 from etl.workers import Workers
 
@@ -69,14 +69,11 @@ def refresh_sessions(
 def _store(con: DuckDBPyConnection, sessions: list[str], tables: Mapping[str, object], replaced: list[str]) -> None:
     con.begin()
     for name in replaced:
-        con.execute(f'delete from derived."{name}" where {_among(sessions)}')
+        con.execute(f'delete from derived."{name}" where {among("session_id", sessions)}')
     for name, rows in tables.items():
-        if not isinstance(rows, str):
-            con.register("new_rows", rows)
-        source = rows if isinstance(rows, str) else "new_rows"
-        con.execute(f'insert into derived."{name}" by name from {source} where session_id is not null')
-    con.execute("drop view if exists temp.new_rows")
-    con.execute(f"delete from archived.stale_sessions where {_among(sessions)}")
+        with nullcontext(rows) if isinstance(rows, str) else bulk.staged(con, "new_rows", rows) as source:
+            con.execute(f'insert into derived."{name}" by name from {source} where session_id is not null')
+    con.execute(f"delete from archived.stale_sessions where {among('session_id', sessions)}")
     con.commit()
 
 
@@ -86,7 +83,7 @@ def _results(
     def inputs(sessions: list[str]) -> Iterator[tuple[str, str]]:
         for name, columns in work.inputs.items():
             table = f'derived."{name}"' if graph.maker[name].is_kept else name
-            yield name, f"select {', '.join(map(quoted, columns))} from {table} where {_among(sessions)}"
+            yield name, f"select {', '.join(map(quoted, columns))} from {table} where {among('session_id', sessions)}"
 
     ordinary = {session: count for session, count in steps.items() if count <= LARGEST_BATCH}
     here = [[session] for session in steps if session not in ordinary]
@@ -123,8 +120,3 @@ def _batches(steps: Mapping[str, int], cores: int) -> Iterator[list[str]]:
         groups[passed * len(groups) // total].append(session)
         passed += count
     return filter(None, groups)
-
-
-def _among(sessions: list[str]) -> str:
-    """A list of constants, unlike a subquery, is applied while a table is scanned."""
-    return f"session_id in ({', '.join(map(literal, sessions))})"

@@ -15,7 +15,6 @@ from etl.datalog.check import check, components
 from etl.datalog.compile import MOMENTS, Compiler
 from etl.datalog.evaluate import Stage
 from etl.datalog.plan import PROVENANCE, Plan, Scan, Signature, Stratum, relations_read
-from etl.datalog.select import quoted
 from etl.datalog.syntax import DatalogError
 from etl.declarations import FACT_COLUMNS, NAME, Declaration
 from etl.engine import statements
@@ -29,6 +28,7 @@ from etl.engine.packs import PackFile, digest
 from etl.engine.resolve import resolve_version
 from etl.engine.versions import code_version
 from etl.errors import EtlError
+from etl.sql import quoted
 from etl.store.migrations import migrate
 from etl.store.opening import in_memory
 

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from etl.engine.graph import Graph, Node, NodeError
 from etl.resources import script
+from etl.sql import quoted
 from etl.store.migrations import set_setting, setting
 
 _REPETITIVE = ("session_id", "project", "rule", "kind", "type", "status", "tool", "program", "operation", "thread")
@@ -95,7 +96,7 @@ def create(con: DuckDBPyConnection, node: Node) -> None:
         if node.is_kept:
             # Left to choose, DuckDB builds a dictionary for each text column: for ids, half as quick as zstd.
             parts = [
-                '"{}" {}'.format(column.replace('"', '""'), kind)
+                f"{quoted(column)} {kind}"
                 + " using compression zstd" * (kind.lower() == "varchar" and column not in _REPETITIVE)
                 for column, kind in columns.items()
             ]

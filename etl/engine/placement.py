@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from etl.config import Config
 from etl.projects import folder_key, guessed_layout, mapped_project, repository
 from etl.read.redact import redact
+from etl.store import bulk
 
 _STARTS = """
 select folder, bool_or(has_branch), bool_or(project is null and cwd is not null)
@@ -82,9 +83,8 @@ def place_sessions(con: DuckDBPyConnection, config: Config) -> None:
         project = mapped or remote or remotes.get(folder_key(root)) or spellings[folder_key(root)]
         rows.append((session_id, folder, project, root, worktree))
     columns = [pa.array(column, pa.string()) for column in zip(*rows, strict=True)]
-    con.register("placed", pa.table(columns, ["session_id", "folder", "project", "root", "worktree"]))
-    con.execute(_MOVE)
-    con.unregister("placed")
+    with bulk.staged(con, "placed", pa.table(columns, ["session_id", "folder", "project", "root", "worktree"])):
+        con.execute(_MOVE)
     _respell_additions(con, {key: name for key, name in spellings.items() if key != name})
 
 

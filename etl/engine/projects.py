@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
-from etl.datalog.select import literal, quoted
 from etl.engine import layout
 from etl.engine.change import Change
 from etl.engine.graph import Columns, Graph, Node
 from etl.engine.sessions import run_stage
 from etl.files import file_stamp
 from etl.parse import tables
+from etl.sql import among, quoted
 
 _SUM = "select count(*), sum(hash(one)) from ({}) as one"
 
@@ -72,11 +72,11 @@ def narrowed(graph: Graph, sql: str, reads: Collection[str], projects: Collectio
 
 def _within(columns: Columns, projects: Collection[str]) -> str:
     """Rows with no project belong to every one."""
-    among = f"project in ({', '.join(map(literal, sorted(projects)))})"
+    chosen = among("project", projects)
     if "project" in columns:
-        return f"(project is null or {among})"
+        return f"(project is null or {chosen})"
     return (
-        f"session_id in (select session_id from derived.sessions where {among})" if "session_id" in columns else "true"
+        f"session_id in (select session_id from derived.sessions where {chosen})" if "session_id" in columns else "true"
     )
 
 

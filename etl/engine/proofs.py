@@ -11,12 +11,13 @@ from etl.datalog.catalog import described
 from etl.datalog.check import plan_clause
 from etl.datalog.parse import parse_clauses
 from etl.datalog.plan import ID_TYPES, Exists, Fold, Scan, Signature, Steps, Variable
-from etl.datalog.select import Select, Tables, literal, quoted
+from etl.datalog.select import Select, Tables
 from etl.datalog.syntax import Source
 from etl.declarations import SQL_TYPES
 from etl.engine.evidence import Quote, quotes, quotes_of, shown
 from etl.engine.graph import Node
 from etl.engine.layout import stored_graph
+from etl.sql import literal, quoted
 from etl.store.reading import rows
 
 if TYPE_CHECKING:

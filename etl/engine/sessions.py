@@ -14,6 +14,8 @@ from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
 from etl.engine.graph import Columns, Graph, Node, NodeError
 from etl.errors import EtlError
 from etl.parse import tables
+from etl.sql import quoted
+from etl.store import bulk
 from etl.store.opening import in_memory
 
 ROWS_AT_ONCE = 50_000
@@ -84,8 +86,8 @@ def derive_sessions(
     work, sessions, inputs = task
     with in_memory(threads="1", temp_directory="") as con:
         work.create_inputs(con)
-        while inputs:
-            _insert(con, *inputs.popitem())
+        for name in list(inputs):
+            bulk.insert(con, quoted(name), inputs.pop(name))
         derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in work.run(con)}
     pa.default_memory_pool().release_unused()
     yield sessions, derived
@@ -111,16 +113,10 @@ def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> 
         while rows:
             values = zip(columns.items(), zip(*rows[:ROWS_AT_ONCE], strict=True), strict=True)
             arrays = {column: pa.array(own, _ARROW_TYPES.get(kind, pa.string())) for (column, kind), own in values}
-            _insert(con, name, pa.table(arrays))
+            bulk.insert(con, quoted(name), pa.table(arrays))
             del rows[:ROWS_AT_ONCE]
 
 
 def _create(con: DuckDBPyConnection, name: str, columns: Columns) -> None:
-    parts = ('"{}" {}'.format(column.replace('"', '""'), kind) for column, kind in columns.items())
+    parts = (f"{quoted(column)} {kind}" for column, kind in columns.items())
     con.execute(f'create table "{name}" ({", ".join(parts)})')
-
-
-def _insert(con: DuckDBPyConnection, name: str, rows: pa.Table) -> None:
-    con.register("new_rows", rows)
-    con.execute(f'insert into "{name}" by name from new_rows')
-    con.unregister("new_rows")

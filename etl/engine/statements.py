@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Mapping
 
 from etl.datalog.compile import fact_id
 from etl.datalog.plan import ID_TYPES, Signature
-from etl.datalog.select import literal, quoted
 from etl.declarations import FACT_COLUMNS, SQL_TYPES, Declaration
 from etl.engine.graph import Columns
 from etl.errors import EtlError, did_you_mean
+from etl.sql import literal, quoted
 
 # What a rule in SQL may select beside its predicate's arguments and details.
 OPTIONAL = {"confidence": "double", "session_id": "varchar", "ts": "timestamp", "premises": "varchar[]"}

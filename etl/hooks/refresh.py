@@ -8,7 +8,7 @@ from etl.engine.change import Change
 from etl.engine.projects import narrowed
 from etl.files import write_atomic
 from etl.hooks.index import index_file, index_folder, tables_file
-from etl.store.opening import literal
+from etl.sql import among
 
 # Present only while the index is whole, so that a run killed halfway is followed by a rebuild.
 _SEAL = "format-1"
@@ -44,6 +44,6 @@ def publish(change: Change) -> None:
 
 def _changed_rows(change: Change) -> str:
     """The project "" is that of global entries."""
-    changed = f"project in ({', '.join(map(literal, sorted(change.projects)))})"
+    changed = among("project", change.projects)
     changed += " or project is null" if "" in change.projects else ""
     return narrowed(change.graph, f"from hook_index where {changed}", ["hook_index"], change.projects)

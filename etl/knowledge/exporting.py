@@ -15,13 +15,13 @@ from etl.engine.reading import connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import write_atomic
-from etl.knowledge import bulk
 from etl.knowledge.entries import Entry, list_entries
 from etl.knowledge.lines import format_line, key_of, line_hash, parse_line
 from etl.knowledge.notes import now
 from etl.knowledge.sharedfile import Lines, SharedFile, appended, locate, read_lines, rewrite
 from etl.projects import project_of, repository, select_project
 from etl.read.redact import redact
+from etl.store import bulk
 from etl.store.paths import locate as locate_store
 
 if TYPE_CHECKING:

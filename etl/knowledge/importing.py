@@ -13,14 +13,13 @@ from pydantic import BaseModel
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import encoding_of
-from etl.knowledge import bulk
 from etl.knowledge.lines import line_hash, parse_line
 from etl.knowledge.notes import note_id, now
 from etl.knowledge.sharedfile import read_bytes
 from etl.knowledge.vocabulary import KINDS, LONGEST_ENTRY, SOURCES, TYPES
 from etl.knowledge.wording import clean, clean_tags
 from etl.projects import repository, select_project
-from etl.store import forgotten
+from etl.store import bulk, forgotten
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

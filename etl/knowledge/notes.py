@@ -7,11 +7,11 @@ from pathlib import Path
 
 from etl.engine.reading import connect
 from etl.engine.updates import updating
-from etl.knowledge import bulk
 from etl.knowledge.entries import Entry, find_entry
 from etl.knowledge.vocabulary import KINDS, SOURCES, TYPES
 from etl.knowledge.wording import check_choice, clean, clean_tags, entry_text
 from etl.projects import select_project
+from etl.store import bulk
 
 
 def remember(

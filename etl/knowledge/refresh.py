@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from etl.knowledge import bulk
 from etl.knowledge.keys import describes, free_key, new_key
 from etl.knowledge.sealed import restore
+from etl.store import bulk
 from etl.store.reading import rows
 
 if TYPE_CHECKING:

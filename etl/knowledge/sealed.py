@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from etl.knowledge import bulk
 from etl.knowledge.keys import new_key, slug_words
 from etl.knowledge.vocabulary import TYPES
+from etl.sql import among
+from etl.store import bulk
 from etl.store.keys import retired
 from etl.store.reading import rows
 from etl.text import folded
@@ -102,11 +103,11 @@ def restore(change: "Change") -> bool:
         waiting[lookup].append(sealed)
     if not waiting:
         return False
-    changed = "$all or c.project is null or list_contains($projects::text[], c.project)"
+    changed = "true" if change.is_rebuild else f"c.project is null or {among('c.project', change.projects)}"
     entries = defaultdict(list)
     opened: dict[tuple[str, bytes], list[Row]] = defaultdict(list)
     spent = set()
-    for claim in rows(con, _CLAIMS.format(changed), {"all": change.is_rebuild, "projects": sorted(change.projects)}):
+    for claim in rows(con, _CLAIMS.format(changed)):
         entries[claim["entry_id"]].append(claim)
         for secret in _secrets(claim) if claim["edit_of"] is None else ():
             for sealed in waiting.get(_lookup(secret), ()):

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
 from importlib.util import find_spec
@@ -20,7 +20,8 @@ from etl.ledger.pending import has_version, prices_version, queued
 from etl.ledger.spending import warnings
 from etl.projects import repository
 from etl.read.redact import redact
-from etl.store import forgotten
+from etl.sql import among
+from etl.store import bulk, forgotten
 
 _QUIET_SECONDS = 600
 _UNASKED = """
@@ -37,10 +38,9 @@ def prepare(change: Change) -> None:
         return
     if files := queued(change.paths):
         _take_queued_commits(change, files)
+    touched = "true" if change.is_rebuild else among("project", change.projects)
     roots = change.con.execute(
-        "select distinct project, root from local_sessions"
-        " where $all or list_contains($projects, project) order by all",
-        {"all": change.is_rebuild, "projects": sorted(change.projects)},
+        f"select distinct project, root from local_sessions where {touched} order by all"
     ).fetchall()
     for project, root in roots:
         if root and Path(root).is_absolute() and file_stamp(root) != "absent":
@@ -57,14 +57,6 @@ def _set_version(con: DuckDBPyConnection, project: str | None, source: str, vers
     con.execute("insert into archived.ledger_sources values (?, ?, ?)", [project, source, version])
 
 
-def _insert(con: DuckDBPyConnection, table: str, rows: Sequence[Sequence[Any]]) -> None:
-    import pyarrow
-
-    if rows:
-        columns = [pyarrow.array(column) for column in zip(*rows, strict=True)]
-        con.from_arrow(pyarrow.table(columns, names=list(map(str, range(len(columns)))))).insert_into(table)
-
-
 def load_prices(change: Change) -> None:
     version = prices_version(change.config)
     if change.is_rebuild or not has_version(change.con, "prices", version):
@@ -72,7 +64,7 @@ def load_prices(change: Change) -> None:
 
         cards = rate_cards(change.config.section("prices", PriceSettings))
         change.con.execute("delete from archived.prices")
-        _insert(change.con, "archived.prices", cards)
+        bulk.insert(change.con, "archived.prices", cards)
         _set_version(change.con, None, "prices", version)
     package = find_spec("genai_prices")
     if package and package.origin:
@@ -109,7 +101,7 @@ def _take_queued_commits(change: Change, files: list[Path]) -> None:
         rows.append(_commit_row(ticket.project, None, ticket.commit, ticket.recorded_at))
         change.touch(ticket.project)
         change.afterwards.append(partial(file.unlink, missing_ok=True))
-    _insert(change.con, "archived.commits", rows)
+    bulk.insert(change.con, "archived.commits", rows)
 
 
 def _look_up_commits(con: DuckDBPyConnection, project: str, root: str) -> None:
@@ -138,8 +130,8 @@ def _look_up_commits(con: DuckDBPyConnection, project: str, root: str) -> None:
         return  # The transcript's own account of the commits stands, and the next change asks again.
     owners = {hash_[:7]: session_id for hash_, session_id in sessions.items()}
     rows = [_commit_row(project, owners[one.hash[:7]], one, time.time()) for one in commits if one.hash[:7] in owners]
-    _insert(con, "archived.commits", rows)
-    _insert(con, "archived.ledger_sources", [(project, action, "asked") for action in {row[0] for row in unasked}])
+    bulk.insert(con, "archived.commits", rows)
+    bulk.insert(con, "archived.ledger_sources", [(project, action, "asked") for action in {row[0] for row in unasked}])
 
 
 def _read_beads_file(change: Change, project: str, file: Path) -> None:
@@ -157,7 +149,7 @@ def _read_beads_file(change: Change, project: str, file: Path) -> None:
     change.con.execute(
         "delete from archived.beads where project = ? and bead in (select unnest(?))", [project, [*beads]]
     )
-    _insert(change.con, "archived.beads", list(beads.values()))
+    bulk.insert(change.con, "archived.beads", list(beads.values()))
     _set_version(change.con, project, str(file), stamp)
 
 

@@ -1,5 +1,7 @@
 """How money and test results read, on the terminal and in exported pages."""
 
+from etl.text import dollars
+
 VERDICTS = {
     "pass": "the last test run passed",
     "fail": "the last test run failed",
@@ -12,9 +14,3 @@ CLIENT_FIGURE = "* includes the client's own figure for a model with no known pr
 
 def marked_dollars(amount: float | None, client_priced_responses: int) -> str:
     return "* " * bool(client_priced_responses) + dollars(amount)
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unpriced"
-    return f"${amount:,.2f}" if amount >= 0.01 or not amount else f"${amount:.4f}"

@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 from markupsafe import Markup
 
 from etl.report.contents import Row
-from etl.report.wording import dollars, period_name, series_name
+from etl.report.wording import period_name, series_name
+from etl.text import dollars
 
 SVG = "{http://www.w3.org/2000/svg}"
 TICK_FORMATS = {"day": "%d %b", "week": "%d %b", "month": "%b %Y", "year": "%Y"}

@@ -18,7 +18,7 @@ from etl.report import wording
 from etl.report.charts import spend_chart
 from etl.report.contents import DIMENSIONS, Contents, Scope, gather
 from etl.store.paths import PathLike, locate
-from etl.text import counted, printable
+from etl.text import counted, dollars, printable
 
 DEFAULT_FILE = "etl-report.html"
 
@@ -96,7 +96,7 @@ def _filled(contents: Contents) -> str:
         lstrip_blocks=True,
     )
     templates.filters.update(
-        dollars=wording.dollars,
+        dollars=dollars,
         percent=wording.percent,
         counted=counted,
         rounded=wording.rounded,

@@ -9,12 +9,6 @@ from etl.report.contents import Row
 from etl.text import printable
 
 
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "no price"
-    return f"${amount:.4f}" if 0.0001 <= amount < 0.01 else f"${amount:,.{2 * (amount < 1000)}f}"
-
-
 def percent(part: float | None, whole: float | None) -> str:
     if part is None or not whole:
         return ""

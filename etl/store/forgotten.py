@@ -1,6 +1,5 @@
 """Which rows `etl forget` has removed. The same conditions remove them, and keep them out when they come again."""
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from etl.store.scrubbing import note_remains
@@ -65,18 +64,6 @@ def drop_spent_sources(con: DuckDBPyConnection) -> None:
     is_spent = f"is_missing and {_READS_TOUCHED} and source_id not in ({held})"
     if con.execute(f"delete from archived.sources where {is_spent}").fetchall() != [(0,)]:
         note_remains(con)
-
-
-def note_forks(con: DuckDBPyConnection, occurrences: pa.Table) -> None:
-    """A new session that copies forgotten records may also have copied a title and a queue, which have no ids."""
-    con.register("new_occurrences", occurrences)
-    con.execute(f"""
-        create or replace temp table new_forks as
-        select distinct session_id from new_occurrences where ts is not null and {has_id("thing")} and not {IS_TOUCHED};
-        insert into added.forgotten_sessions select session_id, false from new_forks;
-        insert into added.forgotten_things select md5_number_lower(session_id || ' title') from new_forks
-    """)
-    con.unregister("new_occurrences")
 
 
 def among(con: DuckDBPyConnection, ids: list[str]) -> set[str]:

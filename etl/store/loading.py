@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import astuple, fields
+from dataclasses import asdict, fields
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from etl.read.sources import READER_VERSION, Source, stored_name
-from etl.store import forgotten
+from etl.resources import script
+from etl.store import bulk, forgotten
 
 if TYPE_CHECKING:
     from etl.read.files import Batch
@@ -25,14 +26,6 @@ IDENTITY = {
 }
 NUMBERED = ("messages", "calls", "results")
 HASHED = "replace (md5_number_lower(thing) as thing, md5_number_lower(parent) as parent)"
-# A file in which no session was found had its rows under its own name, as an SDK stream had in release 1.
-RENAMED = """
-create or replace temp table renamed as
-select source_id from archived.sources as old join new_sources as new using (source_id)
-where old.generation < new.generation and (old.state ->> 'session') is null;
-insert into archived.stale_sessions
-select distinct session_id, false from archived.session_sources semi join renamed using (source_id)
-"""
 FIELDS = [field.name for field in fields(Source)]
 
 
@@ -59,10 +52,9 @@ def plan_reading(con: DuckDBPyConnection, found: Mapping[str, str]) -> list[tupl
         )
 
     wanted = pa.table({"source_id": pa.array([ids.get(stored_name(path)) for path in changed], pa.int64())})
-    con.register("wanted", wanted)
     query = f"select {', '.join(FIELDS)} from archived.sources semi join wanted using (source_id)"
-    known = {row[0]: Source(*row) for row in con.execute(query).fetchall()}
-    con.unregister("wanted")
+    with bulk.staged(con, "wanted", wanted):
+        known = {row[0]: Source(*row) for row in con.execute(query).fetchall()}
     next_id = max(ids.values(), default=0) + 1
     jobs = []
     for number, path in enumerate(changed):
@@ -86,37 +78,32 @@ def mark_missing(con: DuckDBPyConnection, paths: list[str]) -> None:
 
 def load(con: DuckDBPyConnection, batch: "Batch") -> None:
     """Add a batch, and note its sessions as stale. The caller holds the transaction."""
-    sources = {source.source_id: astuple(source) for source in batch.sources}
-    con.register("new_sources", pa.table(dict(zip(FIELDS, zip(*sources.values(), strict=True), strict=True))))
     is_reread = any(source.generation > 1 for source in batch.sources)
-    if is_reread:
-        con.execute(RENAMED)
-    con.execute("delete from archived.sources where source_id in (select source_id from new_sources)")
     has_forgotten = forgotten.has_any(con)
     if has_forgotten and "occurrences" in batch.tables:
-        forgotten.note_forks(con, batch.tables["occurrences"])
-    cleaned = f"replace ({forgotten.CLEAN_STATE} as state)" if has_forgotten else ""
-    con.execute(f"insert into archived.sources by name select * {cleaned} from new_sources")
-    con.execute(
-        "delete from archived.issues as old using new_sources as new where old.source_id = new.source_id"
-        " and (old.generation < new.generation or old.kind = 'unreadable_file')"
-    )
-    con.unregister("new_sources")
+        with bulk.staged(con, "new_occurrences", batch.tables["occurrences"]):
+            con.execute(
+                script("store/forks").format(is_touched=forgotten.IS_TOUCHED, is_copy=forgotten.has_id("thing"))
+            )
+    sources = {source.source_id: asdict(source) for source in batch.sources}
+    with bulk.staged(con, "new_sources", list(sources.values())):
+        if is_reread:
+            con.execute(script("store/renamed"))
+        con.execute(
+            script("store/sources").format(
+                cleaned=f"replace ({forgotten.CLEAN_STATE} as state)" if has_forgotten else ""
+            )
+        )
 
     for table, rows in batch.tables.items():
-        con.register("new_rows", rows)
         new_rows = f"select * {HASHED if table == 'occurrences' else ''} from new_rows"
         if has_forgotten:
             new_rows += f" where not ({forgotten.ARCHIVED[table]})"
-        if is_reread and table in IDENTITY:
-            same = " and ".join(f"old.{key} = new.{key}" for key in IDENTITY[table].split(", "))
-            con.execute(
-                f"delete from archived.{table} as old using ({new_rows}) as new where old.source_id = new.source_id"
-                f" and old.generation < new.generation and {same}"
-                " and (old.session_id = new.session_id or old.source_id in (from renamed))"
-            )
-        number = ", nextval('archived.row_ids') as row_id" if table in NUMBERED else ""
-        con.execute(f"insert into archived.{table} by name select *{number} from ({new_rows})")
-        if table == "session_sources":
-            con.execute("insert into archived.stale_sessions select distinct session_id, false from new_rows")
-        con.unregister("new_rows")
+        with bulk.staged(con, "new_rows", rows):
+            if is_reread and table in IDENTITY:
+                same = " and ".join(f"old.{key} = new.{key}" for key in IDENTITY[table].split(", "))
+                con.execute(script("store/reread").format(table=table, new_rows=new_rows, same=same))
+            number = ", nextval('archived.row_ids') as row_id" if table in NUMBERED else ""
+            con.execute(f"insert into archived.{table} by name select *{number} from ({new_rows})")
+            if table == "session_sources":
+                con.execute("insert into archived.stale_sessions select distinct session_id, false from new_rows")

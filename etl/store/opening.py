@@ -9,6 +9,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from etl.errors import EtlError
+from etl.sql import literal
 
 SETTINGS = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
 # Small blocks and row groups keep a small store small, and spare a short run from rewriting much. The storage version
@@ -19,10 +20,6 @@ LAYOUT = "block_size 32768, row_group_size 16384, storage_version 'v2.0.0', reco
 
 class Held(EtlError):
     """Another connection has the file in a way that excludes this one."""
-
-
-def literal(text: str | Path) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
 
 
 def in_memory(**settings: str) -> DuckDBPyConnection:
@@ -37,7 +34,7 @@ def in_memory(**settings: str) -> DuckDBPyConnection:
 def attach(con: DuckDBPyConnection, file: Path, *, read_only: bool, name: str = "store") -> None:
     """Attaching, unlike duckdb.connect(file), never returns an earlier file of that name from a cache."""
     try:
-        con.execute(f"attach {literal(file)} as {name} (type duckdb, {'read_only' if read_only else LAYOUT})")
+        con.execute(f"attach {literal(str(file))} as {name} (type duckdb, {'read_only' if read_only else LAYOUT})")
     except duckdb.ResourceInUseException as error:
         raise Held(f"{file} is open in this process") from error
     except duckdb.Error as error:

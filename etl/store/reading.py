@@ -10,8 +10,9 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from etl.errors import EtlError
+from etl.sql import literal
 from etl.store.migrations import format_of
-from etl.store.opening import Held, attach, exists, explained, in_memory, literal
+from etl.store.opening import Held, attach, exists, explained, in_memory
 from etl.store.paths import StorePaths
 
 WRITER_WAIT_SECONDS = 30.0
@@ -24,7 +25,7 @@ def open_store(paths: StorePaths) -> tuple[DuckDBPyConnection, int]:
         _attach_when_free(con, paths)
         con.execute("use store")
         with suppress(duckdb.Error):
-            con.execute(f"set temp_directory = {literal(paths.side / f'spill-{os.getpid()}')}")
+            con.execute(f"set temp_directory = {literal(str(paths.side / f'spill-{os.getpid()}'))}")
         return con, format_of(con, paths.db)
     except BaseException as error:
         con.close()

@@ -1,11 +1,11 @@
 """Part of the step to format 2: messages get the author that the reader gives them, even if their file is gone."""
 
 import orjson
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from etl.read.authors import classify
 from etl.read.values import digest, moment_of
+from etl.store import bulk
 
 MAY_CHANGE = """
 select row_id, session_id, thread, ts, author, kind, text, flags
@@ -36,6 +36,5 @@ def reattribute(con: DuckDBPyConnection) -> None:
             likeness = digest(session, thread, ts and moment_of(ts.isoformat()), *piece[1:], None)
             changed.append(dict(zip(("author", "kind", "text"), piece, strict=True), row_id=row_id, likeness=likeness))
     if changed:
-        con.register("changed", pa.Table.from_pylist(changed))
-        con.execute(UPDATE)
-        con.unregister("changed")
+        with bulk.staged(con, "changed", changed):
+            con.execute(UPDATE)

@@ -3,10 +3,10 @@
 import re
 
 import orjson
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from etl.read import redact
+from etl.store import bulk
 from etl.store.keys import retired
 from etl.store.migrations import set_setting, setting
 
@@ -58,12 +58,11 @@ def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: boo
         for place, text in con.execute(page, [start, start + PAGE - 1]).fetchall():
             new = redact.redact_json(orjson.loads(text)) if is_json else redact.redact(text)
             if new != text:
-                changed.append({"place": place, "scrubbed": new})
+                changed.append({"row_place": place, "scrubbed": new})
                 removed |= set(_WORD.findall(text.lower())) - set(_WORD.findall(new.lower()))
         if changed:
-            con.register("changed", pa.Table.from_pylist(changed))
-            con.execute(f"update {table} as old set {column} = {scrubbed} from changed where old.rowid = changed.place")
-            con.unregister("changed")
+            with bulk.staged(con, "changed", changed):
+                con.execute(f"update {table} as old set {column} = {scrubbed} from changed where old.rowid = row_place")
     return removed
 
 

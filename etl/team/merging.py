@@ -15,7 +15,7 @@ from etl.engine.change import Change
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.read import redact
-from etl.store import forgotten, scrubbing
+from etl.store import bulk, forgotten, scrubbing
 from etl.store.migrations import setting
 from etl.store.paths import PathLike
 from etl.team.bundle import SCHEMAS, TEXT_TABLES, merged_schema, tables_of
@@ -157,9 +157,7 @@ def _touch_teammates(change: Change) -> None:
 def _withdraw(con: DuckDBPyConnection, known: set[_Sent], standing: set[_Sent]) -> None:
     """Take out what the standing bundles replace: whole bundles, and single projects of a bundle of all."""
     con.execute("delete from teammates.bundles")
-    con.register("standing", pa.Table.from_pylist([one._asdict() for one in sorted(standing)]))
-    con.execute("insert into teammates.bundles by name from standing")
-    con.unregister("standing")
+    bulk.insert(con, "teammates.bundles", [one._asdict() for one in sorted(standing)])
     for table in SCHEMAS if known else ():
         con.execute(f"delete from teammates.{table} where not ({_IS_STANDING})")
     # A teammate who sends less text than before means the earlier text to go.
@@ -190,12 +188,11 @@ def _insert(con: DuckDBPyConnection, table: str, bundles: list[Bundle], standing
     # One stream, since the tables that a transaction registers stay in memory until it ends.
     schema = pa.schema([*merged_schema(table), *(pa.field(name, pa.string()) for name in _LABELS)])
     faults: list[EtlError] = []
-    con.register("new_rows", pa.RecordBatchReader.from_batches(schema, _labelled(table, sent, faults)))
-    con.execute(f"""
-        insert into teammates.{table} by name
-        from (select {_STORED.get(table, "*")}, project as sent_project from new_rows) where {is_wanted}
-    """)
-    con.unregister("new_rows")
+    with bulk.staged(con, "new_rows", pa.RecordBatchReader.from_batches(schema, _labelled(table, sent, faults))):
+        con.execute(f"""
+            insert into teammates.{table} by name
+            from (select {_STORED.get(table, "*")}, project as sent_project from new_rows) where {is_wanted}
+        """)
     if faults:
         raise faults[0]
 

@@ -6,7 +6,8 @@ import pytest
 
 import etl
 from etl.report.charts import periods_of, spend_chart
-from etl.report.wording import dollars, short_names
+from etl.report.wording import short_names
+from etl.text import dollars
 
 
 def test_the_command_writes_a_private_page_with_something_in_every_section(cli, example_db, home):
