@@ -144,8 +144,10 @@ class Contents:
         if name not in self.tables:
             advice = did_you_mean(name, self.tables) or f"; the tables are {', '.join(self.tables)}"
             raise EtlError(f'{file.shown}: there is no word table "{name}"{advice}')
+        from etl.parse.table_forms import check_table  # It brings RE2, and most packs add to no table.
+
         try:
-            merged(self.tables[name], data)
+            check_table(name, merged(self.tables[name], data))
         except EtlError as error:
             raise EtlError(f"{file.shown}: {error}") from error
         self.additions[f"the table {file.shown}"] = name, data

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
-from functools import cache
 from importlib.metadata import version
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from etl.errors import EtlError
-from etl.parse.tables import table
+from etl.parse.tables import from_tables, table
 
 _MAKERS = ("anthropic", "openai", "google", "deepseek", "moonshotai", "zai", "minimax", "x-ai", "mistral")
 _RETIRED_FAST_MODE = {"claude-opus-4-6": 6.0, "claude-opus-4-7": 6.0}  # genai-prices lists only current offers.
@@ -115,7 +114,7 @@ def _overridden(cards: list[Card], override: Override) -> list[Card]:
     return [*earlier, card, *([] if factor is None else [card.fast(factor)])]
 
 
-@cache
+@from_tables
 def _listed() -> tuple[dict[str, list[Card]], dict[str, str]]:
     """Each model's cards, and the other exact names of models. Prefixes and patterns would price unknown models."""
     from genai_prices.data import providers

@@ -80,7 +80,8 @@ def _read(runner: str, lines: Lines, title: _Title | None, start: int, end: int)
     if title and "end" in known:
         end = next((at for at in range(start, end) if _compiled(known["end"]).match(lines.bare[at])), end)
     body = "\n".join(lines.bare[start:end])
-    said = list(_compiled(known["message"]).finditer(body)) if "message" in known else []
+    found = _compiled(known["message"]).finditer(body) if "message" in known else ()
+    said = [each for each in found if each["message"] is not None]
     said = [each for each in said if _compiled(known.get("rather", "")).match(each["message"])] or said
     message, after = "", 0
     if said:
@@ -88,7 +89,7 @@ def _read(runner: str, lines: Lines, title: _Title | None, start: int, end: int)
         after = chosen.end("message")
         message = with_details(chosen["message"].strip(), lines.bare, start + body.count("\n", 0, after) + 1, end)
     frame = pattern("errors", "test_frame").search(body, after)
-    place = file_name(frame["place"]) if frame else ""
+    place = file_name(frame[frame.lastindex or 0]) if frame else ""
     return signed(
         " - ".join(filter(None, [re.sub(r"^[-_]{4,} | [-_─]{4,}$|:$", "", heading), message])) or place,
         message,

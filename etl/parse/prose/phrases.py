@@ -6,7 +6,6 @@ wherever spaCy could find the phrase, and a strict one only where it surely does
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import re2
@@ -108,7 +107,7 @@ def _strictly(phrase: str) -> str:
     return "(?i)" + ("^" if phrase.startswith("^") else "") + "".join(parts) + _CLOSING
 
 
-@cache
+@from_tables
 def _tokenizer() -> "Tokenizer":
     from spacy import util
     from spacy.lang.en import English
@@ -131,7 +130,7 @@ def _tokenizer() -> "Tokenizer":
     )
 
 
-@cache
+@from_tables
 def _matcher(phrase: str) -> "Matcher":
     """A Matcher tries all its patterns at every token, so each phrase has its own and runs only when suspected."""
     from spacy.matcher import Matcher

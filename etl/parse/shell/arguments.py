@@ -6,9 +6,12 @@ from etl.parse.tables import from_tables, table
 
 
 @from_tables
-def _valued_options() -> dict[str, frozenset[str]]:
-    listed = table("programs")["valued_options"]
-    return {program: frozenset(options.split()) for names, options in listed.items() for program in names.split("|")}
+def _valued_options() -> dict[str, set[str]]:
+    valued: dict[str, set[str]] = {}
+    for names, options in table("programs")["valued_options"].items():
+        for program in names.split("|"):
+            valued.setdefault(program, set()).update(options)
+    return valued
 
 
 def scan(program: str, args: Sequence[str]) -> Iterator[tuple[int, str | None, str]]:

@@ -19,7 +19,8 @@ _DRIVE = re.compile(r"[A-Za-z]:[\\/]").match
 
 @from_tables
 def _clients() -> dict[str, dict[str, Any]]:
-    return {name: client for names, client in table("programs")["clients"].items() for name in names.split("|")}
+    listed = reversed(table("programs")["clients"].items())  # A user's come first, and win.
+    return {name: client for names, client in listed for name in names.split("|")}
 
 
 def host_name(address: str) -> str | None:

@@ -42,7 +42,7 @@ def _listed(key: str) -> frozenset[tuple[str, ...]]:
 
 @from_tables
 def _script_words() -> dict[str, str]:
-    return {word: kind for kind, words in table("operations")["script_words"].items() for word in words.split()}
+    return {word: kind for kind, words in table("operations")["script_words"].items() for word in words}
 
 
 @from_tables

@@ -24,7 +24,7 @@ _SHELL_FENCES = frozenset({"sh", "bash", "shell", "zsh"})
 
 @from_tables
 def _vocabulary(key: str) -> frozenset[str]:
-    return frozenset(table("requests")[key].split())
+    return frozenset(table("requests")[key])
 
 
 def named_paths(request: str) -> list[str]:

@@ -1,0 +1,181 @@
+"""What each word table may hold. A user's additions are checked against it once, so that no parser or hook fails."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import re2
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from etl.config import describe_invalid
+from etl.errors import EtlError
+from etl.parse.tables import Table
+
+
+def _compiled(expression: str, replacement: str = "") -> re.Pattern[str]:
+    try:
+        re.compile(expression).sub(replacement, "")
+        return re.compile(f"(?:{expression})")
+    except (re.error, IndexError, OverflowError, RecursionError) as error:
+        advice = "; write (?i:...) around the part that it is for" * ("global flags" in str(error))
+        raise ValueError(f"'{expression}' is a bad regular expression: {error}{advice}") from error
+
+
+def _alternative(expression: str) -> str:
+    if _compiled(expression).groupindex:
+        raise ValueError(f"'{expression}' is joined with other expressions, and so cannot name a group")
+    return expression
+
+
+def _message(expression: str) -> str:
+    if "message" not in _compiled(expression).groupindex:
+        raise ValueError(f"'{expression}' needs a group (?P<message>...)")
+    return expression
+
+
+def _re2(expression: str) -> str:
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        re2.compile(expression, options)
+    except re2.error as error:
+        raise ValueError(f"'{expression}' is a bad RE2 expression: {error.args[0].decode(errors='replace')}") from error
+    return expression
+
+
+def _words(text: str) -> str:
+    if not text.strip() or "\n" in text:
+        raise ValueError("write some text, on one line")
+    return text
+
+
+def _choices(text: str) -> str:
+    words = [word for token in text.removeprefix("^").split() for word in token.removesuffix("?").split("|")]
+    if not words or not all(words):
+        raise ValueError(f"'{text}' has an empty word")
+    return text
+
+
+Regex = Annotated[str, AfterValidator(_compiled)]
+Alternative = Annotated[str, AfterValidator(_alternative)]
+Replacements = list[Annotated[tuple[str, str], Field(strict=False), AfterValidator(lambda pair: _compiled(*pair))]]
+Re2 = Annotated[str, AfterValidator(_re2)]
+Words = Annotated[str, AfterValidator(_words)]
+Choices = Annotated[Words, AfterValidator(_choices)]
+Rate = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class _Form(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+class _Runner(_Form):
+    cues: list[Words]
+    fail: Alternative
+    passed: Alternative = Field(alias="pass")
+    in_parts: bool = False
+    needs_test_command: bool = False
+    title_cues: list[Words] = []
+    titles: list[Regex] = []
+    mentions: list[Regex] = []
+    message: Annotated[str, AfterValidator(_message)] = ""
+    end: Regex = ""
+    rather: Regex = ""
+    last_message: bool = False
+    title_follows: bool = False
+    frame_cue: Words = ""
+
+
+class _Errors(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[Alternative]]
+    lead_ins: Replacements
+    varying: Replacements
+    ids: Replacements
+    plain_filters: list[Words]
+    subjects: dict[Literal["on", "below", "above"], list[Regex]]
+
+
+class _Wrapper(_Form):
+    skip: int = Field(0, ge=0, le=100)
+    after_dashes: bool = False
+    after_option: list[Words] = []
+    script: Literal["first", "joined"] = "first"
+    needed: Words = Field("", alias="with")
+    unless: list[Words] = []
+    keep: bool = False
+    remote: bool = False
+
+
+class _Programs(_Form):
+    windows_extensions: list[Words]
+    wrappers: dict[Choices, _Wrapper]
+    clients: dict[Words, dict[Literal["operands", "options", "or_options", "unless"], list[Words]]]
+    valued_options: dict[Words, list[Words]]
+
+
+class _Operations(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[Choices]]
+    operations: dict[str, list[Choices]]
+    script_words: dict[str, list[Words]]
+    without_script: dict[str, Words]
+
+
+class _Cue(_Form):
+    name: Words
+    weight: int = Field(0, ge=-1000, le=1000)
+    phrases: list[Re2] = Field([], min_length=1)
+    openers: list[Re2] = Field([], min_length=1)
+    patterns: list[Re2] = Field([], min_length=1)
+
+
+class _Band(_Form):
+    name: Words
+    shortest: int = Field(alias="from")
+    weight: int
+
+
+class _Cues(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[_Cue]]
+    lightest: int = 0
+    longest_message: int = 0
+    length: list[_Band] = []
+    shape: dict[str, int] = {}
+
+
+class _Phrases(_Form):
+    labels: dict[str, list[Choices]]
+    systems: dict[Words, list[Words]]
+
+
+class _Price(_Form):
+    input: Rate
+    output: Rate
+    cache_write: Rate = 0
+    cache_write_1h: Rate = 0
+    cache_read: Rate = 0
+    fast_factor: Rate = 1
+
+
+class _Prices(_Form):
+    source: str
+    models: dict[str, _Price]
+
+
+_FORMS: dict[str, Any] = {
+    "corrections": _Cues,
+    "cues": _Cues,
+    "errors": _Errors,
+    "operations": _Operations,
+    "phrases": _Phrases,
+    "prices": _Prices,
+    "programs": _Programs,
+    "requests": dict[str, list[Words]],
+    "runners": dict[str, _Runner],
+    "silencing": dict[str, list[Alternative]],
+}
+
+
+def check_table(name: str, table: Table) -> None:
+    try:
+        TypeAdapter(_FORMS[name]).validate_python(table)
+    except ValidationError as error:
+        raise EtlError(describe_invalid(error).replace("Value error, ", "")) from error
