@@ -56,6 +56,7 @@ ANSWERS = {
     ),
     "recurring-errors": ("signature calls", [["KeyError: 'port'", 2]]),
     "destructive": ("host command", [["web1", "rm -rf /srv/cache"]]),
+    "waste": ("what", []),  # These prompts never grow; test_waste.py has some that do.
 }
 
 
