@@ -58,25 +58,32 @@ def query(datalog: str, min_confidence: float, max_rows: int, timeout: float, db
 @db_option
 @formats("text", "json")
 def why(id: str, db: Path | None, format: str) -> None:
-    """Show how a fact or a knowledge entry was derived.
+    """Show how a fact, a knowledge entry, a ledger entry or a row of drift was derived.
 
-    ID is a fact_id or a knowledge key. A fact's best derivation is printed as a tree of rules and premises, down to the
-    transcript's file, line and words.
+    ID is a fact_id, a knowledge key, a ledger id, or a requirement as SPEC:LINE, where SPEC is a checked spec's path or
+    a plan's spec_path. The answer is a tree of rules and premises, down to the transcript's file, line and words.
     """
+    from etl.drift.explain import explain_drift
     from etl.engine.proofs import Prover
     from etl.engine.reading import connect
+    from etl.knowledge.explain import explain_entry
+    from etl.ledger.explain import explain_work
 
+    name = id.encode(errors="replace").decode().strip()
     with connect(db) as con:
-        if proof := Prover(con).explain(id.strip()):
-            return print_json(asdict(proof)) if format == "json" else say("\n".join(proof.lines()))
-        from etl.knowledge.explain import explain_entry
-
-        if text := explain_entry(con, id.strip()):
-            return print_json({"kind": "entry", "key": id, "text": text}) if format == "json" else say(text)
-        sent = con.execute('select "user" from facts where store_id is not null and fact_id = ?', [id.strip()])
+        prover = Prover(con)
+        ways = (Prover.explain, explain_entry, explain_drift, explain_work)
+        if proof := next(filter(None, (explain(prover, name) for explain in ways)), None):
+            text = "\n".join(proof.lines())
+            more = {"key": id, "text": text} if proof.kind == "entry" else {}
+            return print_json(asdict(proof) | more) if format == "json" else say(text)
+        sent = con.execute('select "user" from facts where store_id is not null and fact_id = ?', [name])
         if users := sent.fetchall():
-            raise EtlError(f"the fact {id.strip()} was merged from {users[0][0]}, whose store has its evidence")
-    raise EtlError(f'no fact or knowledge entry has the id "{id}"; list some with: etl sql "from facts limit 20"')
+            raise EtlError(f"the fact {name} was merged from {users[0][0]}, whose store has its evidence")
+    raise EtlError(
+        f'no fact or knowledge entry has the id "{name}", nor a ledger entry or a requirement (SPEC:LINE);'
+        ' list some with: etl sql "from facts limit 20"'
+    )
 
 
 @click.group()

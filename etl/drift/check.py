@@ -94,12 +94,16 @@ def _matched(con: DuckDBPyConnection, paths: list[str]) -> tuple[RowsBySpec, Row
     """The rows of `drift` and of `drift_files`."""
     if not paths:
         return {}, {}
+    return drift_rows(con, paths), _by_spec(rows(con, "select * from drift_files order by path, session_id"))
+
+
+def drift_rows(con: DuckDBPyConnection, paths: list[str]) -> RowsBySpec:
+    """It narrows every drift view of the connection to these specs."""
     # On a query this long, these two take longer than all that they could save. Another DuckDB may not know them.
     with suppress(duckdb.Error):
         con.execute("set disabled_optimizers = 'projection_pullup,common_subplan'")
     con.execute("set variable drift_specs = ?::text[]", [paths])
-    requirements = _by_spec(rows(con, "select * from drift order by line"))
-    return requirements, _by_spec(rows(con, "select * from drift_files order by path, session_id"))
+    return _by_spec(rows(con, "select * from drift order by line"))
 
 
 def _by_spec(found: list[dict[str, Any]]) -> RowsBySpec:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from etl.datalog.catalog import described
 from etl.datalog.check import plan_clause
@@ -29,11 +29,12 @@ MAX_CITED = 30
 SHOWN_MATCHES = 5
 
 Row = dict[str, Any]
+Item = TypeVar("Item")
 
 
 @dataclass
 class Proof:
-    """A claim and what it rests on. `kind` is fact, row (of a relation), aggregate, absence or note."""
+    """A claim and what it rests on. `kind` is fact, row (of a relation), aggregate, absence, note, and so on."""
 
     kind: str
     claim: str
@@ -50,7 +51,7 @@ class Proof:
         details = [f"fact {self.fact_id}, confidence {self.confidence:g}"] if self.confidence is not None else []
         if self.rule_file:
             details[0] += f", by rule {self.rule} ({self.rule_file})"
-        details += [self.about] if self.about else []
+        details += self.about.split("\n") if self.about else []
         for quote in self.quotes:
             details += [f"{quote.file}:{quote.line}", f"  {quote.label}: {quote.text}"]
         for detail in details:
@@ -59,6 +60,12 @@ class Proof:
             first, rest = ("└─ ", "   ") if premise is self.premises[-1] else ("├─ ", "│  ")
             for index, line in enumerate(premise.lines()):
                 yield (rest if index else first) + line
+
+
+def first_few(items: Sequence[Item], prove: Callable[[Item], Proof | None]) -> list[Proof]:
+    """The proofs of the first items, and a note of how many are left."""
+    proofs = [proof for item in items[:MAX_CITED] if (proof := prove(item))]
+    return proofs + [Proof("note", f"and {len(items) - MAX_CITED:,} more")] * (len(items) > MAX_CITED)
 
 
 class Prover:
@@ -89,7 +96,8 @@ class Prover:
             ):
                 return self._fact(found[0], int(id, 16), depth, hints)
         if found_quotes := quotes_of(self.con, id, hints):
-            return Proof("row", id, quotes=self._fresh(found_quotes))
+            fresh = self._fresh(found_quotes)
+            return Proof("row", id, about=None if fresh else "Shown above.", quotes=fresh)
         return None
 
     def _fresh(self, found: Iterable[Quote]) -> list[Quote]:
@@ -119,11 +127,10 @@ class Prover:
         """A rule in SQL names its premises. If it does not, they are the calls and messages in its arguments."""
         arguments = self.signatures[predicate].args
         ids = fact["premises"] or [fact[name] for name, kind in arguments.items() if kind in ID_TYPES - {"session"}]
-        ids = [id for id in dict.fromkeys(ids) if id]
-        proofs = [proof for id in ids[:MAX_CITED] if (proof := self.explain(id, depth + 1, hints))]
-        if fact.get("reasons"):
+        proofs = first_few([id for id in dict.fromkeys(ids) if id], lambda id: self.explain(id, depth + 1, hints))
+        if isinstance(fact.get("reasons"), list):
             proofs.append(Proof("note", f"weighed by: {'; '.join(map(str, fact['reasons']))}"))
-        return proofs + [Proof("note", f"and {len(ids) - MAX_CITED:,} more")] * (len(ids) > MAX_CITED)
+        return proofs
 
     def _derivation(self, predicate: str, fact: Row, depth: int, hints: Sequence[Any]) -> list[Proof]:
         rule = self.rules[fact["rule"]]

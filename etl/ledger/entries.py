@@ -165,9 +165,7 @@ def ledger_entry(
     It is looked for in every project. If several have it, `project` or the working directory decides.
     """
     with current_store(db) as con:
-        number = id.removeprefix("#").removeprefix("pr-")
-        found = rows(con, _NAMED, {"id": id, "number": number}) if id else []
-        found = [row for row in found if row["is_exact"]] or found
+        found = entries_named(con, id)
         if not found:
             raise EtlError(_no_entry(con, id))
         if len(found) > 1 and (chosen := select_project(con, project, all_projects)):
@@ -176,6 +174,11 @@ def ledger_entry(
         places = ", ".join(f"{row['id']} in {row['project']}" for row in found[:5])
         raise EtlError(f'"{id}" fits {len(found)} entries ({places}); give the whole id, or --project')
     return Entry.model_validate(found[0])
+
+
+def entries_named(con: DuckDBPyConnection, id: str) -> list[dict[str, Any]]:
+    found = rows(con, _NAMED, {"id": id, "number": id.removeprefix("#").removeprefix("pr-")}) if id else []
+    return [row for row in found if row["is_exact"]] or found
 
 
 def ledger_stats(

@@ -208,9 +208,7 @@ def test_fix_finds_the_error_whatever_its_paths_and_addresses(shop):
     assert all(part in shown for part in ("2026-03-02", "sync.py", "+unlink(path)"))
     assert json.loads(shop("fix", "OSError: disk is full", "--json").stdout) == []
     [(key,)] = shop.sql("select key from knowledge where kind = 'correction'")
-    assert all(
-        step in shop("why", key).stdout for step in ("failed: python", "changed: ", "passed: python", "s1.jsonl:")
-    )
+    assert all(step in shop("why", key).stdout for step in ("proven_fix(", "Bash: python", "Edit: ", "s1.jsonl:"))
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 
 import etl
 from etl.engine.proofs import Prover
+from etl.resources import DATA
 from tests.transcripts import Transcript
 
 RULES = """
@@ -92,3 +93,29 @@ def test_a_fact_of_every_rule_leads_to_a_transcript(example_db):
             places = quoted_places(Prover(con).explain(fact_id))
             assert places, rule
             assert all(file.endswith(".jsonl") and line > 0 for file, line in places), rule
+
+
+def places_in(node):
+    return [quote["file"] for quote in node["quotes"]] + [file for one in node["premises"] for file in places_in(one)]
+
+
+def test_every_entry_ledger_id_and_drift_row_leads_to_a_transcript(cli, own_example_db):
+    spec = DATA / "examples" / "spec.md"
+    etl.check_drift(spec, project="bookshop", db=own_example_db)
+    with etl.connect(own_example_db) as con:
+        ids = con.execute("""
+            select 'entry', min(key) from knowledge_evidence group by rule
+            union all select 'ledger', min(id) from ledger group by kind
+            union all select 'drift', min(spec_path || ':' || line) from drift where evidence <> [] group by origin
+        """).fetchall()
+    assert {kind for kind, _ in ids} == {"entry", "ledger", "drift"}
+    for kind, id in ids:
+        tree = json.loads(cli("why", id, "--json", "--db", own_example_db).stdout)
+        assert (tree["kind"], tree["claim"]) == (kind, id)
+        assert any(file.endswith(".jsonl") for file in places_in(tree)), id
+
+
+def test_a_ledger_entry_shows_its_work_commit_and_tests(cli, example_db):
+    text = cli("why", "fix/duplicate-webhooks", "--db", example_db).stdout
+    for part in ('"branch", "fix/duplicate-webhooks"', "by rule work-on-branch", "made_commit(", '"pass")'):
+        assert part in text
