@@ -4,9 +4,9 @@ from typing import Any
 
 from etl.engine.proofs import Proof, Prover, first_few
 from etl.ledger.entries import entries_named
-from etl.ledger.wording import VERDICTS, dollars
+from etl.ledger.wording import VERDICTS
 from etl.resources import script
-from etl.text import counted
+from etl.text import counted, dollars
 
 
 def explain_work(prover: Prover, id: str) -> Proof | None:
