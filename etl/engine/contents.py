@@ -106,7 +106,8 @@ class Contents:
         if file.role == "missing":
             raise EtlError(f'no rule folder {file.shown}; create it, or correct --rules or "rules" in the config file')
         if file.role == "view":
-            with self._trying(file, f'view "{file.name}"', file.name):
+            name = file.name.lower()
+            with self._trying(file, f'view "{name}"{" again" * (name in self.queries)}', name):
                 self._query(file)
         elif file.role in ("module", "table"):
             try:
