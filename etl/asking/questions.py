@@ -67,6 +67,8 @@ def ask(
     name: str, *, db: str | Path | None = None, project: str | Path | None = None, all_projects: bool = False
 ) -> Reply:
     """Answer a named question for one project, or for all."""
+    if not locate(db).db.exists():
+        find_question(name, db)  # A wrong name is the first thing to mend.
     with connect(db) as con:
         known = question_files(pack_folders(load_config(), stored_folders(con)))
         if name not in known:
