@@ -21,8 +21,8 @@ def _compiled(expression: str, replacement: str = "") -> re.Pattern[str]:
 
 
 def _alternative(expression: str) -> str:
-    if _compiled(expression).groupindex:
-        raise ValueError(f"'{expression}' is joined with other expressions, and so cannot name a group")
+    if _compiled(expression).groupindex or re.search(r"\\[1-9]", expression.replace("\\\\", "")):
+        raise ValueError(f"'{expression}' is joined with other expressions, and so cannot name or refer to a group")
     return expression
 
 
