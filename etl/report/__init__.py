@@ -1,4 +1,4 @@
-"""The report: one HTML page, with no script and nothing to fetch, from the queries in queries/report/."""
+"""The report: one HTML page, with no script and nothing to fetch, from the queries in queries/scripts/report/."""
 
 from etl.report.page import render_report, write_report
 

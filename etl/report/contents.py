@@ -1,4 +1,4 @@
-"""What the report says, as the rows of the queries in queries/report/."""
+"""What the report says, as the rows of the queries in queries/scripts/report/."""
 
 import re
 from collections.abc import Sequence
