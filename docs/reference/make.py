@@ -75,7 +75,9 @@ def public_views() -> dict[str, str]:
     for file in (Path(found.path) for found in pack_files([]) if found.role == "view"):
         lines = list(itertools.takewhile(lambda line: line.startswith("--"), file.read_text("utf-8").splitlines()))
         if "-- internal" not in lines:
-            found[file.stem] = " ".join(line[3:] for line in lines if not line.startswith("-- kept:"))
+            found[file.stem] = " ".join(
+                line[3:] for line in lines if not line.startswith(("-- kept:", "-- only with:"))
+            )
     return dict(sorted(found.items()))
 
 

@@ -42,8 +42,8 @@ class Stage:
     invents_values: bool = False
 
 
-def evaluate(con: DuckDBPyConnection, stage: Stage, keep: Callable[[str, str], str], limits: Limits) -> None:
-    """Derive a stage. `keep(predicate, select)` gives the statement that stores the predicate's facts."""
+def evaluate(con: DuckDBPyConnection, stage: Stage, keep: Callable[[str, str], str], limits: Limits) -> dict[str, int]:
+    """Derive a stage, and count its facts. `keep(predicate, select)` gives the statement that stores them."""
     subject = " and ".join(f'"{name}"' for name in stage.results)
 
     def added(statement: str, parameters: dict[str, int] | None = None, before: int = 0) -> int:
@@ -63,10 +63,10 @@ def evaluate(con: DuckDBPyConnection, stage: Stage, keep: Callable[[str, str], s
             )
         fresh = sum(added(statement, {"round": number}, total) for statement in stage.rounds)
         total += fresh
-    for name, select in stage.results.items():
-        added(keep(name, select))
+    counts = {name: added(keep(name, select)) for name, select in stage.results.items()}
     for table in stage.work_tables:
         con.execute(f"drop table {table}")
+    return counts
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from etl.engine.modules import Function
 from etl.engine.ordering import cycle_through, with_steps
 from etl.engine.packs import PackFile, digest
 from etl.engine.resolve import resolve_version
+from etl.engine.selects import Select
 from etl.engine.versions import code_version
 from etl.errors import EtlError
 from etl.sql import quoted
@@ -192,7 +193,7 @@ class Compilation:
 
     def _add_query(self, query: Query) -> None:
         name, select, declared = query.name, query.select, self.graph.declarations.get(query.name)
-        node = Node(name, "query", "view", select.reads, {name: {}}, origins=_origins([query]))
+        node = Node(name, "query", "view", select.reads, {name: {}}, origins=_origins([query]), needs=_needs(select))
         with self._trying(query):
             # Binding is slow, so a built-in view is left to the tests.
             columns = self._columns(select.sql) if query.kept or not query.file.is_builtin else {}
@@ -225,7 +226,8 @@ class Compilation:
                 is_local=all(node.scope == "session" for node in nodes.values()),
             )
             origins = [] if name in self.contents.builtin else _origins(rules) or [f'predicate "{name}"']
-            self._add(Node(name, "predicate", "view", list(nodes), {name: {}}, sql, origins=origins), sql)
+            needs = [[table] for table in nodes]
+            self._add(Node(name, "predicate", "view", list(nodes), {name: {}}, sql, origins=origins, needs=needs), sql)
 
     def _add_sql_rule(self, rule: ParsedRule) -> None:
         assert rule.select
@@ -249,6 +251,7 @@ class Compilation:
         stage = Stage({own_table: statements.checked(declared, sql)})
         makes = {own_table: statements.fact_columns(declared, is_sql=True)}
         node = Node(own_table, "rule", scope, [*select.reads, *more], makes, stage=stage, origins=_origins([rule]))
+        node.needs = _needs(select)
         self._add(node, stage.results[own_table].replace(select.sql, select.version))
         self._scopes[table.name].append(scope)
 
@@ -304,6 +307,7 @@ class Compilation:
         node = Node(
             next(iter(results)), "rule", scope, sorted({*reads, *dated}), makes, stage=stage, origins=_origins(rules)
         )
+        node.needs = [[step.signature.name for step in plan.steps if isinstance(step, Scan)] for plan, _ in plans]
         with self._trying(rules[-1]):
             self._add(node, stage, code_version("etl.datalog.check"), code_version("etl.datalog.parse"))
         for rule in rules:
@@ -317,6 +321,10 @@ class Compilation:
         return Rule(
             table.name, table.about, table.confidence, rule.tier, table.datalog or "", *place, rule.heads, scope
         )
+
+
+def _needs(select: Select) -> list[list[str]]:
+    return [[name] for name in select.drivers] or [[]]
 
 
 def _origins(parts: Iterable[ParsedRule | Query]) -> list[str]:

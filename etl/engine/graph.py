@@ -23,7 +23,7 @@ class Node:
     `scope` says what is run again after a change: the changed sessions, their projects, or all. A "view" keeps no rows,
     and "archive" is a view of the archive from which sessions can be copied one by one. `makes` has the SQL columns of
     each relation that has rows. `version` covers the node's definition and that of all it reads. `origins` name the
-    parts of users' packs to leave out if it fails.
+    parts of users' packs to leave out if it fails. It has no rows unless every relation in one of its `needs` has some.
     """
 
     name: str
@@ -36,6 +36,7 @@ class Node:
     function: str = ""
     settings: list[str] = field(default_factory=list)
     origins: list[str] = field(default_factory=list)
+    needs: list[list[str]] = field(default_factory=lambda: [[]])
     version: str = ""
 
     @property
@@ -111,9 +112,9 @@ class Graph:
         """All the relations on which a node's rows depend, down to tables."""
         return set(self.below(node.reads, ("view", "archive")))
 
-    def derivations(self, predicate: str) -> str:
+    def derivations(self, predicate: str, columns: str = "*") -> str:
         """SQL for what each rule derives of a predicate. Unlike in its view, a fact may stand in several rows."""
-        tables = [f'from derived."{table}"' for table in self.maker[predicate].reads]
+        tables = [f'select {columns} from derived."{table}"' for table in self.maker[predicate].reads]
         return f"({' union all by name '.join(tables)})" if tables else f'main."{predicate}"'
 
     def to_json(self) -> str:

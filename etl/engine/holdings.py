@@ -18,7 +18,7 @@ _COUNTED = {
 def totals(con: DuckDBPyConnection, graph: Graph) -> dict[str, int]:
     """The facts of a predicate with one rule are counted without reading them."""
     facts = (
-        f"(select count({'distinct fact_id' if len(tables) > 1 else '*'}) from {graph.derivations(name)})"
+        f"(select count({'distinct fact_id' if len(tables) > 1 else '*'}) from {graph.derivations(name, 'fact_id')})"
         for name in graph.predicates
         if (tables := graph.maker[name].reads)
     )

@@ -12,15 +12,20 @@ from etl.engine.packs import digest
 from etl.errors import EtlError
 
 _TREE = "select json_serialize_sql(?, skip_null := true, skip_empty := true, skip_default := true)"
+_DRIVERS = re.compile(r"^-- only with:(.*)", re.MULTILINE)
 _PLACES = re.compile(r'"query_location(?:_length)?":\d+')
 
 
 @dataclass(frozen=True)
 class Select:
-    """`sql` may stand in brackets. `version` leaves out comments and layout."""
+    """`sql` may stand in brackets. `version` leaves out comments and layout.
+
+    If there are `drivers`, it has no rows unless one of them has.
+    """
 
     sql: str
     reads: list[str]
+    drivers: list[str]
     parameters: list[str]
     version: str
 
@@ -38,7 +43,10 @@ def parse_select(con: duckdb.DuckDBPyConnection, sql: str, file: str, first_line
     code = sql.encode()
     end = next((at for at, _ in duckdb.tokenize(sql) if code[at : at + 1] == b";"), None) if ";" in sql else None
     reads = sorted(set(_relations(statement, frozenset())))
-    return Select(f"{code[:end].decode()}\n", reads, parameters, digest(_PLACES.sub("", text)))
+    drivers = [name.strip() for names in _DRIVERS.findall(sql) for name in names.split(",")]
+    if stray := [name for name in drivers if name not in reads]:
+        raise EtlError(f'{file}:{first_line}: it does not read "{stray[0]}", which "-- only with:" names')
+    return Select(f"{code[:end].decode()}\n", reads, drivers, parameters, digest(_PLACES.sub("", text), drivers))
 
 
 def _relations(node: Any, own: frozenset[str]) -> Iterator[str]:

@@ -54,22 +54,33 @@ class Work:
             _create(con, name, columns)
 
     def run(self, con: DuckDBPyConnection) -> list[str]:
-        """Make the outputs beside the filled inputs, and name those that have rows."""
+        """Make the outputs beside the filled inputs, and name those that have rows.
+
+        Planning a statement takes longer than running it on a few sessions, so one that can give no row is skipped.
+        """
         tables.use(self.word_tables)
+        empty, read = set(self.inputs) - set(filled_tables(con)), {name for node in self.nodes for name in node.reads}
         for node in self.nodes:
-            if node.kind == "parser":
-                _parse(con, node, {name: self.settings[name] for name in node.settings if name in self.settings})
+            if all(empty.intersection(needed) for needed in node.needs):
+                empty.update(node.makes)
+                for name in read.intersection(node.makes) if node.is_kept else ():
+                    _create(con, name, node.makes[name])
+            elif node.kind == "parser":
+                empty |= _parse(
+                    con, node, {name: self.settings[name] for name in node.settings if name in self.settings}
+                )
             elif node.stage:
-                run_stage(con, node, node.stage, 'create table "{}" as {}'.format)
-            else:
+                empty |= run_stage(con, node, node.stage, 'create table "{}" as {}'.format)
+            if node.scope == "view":
                 con.execute(f'create view "{node.name}" with (defer_binding) as {node.sql}')
-        return [name for name in filled_tables(con) if name in self.outputs]
+        return [name for name in self.outputs if name not in empty]
 
 
-def run_stage(con: DuckDBPyConnection, node: Node, stage: Stage, keep: Callable[[str, str], str]) -> None:
+def run_stage(con: DuckDBPyConnection, node: Node, stage: Stage, keep: Callable[[str, str], str]) -> set[str]:
+    """Returns the names of the results that have no rows."""
     try:
         with guarded(con, node.name, LIMITS.seconds if node.origins else TIMEOUT_MAX):
-            evaluate(con, stage, keep, LIMITS)
+            return {name for name, count in evaluate(con, stage, keep, LIMITS).items() if not count}
     except EtlError as error:
         raise NodeError(str(error), node.origins) from error
 
@@ -99,7 +110,8 @@ def warm_up() -> None:
         getattr(import_module(parser.name), "warm_up", lambda: None)()
 
 
-def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> None:
+def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> set[str]:
+    """Returns the names of the relations that have no rows."""
     try:
         parsed = pkgutil.resolve_name(node.function)(con, settings)
     except Exception as error:
@@ -107,6 +119,7 @@ def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> 
             raise
         # A user's word table can be wrong in any way that its parser does not expect.
         raise NodeError(f"the {node.name} cannot use it: {type(error).__name__}: {error}", node.origins) from error
+    empty = {name for name in node.makes if not parsed[name]}
     for name, columns in node.makes.items():
         _create(con, name, columns)
         rows = parsed[name]
@@ -115,6 +128,7 @@ def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> 
             arrays = {column: pa.array(own, _ARROW_TYPES.get(kind, pa.string())) for (column, kind), own in values}
             bulk.insert(con, quoted(name), pa.table(arrays))
             del rows[:ROWS_AT_ONCE]
+    return empty
 
 
 def _create(con: DuckDBPyConnection, name: str, columns: Columns) -> None:

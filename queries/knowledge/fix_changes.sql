@@ -1,6 +1,7 @@
 -- One row per change between a failure and the pass that followed: an edit, or a command that installs, formats,
 -- edits or starts a service. `was_edited_before`: the session had changed that file before the error first showed.
 -- kept: session
+-- only with: recoveries
 -- internal
 with failures as (
     select r.session_id, r.failure_id, r.failure_seq, r.pass_seq, min(r.first_seq) as first_seq, a.thread, a.output, a.command

@@ -1,6 +1,7 @@
 -- One row per error that went away: the last call of a command that showed it, and the next call of the same
 -- command that is known to have passed.
 -- kept: session
+-- only with: error_signature
 -- internal
 with parts as (
     select
