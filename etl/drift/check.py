@@ -17,6 +17,7 @@ from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.periods import bounds, zone_named
 from etl.projects import select_project
+from etl.resources import script
 from etl.store.reading import rows
 
 Location = str | Path
@@ -61,19 +62,11 @@ def check_plans(
     epic: str | None = None,
 ) -> list[DriftReport]:
     """One report for each plan that a person approved, oldest first. `since` and `epic` choose the plans."""
-    query = """
-        select 'plan:' || plan, any_value(project), min(ts) from plan_step join sessions using (session_id)
-        where ($project is null or project = $project) and ($since is null or ts >= $since)
-            and ($epic is null or session_id in (
-                select spans.session_id from bead_spans as spans join local_ledger as ledger on ledger.id = spans.bead
-                where $epic in (ledger.id, ledger.epic_id) or starts_with(ledger.id, $epic || '.')))
-        group by plan order by min(ts), plan
-    """
     with connect(db) as con:
         chosen = select_project(con, project, all_projects)
         if epic is not None:
             _require_work(con, chosen, epic)
-        plans = con.execute(query, {"project": chosen, "since": _utc(since), "epic": epic}).fetchall()
+        plans = con.execute(script("drift/plans"), {"project": chosen, "since": _utc(since), "epic": epic}).fetchall()
         requirements, files = _matched(con, [plan for plan, _, _ in plans])
     return [build_report(plan, place, requirements[plan], files[plan], ts) for plan, place, ts in plans]
 
@@ -120,10 +113,8 @@ def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None
         raise EtlError(
             f"the store has no sessions{where}; load some with `etl run`, or give --project or --all-projects"
         )
-    query = """
-        select 1 from local_ledger as ledger
-        where ($1 is null or project = $1) and ($2 in (id, epic_id) or starts_with(id, $2 || '.')) limit 1
-    """
+    in_epic = "$2 in (id, epic_id) or starts_with(id, $2 || '.')"
+    query = f"select 1 from local_ledger where ($1 is null or project = $1) and ({in_epic}) limit 1"
     if epic is not None and not rows(con, query, [project, epic]):
         raise EtlError(f'no work is recorded for the epic "{epic}"; see `etl ledger list`')
 

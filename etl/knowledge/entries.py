@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from etl.errors import EtlError
+from etl.resources import script
 from etl.store.keys import retired
 from etl.store.reading import rows
 
@@ -36,26 +37,14 @@ _COLUMNS = ", ".join(Entry.model_fields)
 
 def list_entries(con: "DuckDBPyConnection", project: str | None, status: str) -> list[Entry]:
     """This store's own entries of a project (None: of all) with this status, oldest first."""
-    found = rows(
-        con,
-        f"""select {_COLUMNS} from local_knowledge
-        where status = $status and ($project is null or project is null or project = $project)
-        order by ts, key""",
-        {"status": status, "project": project},
-    )
+    found = rows(con, script("knowledge/entries").format(columns=_COLUMNS), {"status": status, "project": project})
     return [Entry(**row) for row in found]
 
 
 def look_up(con: "DuckDBPyConnection", key: str) -> Entry | None:
     """The entry that has, or once had, this key."""
     key = key.encode(errors="replace").decode()
-    found = rows(
-        con,
-        f"""select {_COLUMNS} from knowledge
-        where key = $key or key in (select key from knowledge_aliases where alias in ($key, $retired))
-        order by key <> $key, key""",
-        {"key": key, "retired": retired(key)},
-    )
+    found = rows(con, script("knowledge/named").format(columns=_COLUMNS), {"key": key, "retired": retired(key)})
     return Entry(**found[0]) if found else None
 
 

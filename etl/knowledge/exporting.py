@@ -3,7 +3,6 @@
 import os
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +20,7 @@ from etl.knowledge.notes import now
 from etl.knowledge.sharedfile import Lines, SharedFile, appended, locate, read_lines, rewrite
 from etl.projects import project_of, repository, select_project
 from etl.read.redact import redact
+from etl.resources import script
 from etl.store import bulk
 from etl.store.paths import locate as locate_store
 
@@ -68,7 +68,7 @@ def export_knowledge(
         if out is not None:
             targets = [(chosen, SharedFile.at(Path(out).expanduser()))]
         elif all_projects:
-            targets = [(name, locate(root)) for name, root in _roots(con)]
+            targets = [(name, locate(root)) for name, root in _roots(con).items()]
         elif chosen is None:
             raise EtlError(
                 "this folder is in no repository; choose one with --project DIR, write one file with --out FILE, "
@@ -106,32 +106,28 @@ def _root_of(con: "DuckDBPyConnection", folder: str | Path, project: str) -> Pat
     if Path(folder).expanduser().is_dir():
         found = repository(Path(folder).expanduser())
         return found.worktree if found else Path(folder).expanduser()
-    if root := dict(_roots(con)).get(project):
+    if root := _roots(con).get(project):
         return root
     raise EtlError(f"{project} has no folder on this machine; name a file with --out, or print with --out -")
 
 
-def _roots(con: "DuckDBPyConnection") -> Iterator[tuple[str, Path]]:
+def _roots(con: "DuckDBPyConnection") -> dict[str, Path]:
     """Each project's latest checkout that is still on this machine and still that project."""
-    for name, roots in con.execute(
-        """select project, list(root order by ended_at desc) from (
-            select project, root, max(ended_at) as ended_at from sessions where root is not null group by all
-        ) group by project order by project"""
-    ).fetchall():
-        for root in map(Path, roots):
-            if root.is_absolute() and os.path.isdir(root) and project_of(root) == name:
-                yield name, root
-                break
+    latest = (
+        "select project, root from sessions where root is not null group by all order by project, max(ended_at) desc"
+    )
+    roots: dict[str, Path] = {}
+    for name, root in con.execute(latest).fetchall():
+        if name not in roots and os.path.isabs(root) and os.path.isdir(root) and project_of(root) == name:
+            roots[name] = Path(root)
+    return roots
 
 
 def _take_stock(con: "DuckDBPyConnection", project: str | None) -> _Stock:
     names = defaultdict(set)
     for name, key in con.execute("select name, key from entry_names").fetchall():
         names[key].add(name)
-    written = con.execute(
-        """select x.line_hash, coalesce(a.key, x.key)
-        from added.exported_lines as x left join knowledge_aliases as a on a.alias = x.key"""
-    ).fetchall()
+    written = con.execute(script("knowledge/written")).fetchall()
     withdrawn = con.execute("select key from knowledge where status in ('rejected', 'superseded')").fetchall()
     active = {entry.key: entry for entry in list_entries(con, project, "active")}
     # The lines of a forgotten entry have lost their key.

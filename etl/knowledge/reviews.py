@@ -12,19 +12,9 @@ from etl.knowledge.notes import now
 from etl.knowledge.vocabulary import TYPES
 from etl.knowledge.wording import check_choice, entry_text
 from etl.projects import select_project
+from etl.resources import script
 
 Verdict = Literal["accepted", "rejected"]
-
-_RECORD = """
-insert into added.knowledge_reviews by name
-select
-    c.claim_id, c.project, c.session_id, c.evidence_id, c.ts, c.type, c.kind, c.content, c.source, c.basis,
-    $verdict as verdict, $content as edited_content, $type as edited_type, $now as reviewed_at
-from entry_keys as k
-join entry_claims as m using (entry_id)
-join claims as c using (claim_id)
-where k.key = $key and c.edit_of is null
-"""
 
 
 def to_review(
@@ -63,7 +53,7 @@ def review(
     with updating(db) as change:
         for entry in entries:
             values = {"key": entry.key, "verdict": verdict, "now": now(), **edit}
-            if change.con.execute(_RECORD, values).fetchall() == [(0,)]:
+            if change.con.execute(script("knowledge/review"), values).fetchall() == [(0,)]:
                 raise EtlError(f"{entry.key} was merged from a teammate, and only its author can review it")
             change.touch(entry.project)
     with connect(db) as con:

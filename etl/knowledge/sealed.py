@@ -15,6 +15,7 @@ import orjson
 
 from etl.knowledge.keys import new_key, slug_words
 from etl.knowledge.vocabulary import TYPES
+from etl.resources import script
 from etl.sql import among
 from etl.store import bulk
 from etl.store.keys import retired
@@ -29,30 +30,8 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 _SALT_BYTES = 16
-_CLAIMS = """
-select c.claim_id, c.project, c.session_id, c.evidence_id, c.ts, c.type, c.kind, c.content, c.source, c.basis,
-    c.topic, c.stance, c.edit_of, m.entry_id, n.file_key
-from claims as c
-join entry_claims as m using (claim_id)
-left join added.notes as n on n.note_id = c.claim_id
-where {}
-order by c.ts, c.claim_id
-"""
 _REVIEWED = ("claim_id", "project", "session_id", "evidence_id", "ts", "type", "kind", "content", "source", "basis")
 _ANCHOR = ("claim_id", "project", "session_id", "evidence_id")
-_SHAKEN = """
-create or replace temp table shaken_claims as
-select claim_id, entry_id from entry_claims where entry_id in (
-    select entry_id from entry_claims where claim_id in (
-        select claim_id from claims semi join doomed_sessions using (session_id)
-        union select claim_id from claims where md5_number_lower(claim_id) in (from doomed_things)
-        union select claim_id from added.knowledge_reviews where {reviews}
-        union select claim_id from added.knowledge_keys where key in (from doomed_keys)
-    )
-);
-create or replace temp table shaken_keys as
-select entry_id, key, type, position, claim_id from added.knowledge_keys join shaken_claims using (claim_id)
-"""
 _HELD = {
     "keys": "from shaken_keys",
     "reviews": """select distinct entry_id, verdict, if({is_named}, null, edited_content) as edited_content,
@@ -60,18 +39,13 @@ _HELD = {
     "feedback": "select entry_id, key, verdict, ts from added.feedback join shaken_keys using (key)",
     "lines": "select entry_id, key, line_hash from added.exported_lines join shaken_keys using (key)",
 }
-_RELEASE = """
-update added.exported_lines set key = '', project = null where key in (select unnest($1::text[]));
-delete from added.feedback where key in (select unnest($1::text[]));
-delete from added.knowledge_keys where key in (select unnest($1::text[]))
-"""
 
 
 def seal(con: "DuckDBPyConnection", conditions: Mapping[str, str], *, is_matching: bool) -> None:
     """Seal what belongs to the entries that a forgetting is about to touch. `conditions` choose the rows that go."""
-    con.execute(_SHAKEN.format(reviews=conditions["added.knowledge_reviews"]))
+    con.execute(script("knowledge/shaken").format(reviews=conditions["added.knowledge_reviews"]))
     entries: dict[str, dict[str, list[Row]]] = defaultdict(lambda: {part: [] for part in ("claims", *_HELD)})
-    parts = _HELD | {"claims": _CLAIMS.format("c.claim_id in (select claim_id from shaken_claims)")}
+    parts = _HELD | {"claims": script("knowledge/claims").format("c.claim_id in (select claim_id from shaken_claims)")}
     for part, sql in parts.items():
         for row in rows(con, sql.format(is_named="holds(edited_content)" if is_matching else "false")):
             entries[row.pop("entry_id")][part].append(row)
@@ -91,7 +65,7 @@ def seal(con: "DuckDBPyConnection", conditions: Mapping[str, str], *, is_matchin
             salt = secrets.token_bytes(_SALT_BYTES)
             records.append({"lookup": _lookup(secret), "sealed": salt + _ciphered(orjson.dumps(held), salt, secret)})
     bulk.insert(con, "added.sealed_verdicts", records)
-    for statement in _RELEASE.split(";"):
+    for statement in script("knowledge/release").split(";"):
         con.execute(statement, [keys])
 
 
@@ -107,7 +81,7 @@ def restore(change: "Change") -> bool:
     entries = defaultdict(list)
     opened: dict[tuple[str, bytes], list[Row]] = defaultdict(list)
     spent = set()
-    for claim in rows(con, _CLAIMS.format(changed)):
+    for claim in rows(con, script("knowledge/claims").format(changed)):
         entries[claim["entry_id"]].append(claim)
         for secret in _secrets(claim) if claim["edit_of"] is None else ():
             for sealed in waiting.get(_lookup(secret), ()):

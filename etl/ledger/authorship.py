@@ -16,17 +16,11 @@ from etl.files import read_text
 from etl.ledger.reading import current_store
 from etl.projects import plain_path, repository, select_project
 from etl.read.redact import redact
+from etl.resources import script
 from etl.store.paths import PathLike
 from etl.store.reading import rows
 
 _DISTINCT_LENGTH = 12  # A shorter line, such as `return None`, could have come from anywhere.
-_EDITS = """
-select * from file_edits
-where full_path in ($given, $real)
-    or (project = $project or $project is null)
-        and (path = $relative or $is_loose and ends_with(path, '/' || $relative))
-order by ts desc, seq desc
-"""
 
 
 class Source(BaseModel):
@@ -78,7 +72,7 @@ def blame(
     with current_store(db) as con:
         chosen = select_project(con, project or (home.worktree if home else None), all_projects)
         names = {"given": given.as_posix(), "real": real.as_posix(), "relative": relative, "is_loose": is_loose}
-        edits = rows(con, _EDITS, {"project": chosen, **names})
+        edits = rows(con, script("ledger/edits"), {"project": chosen, **names})
         text, reason = None, None if edits else "no recorded edit changed this file"
         if line is not None and is_loose:
             reason, edits = reason or "the file is not on this disk, so its lines cannot be matched", []

@@ -14,27 +14,14 @@ from etl.errors import EtlError, did_you_mean
 from etl.ledger.reading import current_store
 from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
+from etl.resources import script
 from etl.store.paths import PathLike
-from etl.store.reading import rows
+from etl.store.reading import ask, rows
 
-_CHOSEN = """
-from ledger
-where ($project is null or project = $project)
-    and ($since is null or coalesce(completed_at, last_active_at) >= $since)
-    and ($until is null or coalesce(completed_at, last_active_at) < $until)
-    and ($epic is null or $epic in (id, epic_id) or starts_with(id, $epic || '.'))
-"""
-_ORDER = "order by coalesce(completed_at, last_active_at) desc, project, id"
 _COUNTED = """
 select id, title, epic_id, is_epic, project, status, verification, coalesce(completed_at, last_active_at) as ts,
     tokens_total, cost_usd, unpriced_responses, client_priced_responses, active_seconds, len(commits) as commits,
     shares
-"""
-_NAMED = """
-select *, id = $id as is_exact from ledger
-where id = $id or (kind = 'session' and starts_with(id, $id)) or list_contains(branches, $id) and kind <> 'bead'
-    or len(list_filter(pull_requests, lambda url: url = $id or ends_with(url, '/' || $number))) > 0
-order by project, id
 """
 _SEARCHED = (
     *("id", "title", "epic_id", "original_description", "acceptance_criteria", "spec_path", "approach_taken"),
@@ -149,8 +136,7 @@ def ledger_entries(
 ) -> list[Entry]:
     """Entries, newest first. `search` keeps those that hold all of its words, in any case."""
     with current_store(db) as con:
-        choice = _choice(con, since, until, epic, project, all_projects)
-        found = rows(con, f"select * {_CHOSEN} {_ORDER}", choice)
+        found = ask(con, "ledger/entries", **_choice(con, since, until, epic, project, all_projects))
     if search is not None:
         words = search.casefold().split()
         found = [row for row in found if (text := _searchable(row)) and all(word in text for word in words)]
@@ -177,7 +163,7 @@ def ledger_entry(
 
 
 def entries_named(con: DuckDBPyConnection, id: str) -> list[dict[str, Any]]:
-    found = rows(con, _NAMED, {"id": id, "number": id.removeprefix("#").removeprefix("pr-")}) if id else []
+    found = ask(con, "ledger/named", id=id, number=id.removeprefix("#").removeprefix("pr-")) if id else []
     return [row for row in found if row["is_exact"]] or found
 
 
@@ -192,7 +178,11 @@ def ledger_stats(
 ) -> Stats:
     """Totals of the chosen entries. An entry counts whole, in the month of its end; an epic counts itself too."""
     with current_store(db) as con:
-        found = rows(con, f"{_COUNTED} {_CHOSEN}", _choice(con, since, until, epic, project, all_projects))
+        found = rows(
+            con,
+            f"{_COUNTED} from ({script('ledger/entries')})",
+            _choice(con, since, until, epic, project, all_projects),
+        )
         epic_ids = {row["epic_id"] for row in found}
         epics = _grouped(found, lambda row: (row["project"], row["epic_id"] or row["id"]))
         epics = {key: group for key, group in epics.items() if key[1] in epic_ids or group[0]["is_epic"]}
@@ -228,13 +218,7 @@ def orphan_commits(
 ) -> list[Orphan]:
     """Commits that the git hook recorded outside any session and without a Task-Id trailer, newest first."""
     with current_store(db) as con:
-        found = rows(
-            con,
-            "select project, hash, message, ts as timestamp, files from commits where entry_id is null"
-            " and ($project is null or project = $project) and ($since is null or ts >= $since)"
-            " and ($until is null or ts < $until) order by ts desc, hash",
-            {"project": select_project(con, project, all_projects)} | bounds(since, until, zone_named(None)),
-        )
+        found = ask(con, "ledger/orphans", **_choice(con, since, until, None, project, all_projects))
     return [Orphan.model_validate(row) for row in found]
 
 

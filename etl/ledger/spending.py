@@ -12,8 +12,9 @@ from etl.errors import EtlError
 from etl.ledger.reading import current_store
 from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
+from etl.resources import script
 from etl.store.paths import PathLike
-from etl.store.reading import rows
+from etl.store.reading import ask, parameters, rows
 
 _LOCAL_TIME = "timezone($zone, timezone('UTC', ts))"
 PERIODS = {
@@ -29,36 +30,6 @@ GROUPS = {
     "agent": "agent",
     "user": '"user"',
 }
-_SPENDING = """
-with chosen as (
-    select *, {key} as key, cost_usd::decimal(38, 10) as dollars
-    from usage
-    where ($project is null or project = $project)
-        and ($since is null or ts >= $since) and ($until is null or ts < $until)
-)
-select
-    grouping(key) = 1 as is_total,
-    key,
-    count(*) as responses,
-    coalesce(sum(columns('^(input|output|cache_write|cache_read)_tokens$|^tokens_total$')), 0),
-    case when count(*) = 0 then 0 else round(sum(dollars), 6) end as cost_usd,
-    count(*) - count(dollars) as unpriced_responses,
-    count(*) filter (not is_final) as incomplete_responses,
-    coalesce(round(sum(dollars) filter (not is_final), 6), 0) as incomplete_cost_usd,
-    count(*) filter (is_client_priced) as client_priced_responses
-from chosen
-group by rollup (key)
-order by is_total, {order}, key
-"""
-_WITHOUT_PRICE = """
-select
-    is_client_priced, model, coalesce(speed = 'fast', false) as is_fast, count(*) as responses,
-    sum(tokens_total) as tokens
-from usage
-where (cost_usd is null or is_client_priced) and ($project is null or project = $project)
-group by all
-order by tokens desc, model
-"""
 
 
 class Spending(BaseModel):
@@ -102,10 +73,10 @@ def cost(
         raise EtlError(f'cannot add up by "{by}"; choose from {", ".join(GROUPS)}')
     zone = zone_named(timezone)
     period = bounds(since, until, zone)
-    query = _SPENDING.format(key=GROUPS[by], order="key" if by in PERIODS else "sum(dollars) desc")
+    query = script("ledger/spending").format(key=GROUPS[by], order="key" if by in PERIODS else "sum(dollars) desc")
     with current_store(db) as con:
         chosen = select_project(con, project, all_projects)
-        found = rows(con, query, {"project": chosen, **period, **({"zone": zone.key} if by in PERIODS else {})})
+        found = rows(con, query, parameters(query, {"project": chosen, "zone": zone.key, **period}))
         *groups, total = map(Spending.model_validate, found)
         unpriced = warnings(con, chosen) if total.unpriced_responses or total.client_priced_responses else []
     return CostReport(by=by, timezone=zone.key, project=chosen, rows=groups, total=total, warnings=unpriced)
@@ -113,7 +84,7 @@ def cost(
 
 def warnings(con: DuckDBPyConnection, project: str | None = None) -> list[str]:
     """The models without a price, if there are any: what became of their cost, and how to give them one."""
-    found = rows(con, _WITHOUT_PRICE, {"project": project})
+    found = ask(con, "ledger/unpriced", project=project)
     outcomes = {
         False: "costs leave these unpriced responses out",
         True: "their cost is the client's own figure, which is a guess if the client does not know the model either",

@@ -1,6 +1,5 @@
 """What the report says, as the rows of the queries in queries/scripts/report/."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,8 +8,7 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from etl.resources import script
-from etl.store.reading import rows
+from etl.store.reading import ask, rows
 
 Row = dict[str, Any]
 
@@ -52,32 +50,30 @@ class Contents:
 def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> Contents:
     """Without `by`, spend is divided by model, and by project and user where there are several."""
 
-    def ask(name: str, **more: object) -> list[Row]:
-        sql = script(f"report/{name}")
-        values = {**vars(scope), "zone": scope.zone.key, **more}
-        return rows(con, sql, {name: values[name] for name in re.findall(r"\$([a-z]+)", sql)})
+    def section(name: str, **more: object) -> list[Row]:
+        return ask(con, f"report/{name}", **vars(scope) | {"zone": scope.zone.key}, **more)
 
-    [totals] = ask("totals")
+    [totals] = section("totals")
     days = (totals["last_at"] - totals["first_at"]).days if totals["first_at"] else 0
     grain = next((grain for grain, most in GRAINS.items() if days <= most), "year")
-    series = ask("spend", grain=grain, series=NAMED_SERIES, first=totals["first_at"], last=totals["last_at"])
+    series = section("spend", grain=grain, series=NAMED_SERIES, first=totals["first_at"], last=totals["last_at"])
     by = by or ["model", *(name for name in ("project", "user") if totals[f"{name}s"] > 1)]
 
-    plans = ask("plans")
+    plans = section("plans")
     con.execute("set variable drift_specs = ?::text[]", [[plan["spec_path"] for plan in plans]])
-    checked = {row["spec_path"]: row for row in ask("departures")} if plans else {}
+    checked = {row["spec_path"]: row for row in section("departures")} if plans else {}
 
     return Contents(
         scope=scope,
         totals=totals,
         grain=grain,
         spend={name: [row for row in series if row["dimension"] == name] for name in by},
-        work=ask("work"),
-        errors=ask("errors"),
-        corrections=ask("corrections"),
-        knowledge=ask("knowledge"),
+        work=section("work"),
+        errors=section("errors"),
+        corrections=section("corrections"),
+        knowledge=section("knowledge"),
         plans=[plan | checked[plan["spec_path"]] for plan in plans if plan["spec_path"] in checked],
-        hosts=ask("hosts"),
-        risky=ask("risky"),
+        hosts=section("hosts"),
+        risky=section("risky"),
         projects=[row["project"] for row in rows(con, "select distinct project from sessions where project != ''")],
     )

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.projects import select_project
+from etl.resources import script
 from etl.retrieval.bm25 import match
 from etl.retrieval.ranking import check_request
 from etl.retrieval.words import concepts, needles
@@ -24,14 +25,6 @@ _PASSAGE = 300
 _LEAD_IN = 100
 _PHRASE_BONUS = 2.0
 _SOURCES = {"conversation": 1.0, "tool_texts": 0.1}
-
-_HOLDERS = """
-select * exclude (lowered), contains(lowered, $phrase) as has_phrase
-from (select *, folded(text) as lowered from {source} where $project is null or project = $project)
-where {holds_every_needle}
-order by has_phrase desc, ts desc, message_id
-limit $most
-"""
 
 
 class Passage(BaseModel):
@@ -74,7 +67,11 @@ def search(
         values = {**named, "phrase": phrase, "project": scope, "most": min(max(limit, _MOST_RANKED), 2**31)}
         for source, weight in _SOURCES.items():
             if len(found) < limit:
-                holders = rows(con, _HOLDERS.format(source=source, holds_every_needle=holds_every_needle), values)
+                holders = rows(
+                    con,
+                    script("retrieval/passages").format(source=source, holds_every_needle=holds_every_needle),
+                    values,
+                )
                 found += [(weight * score, message) for score, message in _ranked(text, holders)]
     return [
         Passage(**{**message, "text": _passage(message["text"], phrase, pieces)}, score=round(score, 3))

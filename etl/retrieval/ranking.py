@@ -14,7 +14,7 @@ from etl.retrieval import embeddings
 from etl.retrieval.relevance import has_subject, relevances
 from etl.retrieval.weights import Standing, factors, intended_kinds
 from etl.store.paths import locate
-from etl.store.reading import rows
+from etl.store.reading import ask
 from etl.text import folded, normalised
 
 LONGEST_QUERY = 10_000
@@ -23,15 +23,6 @@ FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "proj
 _EMBEDDING_SECONDS = 3
 _KIND_ALONE = 0.5
 
-# Only a note has tags of its own. All others follow from the content, and are slow to work out.
-_ENTRIES = """
-select s.* exclude (tags, paths), concat_ws(' ', content, array_to_string(notes.tags, ' ')) as searched
-from knowledge_standing as s
-left join (select key, tags from knowledge where basis = 'manual') as notes using (key)
-where ($project is null or project is null or project = $project)
-    and (status = 'active' or ($all and status in ('candidate', 'superseded')))
-order by ts desc, key
-"""
 
 Row = dict[str, Any]
 
@@ -57,7 +48,7 @@ def ranked(
         raise EtlError("Give words to look for, or ask for the latest entries with --recent N.")
     with connect(db) as con:
         scope = select_project(con, project, all_projects)
-        entries = rows(con, _ENTRIES, {"project": scope, "all": include_inactive})
+        entries = ask(con, "retrieval/entries", project=scope, all=include_inactive)
 
     # Filters come after relevance, so that they never change how rare a word is.
     relevant = _relevant(query, entries, semantic, db) if query.strip() else dict.fromkeys(range(len(entries)), 1.0)

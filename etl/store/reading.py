@@ -1,6 +1,7 @@
 """Opening the store to read."""
 
 import os
+import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from etl.errors import EtlError
+from etl.resources import script
 from etl.sql import literal
 from etl.store.migrations import format_of
 from etl.store.opening import Held, attach, exists, explained, in_memory
@@ -57,3 +59,13 @@ def rows(
     result = con.execute(sql, params)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def ask(con: DuckDBPyConnection, name: str, **values: Any) -> list[dict[str, Any]]:
+    """The rows of a script in queries/scripts/."""
+    return rows(con, script(name), parameters(script(name), values))
+
+
+def parameters(sql: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values that the SQL names. DuckDB refuses any other."""
+    return {name: values[name] for name in re.findall(r"\$([a-z_]+)", sql)}

@@ -6,18 +6,12 @@ import orjson
 from duckdb import DuckDBPyConnection
 
 from etl.read import redact
+from etl.resources import script
 from etl.store import bulk
 from etl.store.keys import retired
 from etl.store.migrations import set_setting, setting
 
 PAGE = 5000
-TEXT_COLUMNS = """
-select schema_name, table_name, column_name, data_type <> 'VARCHAR'
-from duckdb_columns() semi join duckdb_tables() using (table_oid)
-where database_name = current_database() and schema_name in ('archived', 'added', 'teammates')
-    and regexp_matches(data_type, 'VARCHAR|JSON') and table_name <> 'settings'
-    and not regexp_matches(column_name, '(^|_)(id|key|stamp)$') and (table_name, column_name) <> ('sources', 'path')
-"""
 # A key is made of its entry's first words, so it may spell a secret.
 KEY_COLUMNS = (
     ("added.knowledge_keys", "key"),
@@ -38,7 +32,7 @@ def scrub(con: DuckDBPyConnection) -> None:
     con.begin()
     if version is not None:
         removed: set[str] = set()
-        for schema, table, column, is_json in con.execute(TEXT_COLUMNS).fetchall():
+        for schema, table, column, is_json in con.execute(script("store/texts")).fetchall():
             removed |= _scrub_column(con, f'{schema}."{table}"', f'"{column}"', is_json)
         _retire_keys(con, removed)
         con.execute("delete from archived.settings where name = 'fingerprint'")

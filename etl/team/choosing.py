@@ -15,18 +15,7 @@ from etl.text import folded
 
 # Tables that hold nothing of anyone's work, or have a step of their own.
 _APART = {"settings", "prices", "tag_words", "sources", "folders", "exported_lines", *forgotten.ARCHIVED}
-_OTHER_TABLES = """
-select schema_name, table_name, list(column_name), list(column_name) filter (data_type ~ 'VARCHAR.*|JSON')
-from duckdb_columns() semi join duckdb_tables() using (table_oid)
-where database_name = current_database() and schema_name in ('archived', 'added')
-    and not regexp_matches(table_name, '^(stale|forgotten)_')
-group by all order by all
-"""
 _DATES = {"knowledge_reviews": "ts", "commits": "committed_at"}
-_KEPT_SESSIONS = """
-select session_id from local_sessions union select session_id from teammates.sessions
-union select session_id from archived.events union select session_id from added.forgotten_sessions
-"""
 
 
 @dataclass(frozen=True)
@@ -45,7 +34,9 @@ def doomed(condition: str) -> str:
 
 
 def session_named(con: DuckDBPyConnection, start: str) -> str:
-    found = con.execute(f"from ({_KEPT_SESSIONS}) where starts_with(session_id, ?) order by all limit 4", [start])
+    found = con.execute(
+        f"from ({script('team/forget/sessions')}) where starts_with(session_id, ?) order by all limit 4", [start]
+    )
     names: list[str] = [name for (name,) in found.fetchall()]
     if not names:
         raise EtlError(f"no session \"{start}\"; list them with: etl sql 'select session_id, title from sessions'")
@@ -71,10 +62,6 @@ def choose(con: DuckDBPyConnection, request: Request) -> dict[str, str]:
     for table, condition in conditions.items():
         if table not in ("archived.issues", "teammates.ledger", "teammates.knowledge"):
             con.execute(f"insert into doomed_sessions select distinct session_id, false from {table} where {condition}")
-    con.execute("""
-        create or replace temp table doomed_sessions as
-        select session_id, bool_or(is_whole) as is_whole from doomed_sessions where session_id is not null group by all
-    """)
     return conditions | _other_tables(con, request, conditions["teammates.knowledge"])
 
 
@@ -88,7 +75,7 @@ def _pattern(text: str) -> str:
 def _other_tables(con: DuckDBPyConnection, request: Request, of_teammates_entries: str) -> dict[str, str]:
     """What people added and what came from outside the transcripts. Any such table is known by its columns."""
     conditions = {}
-    for schema, table, columns, texts in con.execute(_OTHER_TABLES).fetchall():
+    for schema, table, columns, texts in con.execute(script("team/forget/columns")).fetchall():
         if table in _APART:
             continue
         tests = [forgotten.has_id(name) for name in ("evidence_id", "claim_id", "note_id") if name in columns]
@@ -104,11 +91,9 @@ def _other_tables(con: DuckDBPyConnection, request: Request, of_teammates_entrie
             tests += [f'holds("{name}")' for name in texts or () if not name.endswith("_id")]
         conditions[f"{schema}.{table}"] = doomed(" or ".join(tests) or "false")
 
-    con.execute(f"""
-        create or replace temp table doomed_keys as
-        select key from added.knowledge_keys where {conditions["added.knowledge_keys"]}
-        union select key from teammates.knowledge where key is not null and ({of_teammates_entries})
-    """)
+    con.execute(
+        script("team/forget/keys").format(own=conditions["added.knowledge_keys"], teammates=of_teammates_entries)
+    )
     conditions["added.feedback"] += " or key in (from doomed_keys)"
     # What is left of a spec would be read from its checkout again.
     specs = [table for table in conditions if ".spec" in table]

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,9 +26,10 @@ from etl.read import redact
 from etl.resources import script
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike, locate
+from etl.store.reading import parameters
 from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, TEXT_TABLES, Manifest, TableFile, table_file, tables_of
+from etl.team.counting import own_name
 from etl.team.redacting import redacted
-from etl.team.refresh import own_name
 from etl.text import printable
 
 BATCH_ROWS = 50_000
@@ -179,7 +179,7 @@ def _batches(
     """A table's rows as they leave, noted in `result` on their way."""
     schema, sql = SCHEMAS[table], script(f"team/export/{table}")
     columns = ", ".join(f'"{name}"' for name in schema.names[1:])
-    values = {name: choice[name] for name in re.findall(r"\$([a-z_]+)", sql)} | {"user": result.user}
+    values = parameters(sql, choice) | {"user": result.user}
     size = TEXT_BATCH_ROWS if table in TEXT_TABLES else BATCH_ROWS
     result.tables.append(ExportedTable(name=table))
     for found in con.sql(f'select $user as "user", {columns} from ({sql})', params=values).to_arrow_reader(size):

@@ -23,18 +23,10 @@ from etl.store.paths import PathLike
 from etl.store.reading import rows
 from etl.team import sidefiles
 from etl.team.choosing import Request, choose, session_named
-from etl.team.refresh import recount
+from etl.team.counting import recount
 from etl.text import folded
 
 _ENTRIES = "select content from knowledge where key in (from doomed_keys) order by ts, key"
-# Nothing else would be left of such a bundle but its project's name.
-_SPENT_BUNDLES = """
-delete from teammates.bundles
-where project is not null and bundle_id not in (
-    select bundle_id from teammates.sessions union select bundle_id from teammates.ledger
-    union select bundle_id from teammates.knowledge
-) and bundle_id in (from doomed_bundles)
-"""
 _FILES = "select path from archived.sources where (state ->> 'session') in (select session_id from doomed_sessions)"
 
 
@@ -133,7 +125,7 @@ def _remove(change: Change, conditions: dict[str, str]) -> None:
     con.execute(script("team/forget/record"))
     for table, condition in conditions.items():
         con.execute(f"delete from {table} where {condition}")
-    con.execute(_SPENT_BUNDLES)
+    con.execute(script("team/forget/bundles"))
     con.execute(f"update archived.sources set state = {forgotten.CLEAN_STATE}")
     set_setting(con, "has_forgotten", "some")
     loading.mark_missing(con, [path for (path,) in con.execute(_FILES).fetchall() if not os.path.exists(path)])

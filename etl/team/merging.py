@@ -15,13 +15,14 @@ from etl.engine.change import Change
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.read import redact
+from etl.resources import script
 from etl.store import bulk, forgotten, scrubbing
 from etl.store.migrations import setting
 from etl.store.paths import PathLike
 from etl.team.bundle import SCHEMAS, TEXT_TABLES, merged_schema, tables_of
 from etl.team.checking import Bundle, bundle_folders, checked
+from etl.team.counting import recount
 from etl.team.redacting import redacted
-from etl.team.refresh import recount
 from etl.workers import core_count
 
 _LABELS = ("user", "store_id", "bundle_id")
@@ -159,27 +160,17 @@ def _withdraw(con: DuckDBPyConnection, known: set[_Sent], standing: set[_Sent]) 
     con.execute("delete from teammates.bundles")
     bulk.insert(con, "teammates.bundles", [one._asdict() for one in sorted(standing)])
     for table in SCHEMAS if known else ():
-        con.execute(f"delete from teammates.{table} where not ({_IS_STANDING})")
+        con.execute(f"delete from teammates.{table} where not ({script('team/standing')})")
     # A teammate who sends less text than before means the earlier text to go.
     texts = [one for one in known if one.with_text]
     if any(not new.with_text and new.store_id == old.store_id for new in standing - known for old in texts):
         scrubbing.note_remains(con)
 
 
-_IS_STANDING = """
-bundle_id in (select bundle_id from teammates.bundles) and (bundle_id, coalesce(sent_project, '')) not in (
-    select (whole.bundle_id, part.project)
-    from teammates.bundles as whole
-    join teammates.bundles as part using (store_id)
-    where whole.project is null and part.project is not null
-)
-"""
-
-
 def _insert(con: DuckDBPyConnection, table: str, bundles: list[Bundle], standing: set[_Sent]) -> None:
     is_wanted = "true"
     if any(one.project is not None for one in standing):
-        is_wanted = _IS_STANDING
+        is_wanted = script("team/standing")
     if forgotten.has_any(con):
         is_wanted += f" and not ({forgotten.TEAMMATES[table]})"
     sent = [bundle for bundle in bundles if table in tables_of(bundle.manifest.with_text)]

@@ -20,16 +20,6 @@ IDENTIFIED = {
 }
 _IS_CHANGED = "project in (from changed_projects)"
 _TEAM_PROJECTS = " union ".join(f"select project from teammates.{table}" for table in ("sessions", "ledger", "work"))
-_REMOTES = """
-select root, project from teammates_places where project <> root
-union
-select root, remote from archived.folders where remote is not null
-order by all
-"""
-_RENAMED_HERE = """
-select remote, min(project) from archived.folders join derived.sessions using (cwd)
-where remote is not null group by remote having count(distinct project) = 1
-"""
 
 
 def own_name(config: Config) -> str:
@@ -111,16 +101,9 @@ def recount(con: DuckDBPyConnection) -> None:
 def _name_projects(change: Change) -> None:
     """A project that was sent goes by this store's [projects], else by the remote that anyone knows for its folder."""
     con, mapping = change.con, change.config.sections.get("projects", {})
-    con.execute(
-        "create or replace temp table teammates_places as"
-        " select distinct sent_project as project, root from teammates.sessions"
-    )
-    remotes = dict(con.execute(_REMOTES).fetchall())
-    renamed = dict(con.execute(_RENAMED_HERE).fetchall())
-    sent = con.execute("""
-        select sent_project, project from teammates.sessions union select sent_project, project from teammates.ledger
-        union select sent_project, project from teammates.knowledge
-    """).fetchall()
+    remotes = dict(con.execute(script("team/remotes")).fetchall())
+    renamed = dict(con.execute(script("team/renamed")).fetchall())
+    sent = con.execute(script("team/names")).fetchall()
     own = con.execute("select distinct project from derived.sessions where project is not null").fetchall()
     spellings = {folder_key(project): project for (project,) in own}
     moves = {}

@@ -5,20 +5,14 @@ from contextlib import suppress
 from etl.engine.change import Change
 from etl.errors import EtlError
 from etl.files import file_stamp
-
-_SPECS = """
-    select spec_path, project, since is null and epic is null,
-        (select any_value(stamp) from archived.watched_files where path = spec_path),
-        spec_path not in (select spec_path from archived.spec_requirements)
-    from added.specs
-"""
+from etl.resources import script
 
 
-def prepare(change: Change) -> None:
+def follow_specs(change: Change) -> None:
     """With no spec remembered this is one look at an empty table, and imports nothing."""
     if not change.con.execute("select 1 from added.specs").fetchall():
         return
-    for path, project, is_whole, stamp, is_new in change.con.execute(_SPECS).fetchall():
+    for path, project, is_whole, stamp, is_new in change.con.execute(script("drift/specs")).fetchall():
         is_stale = is_new or change.is_rebuild or stamp != file_stamp(path)
         if is_stale:
             # Watching for no project would refresh them all, and a spec feeds no project's tables.

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from etl.knowledge.keys import describes, free_key, new_key
 from etl.knowledge.sealed import restore
+from etl.resources import script
 from etl.store import bulk
 from etl.store.reading import rows
 
@@ -46,13 +47,8 @@ def _store_tags(con: "DuckDBPyConnection", settings: KnowledgeSettings) -> None:
 def _inherit_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Where changed rules cut the same evidence differently, move its key over. Returns the claims still without."""
     orphans = defaultdict(list)
-    for evidence_id, key in con.execute(
-        """select evidence_id, key from added.knowledge_keys
-        semi join (select unnest($evidence::text[]) as evidence_id) using (evidence_id)
-        anti join claims using (claim_id)
-        order by position""",
-        {"evidence": [claim["evidence_id"] for claim in wanting]},
-    ).fetchall():
+    evidence = [claim["evidence_id"] for claim in wanting]
+    for evidence_id, key in con.execute(script("knowledge/orphans"), {"evidence": evidence}).fetchall():
         orphans[evidence_id].append(key)
 
     remaining, moves = [], {}
@@ -69,23 +65,15 @@ def _inherit_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> l
         else:
             remaining.append(claim)
     if moves:
-        con.execute(
-            """update added.knowledge_keys as k set claim_id = moved.claim_id
-            from (select unnest($keys) as key, unnest($claims) as claim_id) as moved where k.key = moved.key""",
-            {"keys": list(moves), "claims": list(moves.values())},
-        )
+        con.execute(script("knowledge/inherit"), {"keys": list(moves), "claims": list(moves.values())})
     return remaining
 
 
 def _issue_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> None:
     wishes = [claim["file_key"] or new_key(claim["type"], claim["content"]) for claim in wanting]
-    # Only keys that start like a wish can clash with it, so a long history is never fetched whole.
     stem = min((len(wish.rstrip("-")) for wish in wishes), default=0)
-    [(clashing, last)] = con.execute(
-        """select list(key) filter (left(key, $stem) in (select unnest($stems::text[]))), coalesce(max(position), 0)
-        from added.knowledge_keys""",
-        {"stem": stem, "stems": list({wish[:stem] for wish in wishes})},
-    ).fetchall()
+    stems = list({wish[:stem] for wish in wishes})
+    [(clashing, last)] = con.execute(script("knowledge/clashing"), {"stem": stem, "stems": stems}).fetchall()
     taken = set(clashing or ())
     issued = []
     for position, (claim, wish) in enumerate(zip(wanting, wishes, strict=True), start=last + 1):

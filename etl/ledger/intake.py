@@ -20,20 +20,14 @@ from etl.ledger.pending import has_version, prices_version, queued
 from etl.ledger.spending import warnings
 from etl.projects import repository
 from etl.read.redact import redact
+from etl.resources import script
 from etl.sql import among
 from etl.store import bulk, forgotten
 
 _QUIET_SECONDS = 600
-_UNASKED = """
-select action, session_id, hash, subject, epoch(ts)
-from commit_seen
-where session_id in (select session_id from sessions where project = $project and root = $root)
-    and action not in (select source from archived.ledger_sources where project = $project)
-order by all
-"""
 
 
-def prepare(change: Change) -> None:
+def take_in(change: Change) -> None:
     if change.paths is None:
         return
     if files := queued(change.paths):
@@ -107,7 +101,7 @@ def _take_queued_commits(change: Change, files: list[Path]) -> None:
 def _look_up_commits(con: DuckDBPyConnection, project: str, root: str) -> None:
     """Git knows the files of the commits that sessions made, and the hashes of the quiet ones."""
     found = repository(root)
-    unasked = con.execute(_UNASKED, {"project": project, "root": root}).fetchall() if found else []
+    unasked = con.execute(script("ledger/unasked"), {"project": project, "root": root}).fetchall() if found else []
     if found is None or not unasked:
         return
     from etl.parse.git.merges import as_asked

@@ -1,0 +1,6 @@
+-- One of the entries that a newcomer needs most.
+select type, content from knowledge
+where ($project is null or project is null or project = $project) and status = 'active'
+order by source = 'user' desc, session_count desc, type = 'learned', confidence desc, confirmed_at desc nulls last,
+    key
+limit 20

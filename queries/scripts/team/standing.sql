@@ -1,0 +1,7 @@
+-- The condition that a row's bundle is kept, and that no bundle of its project alone replaces it.
+bundle_id in (select bundle_id from teammates.bundles) and (bundle_id, coalesce(sent_project, '')) not in (
+    select (whole.bundle_id, part.project)
+    from teammates.bundles as whole
+    join teammates.bundles as part using (store_id)
+    where whole.project is null and part.project is not null
+)
