@@ -6,6 +6,7 @@ import orjson
 
 from etl.engine.reading import connect
 from etl.errors import EtlError
+from etl.read.clients import readers
 from etl.resources import script
 from etl.store.paths import PathLike
 from etl.store.reading import rows
@@ -30,7 +31,9 @@ def show(session: str, db: PathLike | None = None) -> dict[str, Any]:
             {key: value for key, value in step.items() if value is not None}
             for step in rows(con, script("show/steps"), named)
         ]
+        reader = readers()[found[0]["harness"]]
         for step in steps:
             if "input" in step:
-                step["input"] = orjson.loads(step["input"])
+                stored, step["input"] = step["input"], orjson.loads(step["input"])
+                step.setdefault("text", reader.summary_of(step["kind"], step["input"]) or stored)
         return found[0] | {"steps": steps, "usage": rows(con, script("show/usage"), named)}

@@ -135,7 +135,7 @@ class Typer:
         path = str(value.value).removeprefix("$")
         path = path if path[:1] in ("", ".", "[") else f".{path}"
         if not _JSON_PATH.fullmatch(path):
-            raise self.source.error(at, 'bad JSON path; write it like "edits[0].old_string"')
+            raise self.source.error(at, 'bad JSON path; write it like "items[0].name"')
         return Constant(f"${path}", "text")
 
     def _coerced(self, value: Expression, wanted: str, at: int) -> Expression:

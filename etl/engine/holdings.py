@@ -6,6 +6,11 @@ from etl.engine.graph import Graph
 from etl.text import counted
 
 _MOST_NAMED = 5
+_UNREAD = """
+select kind, list((path, detail) order by path) from archived.issues join archived.sources using (source_id)
+where kind = 'unreadable_file' or kind = 'unknown_format' and not is_missing
+group by kind
+"""
 _COUNTED = {
     "projects": "select count(distinct project) from derived.sessions",
     "sessions": "select count(*) from derived.sessions",
@@ -28,12 +33,16 @@ def totals(con: DuckDBPyConnection, graph: Graph) -> dict[str, int]:
 
 
 def warnings(con: DuckDBPyConnection, graph: Graph) -> list[str]:
-    unreadable = con.execute(
-        f"select file, detail from ingest_issues where kind = 'unreadable_file' order by all limit {_MOST_NAMED}"
-    ).fetchall()
+    unread = dict(con.execute(_UNREAD).fetchall())
+    found = [f"cannot read {file}: {detail}" for file, detail in unread.get("unreadable_file", [])[:_MOST_NAMED]]
+    if unknown := unread.get("unknown_format"):
+        found.append(
+            f"skipped {counted(len(unknown), 'transcript')} in a format that this version cannot read,"
+            f" such as {unknown[0][0]}; `ingest_issues` lists each"
+        )
     more = len(graph.warnings) - _MOST_NAMED
     return [
-        *(f"cannot read {file}: {detail}" for file, detail in unreadable),
+        *found,
         *graph.warnings[:_MOST_NAMED],
         *[f"packs hold {counted(more, 'more file')} not in use; see: etl rules check"] * (more > 0),
     ]

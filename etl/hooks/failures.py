@@ -3,10 +3,11 @@
 import re
 from typing import TYPE_CHECKING, Any
 
+from etl.read.claude_code.hook_calls import finished_script, tool_of
+
 if TYPE_CHECKING:
     from etl.parse.signatures import Failure
 
-_SHELLS = ("Bash", "PowerShell")
 _LONGEST_OUTPUT = 10_000  # Claude Code cuts errors at this length too.
 
 
@@ -16,27 +17,26 @@ def reported_failures(event: dict[str, Any]) -> "list[Failure]":
         return []
     from etl.parse.output.errors import failures, tool_failures
 
-    tool, error = str(event.get("tool_name") or "Bash"), _cut(str(event["error"]))
-    return failures(error) if tool.rpartition("__")[2] in _SHELLS else tool_failures(tool, error)
+    (tool, dialect), error = tool_of(event), _cut(str(event["error"]))
+    return failures(error) if dialect else tool_failures(tool, error)
 
 
 def hidden_failures(event: dict[str, Any]) -> "list[Failure]":
     """Those of a test, build or lint whose exit status was lost, as behind `| tail`."""
-    tool, given, answer = event.get("tool_name", "Bash"), event.get("tool_input"), event.get("tool_response")
-    if tool not in _SHELLS or not isinstance(given, dict) or not isinstance(answer, dict) or answer.get("interrupted"):
+    _, dialect = tool_of(event)
+    if not dialect or not (finished := finished_script(event)):
         return []
-    script = str(given.get("command"))
+    script, output = finished[0], _cut(finished[1])
     if not re.search(r"[|;\n]", script):
         return []
     from etl.parse.tables import pattern
 
-    output = _cut(f"{answer.get('stdout') or ''}\n{answer.get('stderr') or ''}")
     if not pattern("errors", "cues").search(re.sub(r"\x1b\[[0-9;]*m", "", output)):
         return []
     from etl.parse.shell.commands import commands_of
     from etl.parse.shell.operations import is_plumbing
 
-    commands = commands_of(tool, script)
+    commands = commands_of(dialect, script)
     if all(is_plumbing(command.program) for command in commands):
         return []
     from etl.parse.output.calls import Command, read_call

@@ -9,9 +9,10 @@ from typing import Any
 from etl.errors import EtlError
 from etl.files import read_text, write_atomic
 from etl.hooks.launch import etl_command
+from etl.read.claude_code.hook_calls import SHELLS
 
 EVENTS = ("SessionStart", "SubagentStart", "PostToolUse", "PostToolUseFailure", "SubagentStop", "SessionEnd")
-_MATCHERS = {"PostToolUse": {"matcher": "Bash|PowerShell"}}
+_MATCHERS = {"PostToolUse": {"matcher": "|".join(SHELLS)}}
 _TIMEOUT_SECONDS = 5
 _OURS = re.compile(rf" -P -m etl hook (?:{'|'.join(EVENTS)}) --db ")
 

@@ -1,7 +1,6 @@
 """Looking up the proven fixes of an error. The rows are plain, so that `etl fix` starts without pydantic."""
 
 import difflib
-import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +25,12 @@ _FEWEST_LINES_OF_A_CHANGE = 8
 _LONGEST_LINE = 200
 _SHORTEST_PART = 12
 
+_CHANGES = """
+select path, command, list((old_text, new_text) order by position)
+from fix_steps left join action_hunks using (action_id)
+where failure_id = ? and role = 'changed'
+group by action_id, seq, path, command order by seq
+"""
 _FIXES = """
 select * from fixes where $project is null or project = $project order by is_silenced, ts desc, failure_id, signature
 """
@@ -74,27 +79,23 @@ def _matching(text: str, fixes: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def _diff(con: "DuckDBPyConnection", fix: dict[str, Any], room: int) -> str:
     """The changes in order, as a diff without line numbers: a transcript has only the changed passages."""
     lines, shown = [], None
-    query = "select path, command, input from fix_steps where failure_id = ? and role = 'changed' order by seq"
-    changes = con.execute(query, [fix["failure_id"]]).fetchall()
-    for path, command, arguments in changes:
+    changes = con.execute(_CHANGES, [fix["failure_id"]]).fetchall()
+    for path, command, passages in changes:
         if path is None:
             lines.append(f"$ {' '.join(command.split())}")
         else:
             name = max((file for file in fix["files"] if path.endswith(file)), key=len, default=path)
             lines += [] if path == shown else [f"--- {name}", f"+++ {name}"]
-            lines += _cut(_hunks(json.loads(arguments or "{}")), max(room // len(changes), _FEWEST_LINES_OF_A_CHANGE))
+            lines += _cut(_hunks(passages), max(room // len(changes), _FEWEST_LINES_OF_A_CHANGE))
         shown = path
     return "\n".join(
         line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in _cut(lines, room + 3)
     )
 
 
-def _hunks(arguments: dict[str, Any]) -> list[str]:
-    edits = arguments["edits"] if isinstance(arguments.get("edits"), list) else [arguments]
+def _hunks(passages: list[tuple[str, str]]) -> list[str]:
     lines = []
-    for edit in (edit for edit in edits if isinstance(edit, dict)):
-        old = str(edit.get("old_string") or "")
-        new = str(edit.get("new_string") or edit.get("content") or edit.get("new_source") or "")
+    for old, new in passages:
         hunks = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm=""))[2:]
         lines += ["@@" if line.startswith("@@") else line for line in hunks]
     return lines

@@ -2,13 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
 from datetime import datetime
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
-import orjson
 from pydantic import BaseModel
 
 from etl.errors import EtlError
@@ -101,21 +99,11 @@ def _authors(edits: list[dict[str, Any]], lines: list[str], at: int) -> list[dic
     """The newest edit that wrote the line. Writing a whole file repeats old lines, so it yields to an older match."""
     found = []
     for edit in edits:
-        if any(wrote(old, new, lines, at) for old, new in _changes(edit["input"])):
+        if any(wrote(old, new, lines, at) for old, new in edit["hunks"]):
             found = [edit]
             if edit["kind"] != "write" or edit["is_created"]:
                 break
     return found
-
-
-def _changes(recorded: str | None) -> Iterator[tuple[str, str]]:
-    given = orjson.loads(recorded or "{}")
-    parts = given.get("edits") or [given] if isinstance(given, dict) else []
-    for part in parts if isinstance(parts, list) else []:
-        if isinstance(part, dict):
-            old, new = part.get("old_string", ""), part.get("new_string", part.get("content"))
-            if isinstance(old, str) and isinstance(new, str):
-                yield old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
 
 
 def wrote(old: str, new: str, lines: list[str], at: int) -> bool:

@@ -1,23 +1,21 @@
 """Reading files from where they were left, in batches of bounded size."""
 
-import os
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import orjson
 from xxhash import xxh3_64
 
+from etl.read.clients import is_conversation, readers
 from etl.read.giant import CHUNK, giant_records
-from etl.read.records import read_record
 from etl.read.rows import Rows
 from etl.read.salvage import salvage
 from etl.read.sink import Sink
 from etl.read.sources import READER_VERSION, Source
-from etl.read.state import State
 from etl.read.streams import open_transcript
-from etl.read.values import object_of, text_of
+from etl.read.values import object_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,6 +23,7 @@ if TYPE_CHECKING:
 GIANT_LINE = 16 << 20
 BATCH_BYTES = 32 << 20
 MOST_ROWS = 100_000
+UNKNOWN_FORMAT = "it looks like a transcript, but no reader knows its format"
 
 
 @dataclass
@@ -53,20 +52,44 @@ def read_sources(jobs: list[tuple[str, str, Source]]) -> Iterator[Batch]:
 
 def read_records(records: Iterable[dict[str, Any]], name: str) -> Batch:
     """Records that are in no file."""
-    rows, state = Rows(), State()
-    sink = Sink(rows, state, 1, 0)
-    for state.line, record in enumerate(records, 1):
-        read_record(sink, record, name)
-    return Batch(rows.take(), [Source(1, name, state=orjson.dumps(state).decode())], 0)
+    reader = FileReader(Rows(), name, Source(1, name))
+    for number, record in enumerate(records, 1):
+        reader.sink.state.line = number
+        reader.take(record)
+    return Batch(reader.rows.take(), [reader.saved()], 0)
 
 
 class FileReader:
     def __init__(self, rows: Rows, path: str, source: Source) -> None:
         self.rows, self.path, self.source = rows, path, source
-        self.name = os.path.basename(source.path).partition(".")[0]
-        self.sink = Sink(rows, State(), source.source_id, source.generation)
+        self.sink = self._sink({})
         self.reported = source.position
         self.hashed = xxh3_64()  # of the bytes up to the source's position
+
+    def _sink(self, saved: dict[str, Any]) -> Sink:
+        reader = readers()[saved["harness"]] if saved.get("harness") else Sink
+        return reader(self.rows, saved, (self.source.source_id, self.source.generation), self.path)
+
+    def _choose_reader(self, record: Any) -> None:
+        """The first reader that knows a record gets the file.
+
+        A turn that none knows is damaged or another client's. After it, only a known turn shows whose the file is.
+        """
+        state, is_turn = self.sink.state, is_conversation(record)
+        harness = next((name for name, reader in readers().items() if reader.knows(object_of(record))), None)
+        if harness and (is_turn or not state.has_unknown_turn):
+            self.source.harness = harness
+            self.sink = self._sink(asdict(state) | {"harness": harness})
+        elif is_turn:
+            state.has_unknown_turn = True
+
+    def take(self, record: Any) -> None:
+        if self.sink.state.harness is None:
+            self._choose_reader(record)
+        if type(record) is dict:
+            self.sink.read(record)
+        elif self.sink.state.harness or not self.path.endswith(".json"):
+            self.sink.issue("bad_record", "the line is JSON, but no object")
 
     def read(self, stamp: str) -> Iterator[tuple[Source, int]]:
         """Yields the source's new position, and the bytes read since, whenever a batch may end."""
@@ -77,16 +100,18 @@ class FileReader:
             with open_transcript(self.path) as file:
                 is_started = source.reader_version == READER_VERSION and self._skip_known_part(file)
                 if is_started:
-                    self.sink.state = State(**orjson.loads(source.state))
+                    self.sink = self._sink(orjson.loads(source.state))
                     yield from self._read_on(file)
             if not is_started:
                 with open_transcript(self.path) as file:
                     source.position, self.reported, self.hashed = 0, 0, xxh3_64()
                     source.generation, source.reader_version = source.generation + 1, READER_VERSION
-                    self.sink = Sink(self.rows, State(), source.source_id, source.generation)
+                    self.sink = self._sink({})
                     is_started = True
                     yield from self._read_on(file)
-            self._read_sidecar()
+            self.sink.finish()
+            if self.sink.state.has_unknown_turn and not self.sink.state.harness:
+                self.rows.issues.append((source.source_id, source.generation, None, "unknown_format", UNKNOWN_FORMAT))
             source.stamp = stamp
         except FileNotFoundError:
             source.is_missing = True
@@ -94,10 +119,10 @@ class FileReader:
             reason = getattr(error, "strerror", None) or "the compressed data is damaged or cut short"
             self.rows.issues.append((source.source_id, source.generation, None, "unreadable_file", reason))
         if is_started:
-            source = self._saved()
+            source = self.saved()
         yield source, max(source.position - self.reported, 0)
 
-    def _saved(self) -> Source:
+    def saved(self) -> Source:
         return replace(self.source, state=orjson.dumps(self.sink.state).decode(), checksum=self.hashed.intdigest() >> 1)
 
     def _skip_known_part(self, file: BinaryIO) -> bool:
@@ -108,8 +133,10 @@ class FileReader:
         return not left and self.hashed.intdigest() >> 1 == self.source.checksum
 
     def _read_on(self, file: BinaryIO) -> Iterator[tuple[Source, int]]:
-        source, sink, state, name = self.source, self.sink, self.sink.state, self.name
+        source = self.source
         while line := file.readline(GIANT_LINE):
+            if not source.position and line.strip() in (b"{", b"[") and self.path.endswith(".json"):
+                line += file.read()  # One document, laid out over many lines.
             is_ended = line[-1] == 10
             if not is_ended and len(line) == GIANT_LINE:
                 if not self._read_giant(file, line):
@@ -123,25 +150,25 @@ class FileReader:
                     if not is_ended and losses and (not records or losses[-1][0] == "torn_line"):
                         source.is_waiting = True
                         break
-                if not state.is_line_open:
-                    state.line += 1
-                state.is_line_open = not is_ended
-                for record in records:
-                    if type(record) is dict:
-                        read_record(sink, record, name)
-                    else:
-                        sink.issue("bad_record", "the line is JSON, but no object")
-                for kind, detail in losses:
-                    sink.issue(kind, detail)
+                self._take_line(records, losses, is_ended)
                 source.position += len(line)
                 self.hashed.update(line)
             if source.position - self.reported >= BATCH_BYTES or len(self.rows.issues) >= MOST_ROWS:
-                yield self._saved(), source.position - self.reported
+                yield self.saved(), source.position - self.reported
                 self.reported = source.position
+
+    def _take_line(self, records: list[Any], losses: list[tuple[str, str]], is_ended: bool) -> None:
+        state = self.sink.state
+        state.line += not state.is_line_open
+        state.is_line_open = not is_ended
+        for record in records:
+            self.take(record)
+        for loss in losses:
+            self.sink.issue(*loss)
 
     def _read_giant(self, file: BinaryIO, first: bytes) -> bool:
         """False when the line is half written."""
-        source, state = self.source, self.sink.state
+        source = self.source
         length, hashed, is_ended = len(first), self.hashed.copy(), False
         hashed.update(first)
 
@@ -158,25 +185,6 @@ class FileReader:
         if loss and not is_ended:
             source.is_waiting = True
             return False
-        state.line += not state.is_line_open
-        state.is_line_open = not is_ended
-        for record in records:
-            read_record(self.sink, object_of(record), self.name)
-        if loss:
-            self.sink.issue(*loss)
+        self._take_line(records, [loss] if loss else [], is_ended)
         source.position, self.hashed = source.position + length, hashed
         return True
-
-    def _read_sidecar(self) -> None:
-        """agent-ID.meta.json says what a subagent was for, and in newer clients which call started it."""
-        if not self.name.startswith("agent-") or not self.sink.state.session:
-            return
-        try:
-            with open(os.path.join(os.path.dirname(self.path), f"{self.name}.meta.json"), "rb") as file:
-                meta = object_of(orjson.loads(file.read(1 << 20)))
-        except (OSError, ValueError):
-            return
-        names = {"action_id": "toolUseId", "agent_type": "agentType", "description": "description"}
-        self.sink.session, self.sink.ts = self.sink.state.session, None
-        values = {name: text_of(meta.get(key)) for name, key in names.items()}
-        self.sink.event("agent", {"thread": self.name.removeprefix("agent-"), **values})

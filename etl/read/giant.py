@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from etl.read.clients import CLIENTS
+
 CHUNK = 1 << 19
 MOST_KEPT = 128 << 20
 COST_OF_A_VALUE = 100
-DROPPED_KEYS = frozenset(("normalizedMessages", "originalFile", "structuredPatch", "fullOutput", "snapshot"))
+DROPPED_KEYS = frozenset(key for client in CLIENTS for key in client.BULKY_KEYS)
 # The last place where a string can be parted: before an escape that is no second half of a pair, or in plain text.
 SAFE_END = re.compile(rb"(?s).*(?:(?=\\[^u]|\\u[^dD]|\\u[dD][0-9abAB])|(?<=[^\\]{6})(?=[^\x80-\xbf\\]))")
 ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")

@@ -13,13 +13,13 @@ SOURCE = "source_id:int generation:int"
 PLACE = f"{SOURCE} line:int session_id thread is_nested:bool ts clock cwd branch version entrypoint"
 COLUMNS = {
     "messages": f"{PLACE} block:int message_id likeness:int author kind text action_id question flags",
-    "calls": f"{PLACE} block:int action_id tool kind input path response_key",
+    "calls": f"{PLACE} block:int action_id tool kind input path response_key decoded",
     "results": f"{SOURCE} line:int session_id is_nested:bool ts action_id standing:int outcome output exit_code:int"
-    " searches:int result output_size:int",
+    " searches:int result output_size:int decoded",
     "usage": f"{PLACE} block:int response_key api_id has_request_id:bool kind model input_tokens:int output_tokens:int"
     " cache_write_tokens:int cache_write_1h_tokens:int cache_read_tokens:int web_searches:int speed geo service_tier"
     " stop_reason reported_cost_usd:float raw",
-    "events": f"{SOURCE} line:int session_id ts kind value",
+    "events": f"{SOURCE} line:int session_id ts kind value decoded",
     "occurrences": f"{SOURCE} line:int session_id thing parent ts",
     "issues": f"{SOURCE} line:int kind detail",
 }

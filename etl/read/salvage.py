@@ -6,6 +6,9 @@ from typing import Any
 
 import orjson
 
+from etl.read.clients import CLIENTS
+
+RECORD_KEYS = frozenset(key for client in CLIENTS for key in client.RECORD_KEYS)
 OPENING = re.compile(r'\{\s*"')
 SURROGATE = re.compile("[\ud800-\udfff]")
 BLANK = " \t\r\n\ufeff"
@@ -31,9 +34,9 @@ def salvage(line: bytes) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
         start = opening.start()
         try:
             value, position = DECODER.raw_decode(text, start)
-            # Inside a torn record, only a session id tells a record from a content block.
+            # Inside a torn record, only such a key as a session id tells a record from a content block.
             is_record = "type" in value and (
-                "sessionId" in value or (not failures and not text[taken:start].strip(BLANK))
+                bool(RECORD_KEYS & value.keys()) or (not failures and not text[taken:start].strip(BLANK))
             )
             if is_record:
                 records.append(orjson.loads(SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))))

@@ -4,16 +4,16 @@ from functools import lru_cache
 from typing import Any
 
 from etl.projects import plain_path
+from etl.read.giant import full_length
+from etl.read.outputs import kept_output
 from etl.read.rows import Row, Rows
 from etl.read.state import State, remember
 from etl.read.values import clean, clean_json, digest, hex_of, shortened, text_of
 
 MAIN = "main"
+OWN_RESULT, POLLED, NOTIFIED, PENDING = range(4)  # Of several results of one call, the lowest stands.
 TEXT_CAPS = {"injected": (600, 0), "output": (1000, 1000), "notification": (1000, 0), "thinking": (8000, 4000)}
 TEXT_CAP = (50_000, 50_000)
-FLAGS = frozenset(
-    ("isMeta", "isCompactSummary", "isApiErrorMessage", "origin", "promptSource", "permissionMode", "sessionKind")
-)
 
 
 @lru_cache(maxsize=4096)
@@ -23,25 +23,43 @@ def label(text: str) -> str:
 
 
 class Sink:
-    """Holds the record that is being read. Call `enter`, then emit what is in it."""
+    """The base of every reader. For each record, set `session` and `ts`, call `enter`, then emit what is in it."""
 
-    def __init__(self, rows: Rows, state: State, source_id: int, generation: int) -> None:
-        self.rows, self.state, self.source = rows, state, (source_id, generation)
+    def __init__(self, rows: Rows, saved: dict[str, Any], source: tuple[int, int], path: str) -> None:
+        self.rows, self.state, self.source, self.path = rows, self.restored(saved), source, path
         self.session = ""
         self.thread = self.thread_key = MAIN
         self.ts: str | None = None
-        self.is_streamed = False
-        self.is_nested = False  # or streamed: either way a copy, which gives way to the transcript's own record
-        self.record: dict[str, Any] = {}
+        self.is_nested = False  # a copy, which gives way to the transcript's own record
+        self.record_id: str | None = None
         self.place: Row = ()
-        self.last_usage: Row = ()
-        self.last_uuid = ""
         self.block = self.pieces = 0
 
-    def enter(self, record: dict[str, Any], envelope: dict[str, Any], thread: str) -> None:
-        """`envelope` is the record itself, or the progress record that it is nested in."""
+    @staticmethod
+    def restored(saved: dict[str, Any]) -> State:
+        return State(**saved)
+
+    @staticmethod
+    def knows(record: dict[str, Any]) -> bool:
+        """Whether this record shows that its file is this reader's."""
+        return False
+
+    @staticmethod
+    def summary_of(kind: str, given: Any) -> str | None:
+        """The words by which `etl show` tells of a call without a path, from its input."""
+        return None
+
+    def read(self, record: dict[str, Any]) -> None:
+        self.unknown(text_of(record.get("type")) or "(no type)")
+
+    def finish(self) -> None:
+        """Called at the file's present end."""
+
+    def enter(
+        self, thread: str, record_id: str | None, cwd: Any, branch: Any, entrypoint: Any, *, is_nested: bool = False
+    ) -> None:
         state, ts = self.state, self.ts
-        self.record, self.thread, self.is_nested = record, thread, self.is_streamed or record is not envelope
+        self.record_id, self.thread, self.is_nested = record_id, thread, is_nested
         self.block = self.pieces = 0
         self.thread_key = key = f"{self.session} {thread}"
         clock = state.clocks.get(key)
@@ -51,7 +69,6 @@ class Sink:
             state.clocks[key] = clock = ts
         if ts != state.moment:
             state.moment, state.seen_at_moment = ts, {}
-        cwd, branch, entrypoint = envelope.get("cwd"), envelope.get("gitBranch"), envelope.get("entrypoint")
         if type(cwd) is str and cwd:
             state.cwd = label(cwd)
         branch = label(branch) if type(branch) is str and branch else None
@@ -78,13 +95,54 @@ class Sink:
     ) -> None:
         text = clean(shortened(text, *TEXT_CAPS.get(kind, TEXT_CAP)))
         likeness = self.likeness(kind, text, action_id)
-        uuid = text_of(self.record.get("uuid"))
+        uuid = self.record_id
         message_id = hex_of(likeness) if not uuid else f"{uuid}:{self.pieces}" if self.pieces else uuid
         self.pieces += 1
-        names = FLAGS & self.record.keys()
-        flags = clean_json({name: self.record[name] for name in sorted(names)}) if names else None
         row = (self.next_block(), message_id, likeness, author, kind, text, action_id, question and clean(question))
-        self.rows.messages.append((*self.place, *row, flags))
+        self.rows.messages.append((*self.place, *row, self.flags()))
+
+    def flags(self) -> str | None:
+        """What is kept of the record beside a message, as clean JSON."""
+        return None
+
+    def call(
+        self, action_id: str, tool: str, kind: str, stored: str, path: str | None, response_key: str | None
+    ) -> None:
+        """`stored` is the input as clean JSON. `response_key` names the response that a web search is billed to."""
+        row = (action_id, tool, kind, stored, path and label(path), response_key, self.decoded_call(tool, stored))
+        self.rows.calls.append((*self.place, self.next_block(), *row))
+        self.occurrence(action_id)
+
+    def result(
+        self,
+        action_id: str,
+        kind: str | None,
+        standing: int,
+        outcome: str,
+        text: str,
+        exit_code: int | None,
+        fields: dict[str, Any],
+        searches: int | None = None,
+    ) -> None:
+        output, stored = clean(kept_output(text, kind, outcome)), clean_json(fields) if fields else None
+        where = (*self.source, self.state.line, self.session, self.is_nested, self.ts)
+        row = (action_id, standing, outcome, output, exit_code, searches, stored, full_length(text))
+        self.rows.results.append((*where, *row, self.decoded_result(outcome, output, stored)))
+
+    # The `decoded` column of each row, as JSON. These see only what is stored, so they find no secret, and a migration
+    # can give old rows what a new version decodes.
+
+    @staticmethod
+    def decoded_call(tool: str, stored: str) -> str | None:
+        return None
+
+    @staticmethod
+    def decoded_result(outcome: str, output: str, stored: str | None) -> str | None:
+        return None
+
+    @staticmethod
+    def decoded_event(kind: str, stored: str) -> str | None:
+        return None
 
     def occurrence(self, thing: str, parent: str | None = None, ts: str | None = None) -> None:
         source_id, generation = self.source
@@ -95,7 +153,9 @@ class Sink:
         key, mark = f"{self.session} {kind} {value.get('thread')}", digest(value)
         if self.state.events.get(key) != mark or kind in ("compaction", "briefed"):
             remember(self.state.events, key, mark)
-            self.rows.events.append((*self.source, self.state.line, self.session, self.ts, kind, clean_json(value)))
+            stored = clean_json(value)
+            row = (self.state.line, self.session, self.ts, kind, stored, self.decoded_event(kind, stored))
+            self.rows.events.append((*self.source, *row))
 
     def issue(self, kind: str, detail: str) -> None:
         self.rows.issues.append((*self.source, self.state.line, kind, detail))

@@ -8,18 +8,13 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 
 from etl.config import Config
+from etl.read.clients import CLIENTS
 
-READER_VERSION = 2
-SUFFIXES = (".jsonl", ".jsonl.record", ".jsonl.gz", ".jsonl.record.gz")
-# Kept beside the transcripts, or beside their folder, and no conversation.
-OTHER_FILES = ("journal.jsonl", "history.jsonl", "knowledge.jsonl", "knowledge.archive.jsonl")
-OTHER_FOLDERS = ("tool-results", ".git", "node_modules")
-COWORK = "local-agent-mode-sessions"
-# Cowork keeps plugins, and each task's uploads and outputs, beside the task's transcripts.
-COWORK_OTHER = re.compile(
-    rf"/{COWORK}/(?:skills-plugin$|[^/]+/[^/]+/(?:agent/)?"
-    r"(?:(?!local_|agent$)[^/]+$|local_[^/]+/(?:(?!audit\.jsonl|\.claude$)[^/]+|\.claude/(?!projects$)[^/]+)$))"
-)
+# It grows with a new reader too, so that the files which no reader knew are tried again.
+READER_VERSION = sum(client.VERSION for client in CLIENTS)
+# Few .json files are transcripts, so only those named like one are opened.
+CANDIDATE = re.compile(r"(?s).*\.jsonl(\.record)?(\.gz)?|(ses|session|chat|conversation|transcript)[-_].*\.json")
+OTHER_NAMES = ("knowledge.jsonl", "knowledge.archive.jsonl", ".git", "node_modules")
 
 
 @dataclass
@@ -36,6 +31,7 @@ class Source:
     generation: int = 0
     is_waiting: bool = False
     is_missing: bool = False
+    harness: str | None = None
 
 
 def size_of(stamp: str | None) -> int:
@@ -45,22 +41,7 @@ def size_of(stamp: str | None) -> int:
 def default_roots(config: Config) -> list[Path]:
     if config.roots:
         return list(config.roots)
-    homes = [name.strip() for name in os.environ.get("CLAUDE_CONFIG_DIR", "").split(",") if name.strip()]
-    homes += ["~/.claude", os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "claude"), "~/.config/claude"]
-    return [*(Path(os.path.expanduser(home), "projects") for home in dict.fromkeys(homes)), *_cowork_roots()]
-
-
-def _cowork_roots() -> list[Path]:
-    """In the desktop app's data folder on macOS, Linux and Windows, where a packaged app has one of its own."""
-    places = [
-        "~/Library/Application Support",
-        os.environ.get("XDG_CONFIG_HOME") or "~/.config",
-        os.environ.get("APPDATA"),
-    ]
-    if local := os.environ.get("LOCALAPPDATA"):
-        places += map(str, Path(local, "Packages").glob("Claude_*/LocalCache/Roaming"))
-    roots = (Path(os.path.expanduser(place), "Claude", COWORK) for place in places if place)
-    return [root for root in roots if os.path.isdir(root)]
+    return [root for client in CLIENTS for root in client.roots()]
 
 
 def scan(roots: Iterable[Path]) -> tuple[dict[str, str], list[str]]:
@@ -82,13 +63,13 @@ def scan(roots: Iterable[Path]) -> tuple[dict[str, str], list[str]]:
                 seen.add(path)
                 with os.scandir(path) as entries:
                     for entry in entries:
-                        if COWORK in path and COWORK_OTHER.search(entry.path.replace(os.sep, "/")):
-                            continue
                         name = entry.name
-                        is_transcript = name.endswith(SUFFIXES) and name not in OTHER_FILES
+                        if name in OTHER_NAMES or any(client.is_passed_over(path, name) for client in CLIENTS):
+                            continue
+                        is_transcript = bool(CANDIDATE.fullmatch(name))
                         if entry.is_symlink():
                             waiting.append((os.path.realpath(entry.path), is_transcript))
-                        elif is_transcript or (entry.is_dir() and name not in OTHER_FOLDERS):
+                        elif is_transcript or entry.is_dir():
                             waiting.append((entry.path, is_transcript))
         except FileNotFoundError:
             continue

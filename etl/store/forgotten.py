@@ -14,8 +14,8 @@ def has_id(id: str) -> str:
 
 
 # An event has no id of its own, and a hash of its words would let them be guessed.
-EVENT_ID = """if(kind = 'summary', concat('summary ', value ->> 'leafUuid'), concat_ws(
-    ' ', session_id, kind, value ->> 'thread', value ->> 'prNumber',
+EVENT_ID = """if(kind = 'summary', concat('summary ', decoded ->> 'last_record'), concat_ws(
+    ' ', session_id, kind, value ->> 'thread', decoded ->> 'number',
     if(kind in ('compaction', 'briefed', 'instructions'), ts::timestamp, null)
 ))"""
 # Some gateways give every response the same id, so only one with a request id is known by it.
@@ -24,7 +24,7 @@ RESPONSE_ID = "if(has_request_id, api_id, replace(response_key, ' ', ':'))"
 _WHOLE_RESPONSE_ID = f"regexp_replace({RESPONSE_ID}, '#[0-9]+$', '')"
 _READS_TOUCHED = IS_TOUCHED.replace("session_id", "(state ->> 'session')", 1)
 _READS_WHOLE = IN_SESSION.replace("session_id", "(state ->> 'session')", 1)
-_ABOUT = "value ->> 'leafUuid', value ->> 'action_id'"
+_ABOUT = "decoded ->> 'last_record', value ->> 'action_id'"
 ARCHIVED = {
     "messages": f"{IN_SESSION} or {has_id('message_id')}",
     "calls": f"{IN_SESSION} or {has_id('action_id')}",

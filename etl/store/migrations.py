@@ -47,9 +47,11 @@ def migrate(con: DuckDBPyConnection, file: Path | str) -> None:
         for script in sorted(folder.glob("*.sql"), key=lambda script: (script.stem != "archive", script.stem)):
             con.execute(script.read_text("utf-8"))
         if (version, number) == (1, 2):
+            from etl.store.decoding import decode_archive
             from etl.store.reattributing import reattribute
 
             reattribute(con)
+            decode_archive(con)
         set_setting(con, "format", str(number))
         con.execute("delete from archived.settings where name in ('fingerprint', 'plan')")  # All is derived anew.
         con.commit()

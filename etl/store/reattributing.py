@@ -3,7 +3,7 @@
 import orjson
 from duckdb import DuckDBPyConnection
 
-from etl.read.authors import classify
+from etl.read.claude_code.authors import classify_again
 from etl.read.values import digest, moment_of
 from etl.resources import script
 from etl.store import bulk
@@ -12,9 +12,7 @@ from etl.store import bulk
 def reattribute(con: DuckDBPyConnection) -> None:
     changed = []
     for row_id, session, thread, ts, author, kind, text, flags in con.execute(script("store/attributed")).fetchall():
-        # What marked a queued text as the client's was not stored with it.
-        envelope = orjson.loads(flags or "{}") | ({"isMeta": True} if author == "harness" else {})
-        piece = classify(text, envelope, is_subagent=author == "agent", kind=kind if author == "human" else "prompt")
+        piece = classify_again(author, kind, text, orjson.loads(flags or "{}"))
         if piece and piece != (author, kind, text):
             likeness = digest(session, thread, ts and moment_of(ts.isoformat()), *piece[1:], None)
             changed.append(dict(zip(("author", "kind", "text"), piece, strict=True), row_id=row_id, likeness=likeness))

@@ -1,9 +1,15 @@
 -- One row per tool call, with its result.
 select
     calls.action_id, places.session_id, tool, kind, input, coalesce(outcome, 'pending') as outcome, output, calls.ts,
-    thread, seq, task_id, case when kind = 'shell' then input ->> '$.command' end as command, path, exit_code, result,
+    thread, seq, task_id, input ->> (calls.decoded ->> 'command_ref') as command, path, exit_code, result,
     results.ts as ended_at, cwd, branch, file, calls.line::bigint as line, results.line::bigint as result_line,
-    output_size, is_rewound
+    output_size, is_rewound,
+    outcome is distinct from 'denied' and (results.decoded ->> 'is_cancelled') is distinct from 'true' as was_started,
+    (results.decoded ->> 'is_new_file') is not distinct from 'true' as made_new_file,
+    calls.decoded ->> 'dialect' as shell_dialect,
+    calls.decoded ->> 'url' as given_url,
+    coalesce(calls.decoded ->> 'agent_type', calls.decoded ->> 'default_agent_type') as delegated_to,
+    results.decoded ->> 'commit' as reported_commit
 from derived.action_places as places
 join archived.calls using (session_id, row_id)
 left join archived.results on results.row_id = places.result_row_id

@@ -1,2 +1,2 @@
 -- One row per record about a session.
-select * from derived.session_events
+select * exclude (decoded) from derived.session_events

@@ -39,11 +39,6 @@ names as (
     from undecorated
 ),
 
--- The client prices a model that it does not know as its default one, which says nothing about other makers' models.
-guesses as (
-    select session_id from session_events where kind = 'cost-state' and (value ->> 'hasUnknownModelCost') = 'true'
-),
-
 -- A fork's count includes its parent's, so the client's cost is taken as a rate. Tokens weigh as they usually cost.
 client_rates as (
     select
@@ -54,7 +49,8 @@ client_rates as (
         ) as client_rate
     from client_costs
     join names using (model)
-    where cost_usd > 0 and cost_usd < 1e9 and (contains(bare_name, 'claude') or session_id not in (from guesses))
+    -- The client prices a model that it does not know as its default one, which says nothing about other makers' models.
+    where cost_usd > 0 and cost_usd < 1e9 and (contains(bare_name, 'claude') or not has_guessed_price)
     group by all
 ),
 

@@ -3,7 +3,7 @@
 -- commit that `new_text` names, as a commit's own `new_text` is its hash), or run for any other command.
 -- internal
 with done as materialized (
-    select scopes.spec_path, scopes.root, actions.session_id, actions.action_id, actions.kind, actions.input,
+    select scopes.spec_path, scopes.root, actions.session_id, actions.action_id, actions.kind,
         actions.command as script, actions.path, actions.cwd, actions.ts, actions.seq
     from drift_scopes as scopes
     join actions on actions.session_id = scopes.session_id and actions.seq between scopes.from_seq and scopes.to_seq
@@ -11,21 +11,13 @@ with done as materialized (
         and (scopes.since is null or actions.ts >= scopes.since)
 ),
 
-pieces as (
-    select *, unnest(edits) as piece, generate_subscripts(edits, 1) as position
-    from (select *, case when json_exists(input, '$.edits[0]') then input -> '$.edits[*]' else [input] end as edits
-          from done where kind != 'shell')
-),
-
 by_tool as (
-    select spec_path, root, session_id, action_id, ts, seq, position, cwd, path, kind as operation,
-        coalesce(piece ->> 'old_string', '') as old_text,
-        coalesce(piece ->> 'new_string', piece ->> 'content', piece ->> 'new_source', '') as new_text
-    from pieces
+    select spec_path, root, session_id, action_id, ts, seq, position, cwd, path, kind as operation, old_text, new_text
+    from done join action_hunks using (action_id, session_id)
 ),
 
 commands as (
-    select done.* exclude (input, path, cwd), command.position, coalesce(command.cwd, done.cwd) as cwd,
+    select done.* exclude (path, cwd), command.position, coalesce(command.cwd, done.cwd) as cwd,
         command.program, command.args, command.stdin, coalesce(command.writes, []) as writes,
         list_filter(command.args, lambda arg: arg != '' and not starts_with(arg, '-')) as operands,
         case when command.program = 'git' then regexp_extract(

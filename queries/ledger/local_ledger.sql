@@ -179,6 +179,7 @@ described as (
         joined.*,
         beads as bead,
         tasks.text as request,
+        worker.harness,
         case when entry_kind = 'session' then sessions.title end as session_title,
         case
             when beads.is_reopened then null
@@ -197,6 +198,7 @@ described as (
     left join beads using (project, id)
     left join tasks on tasks.task_id = effort.first_task_id
     left join local_sessions as sessions on sessions.session_id = joined.id
+    left join local_sessions as worker on worker.session_id = all_sessions[1]
 ),
 
 titled as (
@@ -260,7 +262,7 @@ select
     coalesce(learned.decisions, []) as key_decisions,
     coalesce(learned.lessons, []) as lessons_learned,
     all_sessions as sessions,
-    case when len(all_sessions) > 0 then 'claude-code' end as harness,
+    harness,
     spend.models[1] as model,
     coalesce(spend.models, []) as models,
     case

@@ -6,18 +6,19 @@ with scope as (
 
 todos as (
     select
-        todo.session_id, text, status, tool, seq, actions.ts,
-        max(seq) filter (tool = 'TodoWrite') over (partition by todo.session_id) as last_list
+        todo.session_id, text, status, seq, actions.ts,
+        action in (select action_id from action_todos where is_whole_list) as is_listed,
+        max(seq) filter (is_listed) over (partition by todo.session_id) as last_list
     from todo
     join actions on action_id = action
     where thread = 'main' and todo.session_id in (select session_id from scope)
 ),
 
--- Each TodoWrite replaces the list, so an item that the last one leaves out was dropped or reworded.
+-- A whole list replaces the one before, so an item that the last one leaves out was dropped or reworded.
 open_todos as (
     select session_id, 'todo ' || replace(arg_max(status, seq), '_', ' ') as reason, text as detail, max(ts) as ts
     from todos
-    where tool != 'TodoWrite' or seq = last_list
+    where not is_listed or seq = last_list
     group by session_id, text
     having arg_max(status, seq) in ('pending', 'in_progress')
 ),

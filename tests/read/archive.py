@@ -11,6 +11,7 @@ from etl.store.opening import in_memory
 
 VIEWS = ("local_sessions", "messages", "actions", "tasks", "responses", "subagents", "ingest_issues", "unknown_records")
 VIEWS += ("session_events", "instruction_files", "client_costs")
+VIEWS += ("action_hunks", "action_todos", "action_plans", "action_options")
 COMPARED = ("local_sessions", "messages", "actions", "tasks", "responses", "subagents")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from etl.config import load_config
-from etl.read import records
+from etl.read.claude_code import records
 from etl.read.sources import default_roots, scan
 from tests.read.archive import Archive
 from tests.transcripts import Transcript

@@ -51,6 +51,6 @@ def test_the_clients_cost_is_its_last_count(tmp_path, counts, cost):
         models = {"new-model": tokens | {"cacheReadInputTokens": 4 * total, "costUSD": total}}
         session.records.append({"type": "cost-state", "totalCostUSD": total, "startTime": start, "modelUsage": models})
     session.records.append({"type": "cost-state", "totalCostUSD": "?", "modelUsage": []})
-    assert Archive(session.save(tmp_path)).rows("select * exclude (ts) from client_costs") == [
+    assert Archive(session.save(tmp_path)).rows("select * exclude (ts, has_guessed_price) from client_costs") == [
         ("s1", "new-model", cost, 2 * cost, 3 * cost, 4 * cost, cost)
     ]

@@ -15,7 +15,7 @@ with chosen as (
     where list_contains($programs, program)
     group by action
 )
-select action_id, session_id, seq, ts, outcome, coalesce(output, ''), branch, result ->> 'gitOperation', commands
+select action_id, session_id, seq, ts, outcome, coalesce(output, ''), branch, reported_commit, commands
 from actions join chosen on action = action_id
 where outcome <> 'denied'
 order by session_id, seq, action_id
@@ -37,7 +37,7 @@ class Call(NamedTuple):
     outcome: str
     output: str
     branch: str | None
-    git_operation: str | None
+    reported_commit: str | None
     commands: list[Command]
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import orjson
-
 from etl.git import task_of
 from etl.parse.git.calls import Call, git_subcommand, joined_message, read_arguments
 from etl.parse.git.languages import ERROR, NOTHING_TO_COMMIT
@@ -114,7 +112,7 @@ def _made_by(call: Call) -> list[Commit]:
         if request:
             asked.remove(request)
         made.append(_printed(call.action, call.session_id, summary, request))
-    reported = _reported_hash(call)
+    reported = call.reported_commit
     if reported and any(reported[:7] == (commit.hash or "")[:7] for commit in made):
         reported = None
     went_well = call.outcome == "ok" and not _REFUSED.search(call.output)
@@ -147,14 +145,6 @@ def _printed(action: str, session_id: str, summary: Summary, request: Asked | No
     files += [path for path in staged if not any(name.endswith(path) for name in files)]
     task = task_of(request.message) if request else None
     return Commit(action, session_id, summary.hash, subject, summary.branch, task, files, summary.file_count, "printed")
-
-
-def _reported_hash(call: Call) -> str | None:
-    try:
-        sha = orjson.loads(call.git_operation or "{}")["commit"]["sha"]
-    except (ValueError, KeyError, TypeError):
-        return None
-    return sha if isinstance(sha, str) and re.fullmatch("[0-9a-f]{7,40}", sha) else None
 
 
 def _named_by_log(made: list[Commit], call: Call) -> list[Commit]:

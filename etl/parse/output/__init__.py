@@ -22,7 +22,7 @@ _SHELL_CALLS = """
     where may_check or outcome = 'error'
 """
 _TOOL_ERRORS = """
-    select action_id, session_id, tool, output, coalesce(path, input ->> '$.url', '') from actions
+    select action_id, session_id, tool, output, coalesce(path, given_url, '') from actions
     where kind != 'shell' and outcome = 'error' and output is not null
 """
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from etl.parse.tables import pattern
 
@@ -14,9 +13,11 @@ if TYPE_CHECKING:
 
 _LONGEST_MARKER = 40
 _CHANGES = """
-    select action_id, session_id, kind, replace(path, '\\', '/'), input from actions
-    where kind in ('edit', 'write') and outcome = 'ok' and path is not null
-        and session_id in (select unnest($1::text[]))
+    select action_id, session_id, kind, replace(path, '\\', '/'),
+        string_agg(old_text, chr(10) order by position), string_agg(new_text, chr(10) order by position)
+    from actions join action_hunks using (action_id, session_id)
+    where outcome = 'ok' and path is not null and session_id in (select unnest($1::text[]))
+    group by action_id, session_id, kind, path, seq
     order by session_id, seq
 """
 _SCRIPTS = """
@@ -30,8 +31,7 @@ _SCRIPTS = """
 
 def silencing_calls(con: DuckDBPyConnection, sessions: list[str]) -> Iterator[tuple[str, str, str]]:
     written: dict[tuple[str, str], str] = {}
-    for action, session, kind, path, arguments in con.execute(_CHANGES, [sessions]).fetchall():
-        old, new = _texts(json.loads(arguments or "{}"))
+    for action, session, kind, path, old, new in con.execute(_CHANGES, [sessions]).fetchall():
         if kind == "write":
             old, written[session, path] = written.get((session, path), ""), new
         if how := silenced_by_edit(path, old, new):
@@ -71,12 +71,3 @@ def silenced_by_command(script: str, *, writes: bool) -> str | None:
 
 def _found(name: str, text: str) -> Counter[str]:
     return Counter(found[0].strip() for found in pattern("silencing", name).finditer(text))
-
-
-def _texts(arguments: Any) -> tuple[str, str]:
-    """All that an edit took out, and all that it put in."""
-    listed = arguments.get("edits") if isinstance(arguments, dict) else None
-    edits = [edit for edit in (listed if isinstance(listed, list) else [arguments]) if isinstance(edit, dict)]
-    old = [str(edit.get("old_string") or "") for edit in edits]
-    new = [str(edit.get("new_string") or edit.get("content") or edit.get("new_source") or "") for edit in edits]
-    return "\n".join(old), "\n".join(new)

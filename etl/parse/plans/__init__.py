@@ -10,11 +10,12 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 100_000
 
-_HAND_OFF = "Implement the following plan:"
+# A plan that is handed over as a message follows a lead-in, which ends in a colon.
 _PLANS = """
-    select action_id, session_id, seq, ts, input ->> 'plan' from actions where kind = 'plan' and outcome = 'ok'
+    select action_id, session_id, seq, ts, text from action_plans join actions using (action_id, session_id)
+    where outcome = 'ok'
     union all
-    select message_id, session_id, seq, ts, text from messages where kind = 'plan'
+    select message_id, session_id, seq, ts, text[position(':' in text) + 1:] from messages where kind = 'plan'
     order by session_id, seq
 """
 
@@ -28,7 +29,7 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
         from etl.parse.plans.requirements import find_requirements
 
         try:
-            found = find_requirements(text.removeprefix(_HAND_OFF).lstrip("\n")[:MAX_CHARACTERS], is_plan=True)
+            found = find_requirements(text.lstrip("\n")[:MAX_CHARACTERS], is_plan=True)
         except EtlError:
             continue  # Nested as no plan is. The archive still has its text.
         # One plan can be approved and then handed over as well.

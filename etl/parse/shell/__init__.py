@@ -16,11 +16,10 @@ if TYPE_CHECKING:
 
 MAX_STDIN_CHARACTERS = 20_000
 
-# The client answers with <tool_use_error> for a call that it cancelled or refused before starting it.
 _CALLS = """
-    select action_id, session_id, tool, command, replace(coalesce(cwd, ''), '\\', '/'), file, line from actions
-    where kind = 'shell' and command is not null and outcome != 'denied'
-        and not starts_with(coalesce(output, ''), '<tool_use_error>')
+    select action_id, session_id, shell_dialect, command, replace(coalesce(cwd, ''), '\\', '/'), file, line
+    from actions
+    where kind = 'shell' and command is not null and was_started
 """
 
 
@@ -29,12 +28,12 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
         name: [] for name in ("command", "destination", "package_operand", "unparsed_call")
     }
     parsed: dict[tuple[str, str], list[Command]] = {}
-    for action, session, tool, script, cwd, file, line in con.execute(_CALLS).fetchall():
-        if (tool, script) not in parsed:
-            parsed[tool, script] = commands_of(tool, script)
-        if not parsed[tool, script] and (reason := refusal(script)):
+    for action, session, dialect, script, cwd, file, line in con.execute(_CALLS).fetchall():
+        if (dialect, script) not in parsed:
+            parsed[dialect, script] = commands_of(dialect, script)
+        if not parsed[dialect, script] and (reason := refusal(script)):
             rows["unparsed_call"].append((action, session, reason, file, line))
-        for position, command in enumerate(parsed[tool, script]):
+        for position, command in enumerate(parsed[dialect, script]):
             place = (action, session, position)
             rows["command"].append((*place, *_columns(command, cwd)))
             for host in destinations(command.program, command.name, command.operands, command.options):

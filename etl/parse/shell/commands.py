@@ -55,9 +55,8 @@ def commands(script: str, host: str | None = None, layer: int = 0) -> list[Comma
     return [command for simple in simple_commands(script) for command in _unwrap(simple.words, simple, host, layer)]
 
 
-def commands_of(tool: str, script: str) -> list[Command]:
-    """The commands of a call to one of the client's shell tools."""
-    if tool != "PowerShell":
+def commands_of(dialect: str, script: str) -> list[Command]:
+    if dialect != "powershell":
         return commands(script)
     found = commands(as_bash(script))
     for written in {id(command.written): command.written for command in found}.values():

@@ -16,3 +16,13 @@ update archived.calls set is_nested = true where source_id in (from audit_logs);
 update archived.results set is_nested = true where source_id in (from audit_logs);
 update archived.usage set is_nested = true where source_id in (from audit_logs);
 drop table audit_logs;
+
+-- The reader of each file, and what it decoded in neutral terms. etl/store/decoding.py fills the old rows.
+alter table archived.sources add column harness varchar;
+update archived.sources set harness = 'claude-code';
+alter table archived.calls add column decoded json using compression zstd;
+alter table archived.results add column decoded json;
+alter table archived.events add column decoded json using compression zstd;
+
+-- A bundle of version 1 names no client.
+alter table teammates.sessions add column harness text default 'claude-code';

@@ -3,7 +3,7 @@
 
 -- Joining these first lets a scan skip the rows of other files. Their numbers sort as their paths do, and faster.
 create or replace temp table files as
-select source_id, path as file, row_number() over (order by path, source_id)::integer as file_number
+select source_id, path as file, harness, row_number() over (order by path, source_id)::integer as file_number
 from archived.sources
 where source_id in (select source_id from archived.session_sources semi join touched using (session_id));
 

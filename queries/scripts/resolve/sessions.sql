@@ -71,7 +71,7 @@ from steps join files using (file_number) where step = 'call' order by row_id;
 insert into derived.visits
 with calls as (
     select session_id, kind, cwd, path, if(kind = 'shell', replace(
-        regexp_extract(input ->> '$.command', '^(?:cd|git -C) +["'']?([^\s"'';&|$~]+)', 1), '\', '/'
+        regexp_extract(input ->> (decoded ->> 'command_ref'), '^(?:cd|git -C) +["'']?([^\s"'';&|$~]+)', 1), '\', '/'
     ), null) as entered
     from archived.calls semi join files using (source_id)
     where kind in ('read', 'edit', 'write', 'shell') and row_id in (select row_id from chosen_calls)
@@ -97,7 +97,7 @@ from chosen_responses as chosen join files using (file_number) join steps on ste
 order by chosen.session_id, seq;
 
 create or replace temp table chosen_events as
-select session_id, kind, value, ts, file, line::bigint as line, row_number() over (
+select session_id, kind, value, decoded, ts, file, line::bigint as line, row_number() over (
     partition by session_id order by file, events.generation, line
 ) as turn
 from archived.events join files using (source_id) semi join touched using (session_id);
@@ -115,8 +115,8 @@ qualify row_number() over (
 
 insert into derived.subagents
 with launches as (
-    select session_id, action_id, input ->> 'prompt' as prompt, input ->> 'subagent_type' as agent_type,
-        input ->> 'description' as description
+    select session_id, action_id, input ->> (decoded ->> 'prompt_ref') as prompt,
+        decoded ->> 'agent_type' as agent_type, decoded ->> 'description' as description
     from archived.calls semi join files using (source_id)
     where kind = 'agent' and row_id in (select row_id from chosen_calls where kind = 'agent')
 ),
@@ -171,27 +171,28 @@ copies as (
     group by session_id
 ),
 titles as (
-    select session_id, coalesce(arg_max(value ->> 'customTitle', turn), arg_max(value ->> 'aiTitle', turn)) as title
+    select session_id, coalesce(arg_max(decoded ->> 'chosen_title', turn), arg_max(decoded ->> 'title', turn)) as title
     from chosen_events
     where kind = 'title'
     group by session_id
 ),
 summaries as (
-    select occurrences.session_id, max((occurrences.ts, value ->> 'summary'))[2] as summary
-    from chosen_events join archived.occurrences on thing = md5_number_lower(value ->> 'leafUuid')
+    select occurrences.session_id, max((occurrences.ts, decoded ->> 'title'))[2] as summary
+    from chosen_events join archived.occurrences on thing = md5_number_lower(decoded ->> 'last_record')
     where kind = 'summary' and occurrences.ts is not null
     group by all
 ),
 prompts as (
     select row_id as first_request, left(regexp_replace(
-        regexp_replace(left(text, 400), '^Implement the following plan:\s*#*\s*([^\n]*)(?s:.*)', '\1'), '\s+', ' ', 'g'
+        if(kind = 'plan', regexp_extract(left(text, 400), ':\s*#*\s*([^\n]*)', 1), left(text, 400)), '\s+', ' ', 'g'
     ), 100) as prompt
     from archived.messages
     where row_id in (select first_request from own)
 )
 select
     session_id, cwd, branch, coalesce(title, summary, prompt) as title, started_at, ended_at, version, entrypoint,
-    has_branch, steps, coalesce(cwd, parse_filename(parse_dirpath(file, 'both_slash'), 'both_slash')) as folder
+    harness, has_branch, steps,
+    coalesce(cwd, parse_filename(parse_dirpath(file, 'both_slash'), 'both_slash')) as folder
 from (from own union all by name from copies)
 join files using (file_number)
 left join titles using (session_id)

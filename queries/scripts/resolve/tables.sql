@@ -2,7 +2,7 @@
 
 create table derived.sessions (
     session_id varchar, project varchar, root varchar, worktree varchar, cwd varchar, branch varchar, title varchar,
-    started_at timestamp, ended_at timestamp, version varchar, entrypoint varchar,
+    started_at timestamp, ended_at timestamp, version varchar, entrypoint varchar, harness varchar,
     folder varchar, -- the working directory, else the name of the transcript's folder
     has_branch boolean, -- at its first step, which shows that it started in a repository
     steps bigint
@@ -34,5 +34,5 @@ create table derived.subagents (
 );
 
 create table derived.session_events (
-    session_id varchar, kind varchar, value json, ts timestamp, file varchar, line bigint
+    session_id varchar, kind varchar, value json, decoded json, ts timestamp, file varchar, line bigint
 );

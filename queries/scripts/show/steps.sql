@@ -4,10 +4,6 @@ actions as (from actions union all by name from teammates.actions where not (is_
 select seq, ts, thread, 'message' as step, message_id as id, author, kind, text
 from messages where session_id = $session
 union all by name
-select seq, ts, thread, 'action' as step, action_id as id, kind, tool, input, outcome, output,
-    coalesce(
-        if(kind = 'shell', input ->> '$.command', null), path, input ->> '$.description', input ->> '$.pattern',
-        input ->> '$.url', input::text
-    ) as text
+select seq, ts, thread, 'action' as step, action_id as id, kind, tool, input, outcome, output, path as text
 from actions where session_id = $session
 order by seq

@@ -3,4 +3,4 @@ delete from archived.sources where source_id in (select source_id from new_sourc
 insert into archived.sources by name select * {cleaned} from new_sources;
 
 delete from archived.issues as old using new_sources as new
-where old.source_id = new.source_id and (old.generation < new.generation or old.kind = 'unreadable_file')
+where old.source_id = new.source_id and (old.generation < new.generation or old.kind in ('unreadable_file', 'unknown_format'))

@@ -6,12 +6,13 @@ from typing import Any
 import orjson
 
 from etl.config import APP
-from etl.read.authors import classify
-from etl.read.conversation import read_assistant, read_typed, read_usage, read_user
-from etl.read.sdk import as_transcript_record
-from etl.read.sink import MAIN, TEXT_CAP, Sink, label
+from etl.read.claude_code.authors import classify
+from etl.read.claude_code.conversation import read_assistant, read_typed, read_usage, read_user
+from etl.read.claude_code.sdk import as_transcript_record
+from etl.read.claude_code.sink import ClaudeSink
+from etl.read.claude_code.tools import output_text
+from etl.read.sink import MAIN, TEXT_CAP, label
 from etl.read.state import remember
-from etl.read.tools import output_text
 from etl.read.values import clean, moment_of, object_of, shortened, text_of
 
 Record = dict[str, Any]
@@ -25,7 +26,7 @@ PASSED_OVER = frozenset(
 LONGEST_QUEUE = 50
 
 
-def read_record(sink: Sink, record: Record, fallback_session: str) -> None:
+def read_record(sink: ClaudeSink, record: Record) -> None:
     """A record that cannot be understood is noted, and harms no other."""
     sink.is_streamed = "session_id" in record and "sessionId" not in record and "parentUuid" not in record
     if sink.is_streamed and not (record := as_transcript_record(sink, record) or {}):
@@ -36,7 +37,7 @@ def read_record(sink: Sink, record: Record, fallback_session: str) -> None:
         state.session = session
     if type(version) is str and version != state.version:
         state.version = label(version)
-    sink.session = state.session or fallback_session
+    sink.session = state.session or sink.name
     stated = record.get("timestamp")
     sink.ts = ts = None if stated is None else moment_of(stated)
     uuid = record.get("uuid")
@@ -59,7 +60,7 @@ def read_record(sink: Sink, record: Record, fallback_session: str) -> None:
         sink.unknown(kind)
 
 
-def _thread_of(sink: Sink, record: Record) -> str:
+def _thread_of(sink: ClaudeSink, record: Record) -> str:
     if agent := text_of(record.get("agentId")):
         return agent
     if record.get("isSidechain") is not True:
@@ -72,17 +73,17 @@ def _thread_of(sink: Sink, record: Record) -> str:
     return thread
 
 
-def _user(sink: Sink, record: Record) -> None:
-    sink.enter(record, record, _thread_of(sink, record))
+def _user(sink: ClaudeSink, record: Record) -> None:
+    sink.enter_record(record, record, _thread_of(sink, record))
     read_user(sink, record)
 
 
-def _assistant(sink: Sink, record: Record) -> None:
-    sink.enter(record, record, _thread_of(sink, record))
+def _assistant(sink: ClaudeSink, record: Record) -> None:
+    sink.enter_record(record, record, _thread_of(sink, record))
     read_assistant(sink, record)
 
 
-def _progress(sink: Sink, record: Record) -> None:
+def _progress(sink: ClaudeSink, record: Record) -> None:
     """A subagent's messages, and their usage, sometimes survive only in here."""
     data = object_of(record.get("data"))
     inner = data.get("message")
@@ -93,16 +94,16 @@ def _progress(sink: Sink, record: Record) -> None:
     if action_id:
         sink.event("agent", {"thread": thread, "action_id": action_id})
     sink.ts = moment_of(inner.get("timestamp")) or sink.ts
-    sink.enter(inner, record, thread)
+    sink.enter_record(inner, record, thread)
     (read_user if inner["type"] == "user" else read_assistant)(sink, inner)
 
 
-def _attachment(sink: Sink, record: Record) -> None:
+def _attachment(sink: ClaudeSink, record: Record) -> None:
     thread = _thread_of(sink, record)
     attachment = object_of(record.get("attachment"))
     kind = text_of(attachment.get("type")) or ""
     if kind == "queued_command":
-        sink.enter(record, record, thread)
+        sink.enter_record(record, record, thread)
         mode = attachment.get("commandMode", "prompt")
         # Without an origin, what is queued for a subagent comes from the agent that started it.
         envelope = attachment if mode == "prompt" and thread == MAIN else {"origin": str(mode)} | attachment
@@ -111,7 +112,7 @@ def _attachment(sink: Sink, record: Record) -> None:
         came = object_of(attachment.get("came"))
         sink.state.side_model = text_of(object_of(attachment.get("sent")).get("model")) or sink.state.side_model
         if usage := object_of(came.get("usage")):
-            sink.enter(record, record, thread)
+            sink.enter_record(record, record, thread)
             message = {"model": came.get("model") or sink.state.side_model, "stop_reason": came.get("stop_reason")}
             purpose = "compaction" if attachment.get("source") == "compact" else "message"
             read_usage(sink, message, usage, came.get("requestId"), purpose)
@@ -127,12 +128,12 @@ def _attachment(sink: Sink, record: Record) -> None:
         sink.event("briefed", {})
 
 
-def _note_instructions(sink: Sink, file: Record, *, is_nested: bool) -> None:
+def _note_instructions(sink: ClaudeSink, file: Record, *, is_nested: bool) -> None:
     if path := text_of(file.get("path")):
         sink.event("instructions", {"path": label(path), "type": text_of(file.get("type")), "isNested": is_nested})
 
 
-def _queue_operation(sink: Sink, record: Record) -> None:
+def _queue_operation(sink: ClaudeSink, record: Record) -> None:
     """Text that is removed from the queue went to the agent in mid-turn, and older clients log it nowhere else."""
     queue, operation = sink.state.queue, record.get("operation")
     piece = classify(output_text(record.get("content")), record, is_subagent=False)
@@ -145,33 +146,33 @@ def _queue_operation(sink: Sink, record: Record) -> None:
         position = queue.index(typed) if piece and typed in queue else 0
         taken = queue.pop(position) if queue else None
         if operation == "remove" and (text := typed if piece else taken):
-            sink.enter(record, record, MAIN)
+            sink.enter_record(record, record, MAIN)
             sink.message("human", "unqueued", text)
 
 
-def _system(sink: Sink, record: Record) -> None:
+def _system(sink: ClaudeSink, record: Record) -> None:
     _thread_of(sink, record)
     subtype = record.get("subtype")
     if subtype == "compact_boundary":
         details = object_of(record.get("compactMetadata"))
         sink.event("compaction", {"trigger": details.get("trigger"), "preTokens": details.get("preTokens")})
     elif subtype == "local_command" and (text := text_of(record.get("content"))) and text.startswith("<command-"):
-        sink.enter(record, record, MAIN)
+        sink.enter_record(record, record, MAIN)
         read_typed(sink, [text], {})
 
 
-def _summary(sink: Sink, record: Record) -> None:
+def _summary(sink: ClaudeSink, record: Record) -> None:
     """A summary may describe another session: the one that holds its last record."""
     if leaf := text_of(record.get("leafUuid")):
         sink.occurrence(leaf)
         sink.event("summary", {"summary": record.get("summary"), "leafUuid": leaf})
 
 
-def _event(kind: str, *names: str) -> Callable[[Sink, Record], None]:
+def _event(kind: str, *names: str) -> Callable[[ClaudeSink, Record], None]:
     return lambda sink, record: sink.event(kind, {name: record[name] for name in names if name in record})
 
 
-READERS: dict[str, Callable[[Sink, Record], None]] = {
+READERS: dict[str, Callable[[ClaudeSink, Record], None]] = {
     "assistant": _assistant,
     "user": _user,
     "progress": _progress,

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from etl.read.envelopes import Piece, opened, without_paste_tags
+from etl.read.claude_code.envelopes import Piece, opened, without_paste_tags
 from etl.read.values import object_of, text_of
 
 WRAPPER = re.compile(
@@ -80,3 +80,9 @@ def classify(text: str, envelope: dict[str, Any], *, is_subagent: bool, kind: st
     if text.startswith("<user-memory-input>"):
         return "human", kind, tagged(text, "user-memory-input") or text
     return "human", kind, text
+
+
+def classify_again(author: str, kind: str, text: str, flags: dict[str, Any]) -> Piece | None:
+    """A stored message. What marked a queued text as the client's was not stored with it."""
+    envelope = flags | ({"isMeta": True} if author == "harness" else {})
+    return classify(text, envelope, is_subagent=author == "agent", kind=kind if author == "human" else "prompt")

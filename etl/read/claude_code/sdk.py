@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from etl.read.sink import Sink, label
+from etl.read.claude_code.sink import ClaudeSink
+from etl.read.sink import label
 from etl.read.state import remember
 from etl.read.values import digest, object_of, text_of
 
@@ -15,7 +16,7 @@ NAMES = {
 }
 
 
-def as_transcript_record(sink: Sink, streamed: dict[str, Any]) -> dict[str, Any] | None:
+def as_transcript_record(sink: ClaudeSink, streamed: dict[str, Any]) -> dict[str, Any] | None:
     """None for the echo of a prompt that the stream already has."""
     state = sink.state
     record = {NAMES.get(name, name): value for name, value in streamed.items()}

@@ -4,21 +4,28 @@ import re
 from typing import Any
 
 from etl.config import APP
-from etl.read import tools
-from etl.read.authors import classify, tagged
-from etl.read.giant import full_length
-from etl.read.sink import MAIN, Sink, label
+from etl.read.claude_code import tools
+from etl.read.claude_code.authors import classify, tagged
+from etl.read.claude_code.sink import ClaudeSink
+from etl.read.claude_code.usage import (
+    Counts,
+    chain_of,
+    counts_of,
+    fallback_model,
+    raw_usage,
+    readable_counts,
+    side_iterations,
+)
+from etl.read.sink import MAIN, NOTIFIED, OWN_RESULT, PENDING, POLLED, label
 from etl.read.state import remember
-from etl.read.usage import Counts, chain_of, counts_of, fallback_model, raw_usage, readable_counts, side_iterations
-from etl.read.values import clean, clean_json, count_of, digest, hex_of, object_of, text_of
+from etl.read.values import clean_json, count_of, digest, hex_of, object_of, text_of
 
 SILENT_BLOCKS = ("image", "document", "redacted_thinking", "server_tool_use", "tool_reference", "fallback")
 BEADS_COMMAND = re.compile(r"(?:^|[\s;&|(])bd ")
 NOTIFIED_EXIT_CODE = re.compile(r"exit code (\d{1,9})")
-OWN_RESULT, POLLED, NOTIFIED, PENDING = range(4)
 
 
-def blocks_of(sink: Sink, content: Any) -> list[dict[str, Any]]:
+def blocks_of(sink: ClaudeSink, content: Any) -> list[dict[str, Any]]:
     if type(content) is str:
         return [{"type": "text", "text": content}]
     if type(content) is dict and "type" in content:
@@ -29,7 +36,7 @@ def blocks_of(sink: Sink, content: Any) -> list[dict[str, Any]]:
     return [block if type(block) is dict else {"type": "text", "text": block} for block in content]
 
 
-def read_assistant(sink: Sink, record: dict[str, Any]) -> None:
+def read_assistant(sink: ClaudeSink, record: dict[str, Any]) -> None:
     message = object_of(record.get("message"))
     is_synthetic = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage") is True
     usage = object_of(message.get("usage"))
@@ -54,7 +61,7 @@ def read_assistant(sink: Sink, record: dict[str, Any]) -> None:
 
 
 def read_usage(
-    sink: Sink, message: dict[str, Any], usage: dict[str, Any], request_id: Any, kind: str = "message"
+    sink: ClaudeSink, message: dict[str, Any], usage: dict[str, Any], request_id: Any, kind: str = "message"
 ) -> str:
     """Emit one observation of a response's usage, and return the response's key."""
     request_id, stop_reason = text_of(request_id), text_of(message.get("stop_reason"))
@@ -101,7 +108,7 @@ def read_usage(
     return key
 
 
-def _read_call(sink: Sink, block: dict[str, Any], response_key: str | None) -> None:
+def _read_call(sink: ClaudeSink, block: dict[str, Any], response_key: str | None) -> None:
     tool, given = label(text_of(block.get("name")) or "unknown"), block.get("input")
     fields = object_of(given)
     stored = clean_json(given if given is not None else {})
@@ -113,12 +120,10 @@ def _read_call(sink: Sink, block: dict[str, Any], response_key: str | None) -> N
         path = path or text_of(fields.get("abs_path")) or text_of(fields.get("path"))
     is_beads = kind == "shell" and BEADS_COMMAND.search(text_of(fields.get("command")) or "")
     remember(sink.state.open_calls, action_id, "beads" if is_beads else kind)
-    row = (action_id, tool, kind, stored, path and label(path), response_key if tool == "WebSearch" else None)
-    sink.rows.calls.append((*sink.place, sink.next_block(), *row))
-    sink.occurrence(action_id)
+    sink.call(action_id, tool, kind, stored, path, response_key if tool == "WebSearch" else None)
 
 
-def read_user(sink: Sink, record: dict[str, Any]) -> None:
+def read_user(sink: ClaudeSink, record: dict[str, Any]) -> None:
     texts = []
     for block in blocks_of(sink, object_of(record.get("message")).get("content", text_of(record.get("message")))):
         kind = block.get("type")
@@ -135,7 +140,7 @@ def read_user(sink: Sink, record: dict[str, Any]) -> None:
         chain[4] = True
 
 
-def read_typed(sink: Sink, texts: list[str], envelope: dict[str, Any], kind: str = "prompt") -> None:
+def read_typed(sink: ClaudeSink, texts: list[str], envelope: dict[str, Any], kind: str = "prompt") -> None:
     """Text in the user's role. The blocks that a person typed in one record are one message."""
     typed = []
     for text in texts:
@@ -155,23 +160,7 @@ def read_typed(sink: Sink, texts: list[str], envelope: dict[str, Any], kind: str
         sink.message("human", kind, "\n\n".join(typed))
 
 
-def _emit_result(
-    sink: Sink,
-    action_id: str,
-    kind: str | None,
-    standing: int,
-    outcome: str,
-    text: str,
-    exit_code: int | None,
-    fields: dict[str, Any],
-) -> None:
-    searches, output = fields.get("searchCount"), tools.kept_output(text, kind, outcome)
-    row = (action_id, standing, outcome, clean(output), exit_code, searches if type(searches) is int else None)
-    where = (*sink.source, sink.state.line, sink.session, sink.is_nested, sink.ts)
-    sink.rows.results.append((*where, *row, clean_json(fields) if fields else None, full_length(text)))
-
-
-def _read_result(sink: Sink, record: dict[str, Any], block: dict[str, Any]) -> None:
+def _read_result(sink: ClaudeSink, record: dict[str, Any], block: dict[str, Any]) -> None:
     open_calls = sink.state.open_calls
     action_id = text_of(block.get("tool_use_id")) or next(iter(open_calls), None)
     if action_id is None:
@@ -189,7 +178,8 @@ def _read_result(sink: Sink, record: dict[str, Any], block: dict[str, Any]) -> N
     exit_code = tools.exit_code_of(text) if outcome == "error" else None
     standing = PENDING if outcome == "pending" else OWN_RESULT
     fields = tools.small_fields(details, kind)
-    _emit_result(sink, action_id, kind, standing, outcome, text, exit_code, fields)
+    searches = fields["searchCount"] if type(fields.get("searchCount")) is int else None
+    sink.result(action_id, kind, standing, outcome, text, exit_code, fields, searches)
 
     if outcome == "pending":
         remember(sink.state.background, tools.background_id(text, details) or "", action_id)
@@ -204,20 +194,20 @@ def _read_result(sink: Sink, record: dict[str, Any], block: dict[str, Any]) -> N
         sink.event("agent", {"thread": thread, "action_id": action_id})
 
 
-def _read_poll(sink: Sink, task: dict[str, Any]) -> None:
+def _read_poll(sink: ClaudeSink, task: dict[str, Any]) -> None:
     """TaskOutput and BashOutput report how a background call ended."""
     action_id = sink.state.background.get(text_of(task.get("task_id")) or text_of(task.get("shellId")) or "?")
     exit_code = task.get("exitCode") if type(task.get("exitCode")) is int and abs(task["exitCode"]) < 10**9 else None
     if action_id and (outcome := tools.late_outcome(task.get("status"), exit_code)):
         text = "\n".join(filter(None, (text_of(task.get(name)) for name in ("output", "stdout", "stderr"))))
-        _emit_result(sink, action_id, "shell", POLLED, outcome, text, exit_code, {"isBackground": True})
+        sink.result(action_id, "shell", POLLED, outcome, text, exit_code, {"isBackground": True})
 
 
-def _read_notification(sink: Sink, text: str) -> None:
+def _read_notification(sink: ClaudeSink, text: str) -> None:
     task_id = tagged(text, "task-id") or tagged(text, "shell-id") or "?"
     action_id = sink.state.background.get(task_id) or tagged(text, "tool-use-id")
     summary = tagged(text, "summary") or ""
     exit_code = int(found[1]) if (found := NOTIFIED_EXIT_CODE.search(summary)) else None
     if action_id and (outcome := tools.late_outcome(tagged(text, "status"), exit_code)):
         said = tagged(text, "result") or summary
-        _emit_result(sink, action_id, "agent", NOTIFIED, outcome, said, exit_code, {"isBackground": True})
+        sink.result(action_id, "agent", NOTIFIED, outcome, said, exit_code, {"isBackground": True})

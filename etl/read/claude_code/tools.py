@@ -1,13 +1,11 @@
-"""What kind of thing a tool call is, how it ended, and how much of its output is kept."""
+"""What kind of thing a tool call is, and how it ended."""
 
 import re
 from functools import lru_cache
 from typing import Any
 
-import re2
-
-from etl.read.authors import without_wrappers
-from etl.read.values import cut, object_of, shortened, text_of, without_private_keys
+from etl.read.claude_code.authors import without_wrappers
+from etl.read.values import object_of, text_of
 
 KINDS = {
     "shell": ("Bash", "PowerShell"),
@@ -25,16 +23,6 @@ KIND_OF = {tool: kind for kind, tools in KINDS.items() for tool in tools}
 # Editors that host the client offer its own tools again under an MCP name.
 HOSTED_TOOLS = ("Bash", "Read", "Edit", "Write", "AskUserQuestion")
 
-# Characters of head and tail. What a read returns is a copy of a file, and what an edit returns is an echo.
-OUTPUT_CAPS = {"read": (300, 0), "search": (400, 0), "edit": (200, 0), "write": (200, 0), "todo": (200, 0)}
-OUTPUT_CAPS |= {"plan": (200, 0), "web": (1000, 0), "mcp": (1000, 500), "beads": (16_000, 4000)}
-DEFAULT_CAP = (3000, 3000)
-LANDMARKS_CAP = 2000
-LANDMARK = re2.compile(
-    rb"(?m)^(?:\[[^\]\n]+ [0-9a-f]{7,40}\] | *\d+ files? changed|\xe2\x9c\x93 (?:Closed|Created|Updated)|To \S+$"
-    rb"|https://\S+/pull/\d+|FAIL|--- FAIL|panic:|error(?:\[\w+\])?:|[\w.]*(?:Error|Exception):|test result:"
-    rb"| *Tests?:? +\d|=+ .*(?:passed|failed)|\d+ (?:tests|examples|runs), |Ran \d+ tests?).*"
-)
 BULKY_FIELDS = frozenset(
     "stdout stderr content originalFile originalFileContents structuredPatch oldString newString edits file filePath"  # noqa: SIM905
     " filenames oldTodos newTodos prompt result results questions new_source original_file updated_file command".split()
@@ -72,24 +60,6 @@ def output_text(content: Any) -> str:
     if type(content) is not str:
         return ""
     return without_wrappers(content).rstrip() if "<system-reminder>" in content else content
-
-
-def kept_output(text: str, kind: str | None, outcome: str) -> str:
-    head, tail = OUTPUT_CAPS.get(kind or "", DEFAULT_CAP)
-    if outcome != "ok" and head < 1000:
-        head = 1000
-    if kind not in ("shell", "beads", None) or len(text := without_private_keys(text)) <= head + tail + 40:
-        return shortened(text, head, tail)
-    first, middle, last = cut(text, head, tail)
-    lines, room = [], LANDMARKS_CAP
-    for found in LANDMARK.finditer(middle.encode()):
-        line = found.group().decode(errors="replace")
-        if len(line) < 400:
-            lines.append(line + "\n")
-            room -= len(line)
-        if room < 0:
-            break
-    return f"{first}\n[… {len(middle)} characters cut …]\n{''.join(lines)}{last}"
 
 
 def outcome_of(block: dict[str, Any], text: str, envelope: dict[str, Any], details: dict[str, Any]) -> str:

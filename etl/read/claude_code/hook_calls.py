@@ -1,0 +1,19 @@
+"""The tool call in a hook's event."""
+
+from typing import Any
+
+SHELLS = {"Bash": "bash", "PowerShell": "powershell"}  # with the dialect of each
+
+
+def tool_of(event: dict[str, Any]) -> tuple[str, str | None]:
+    """Its name, and its dialect if it is a shell."""
+    tool = str(event.get("tool_name") or "Bash")
+    return tool, SHELLS.get(tool.rpartition("__")[2])
+
+
+def finished_script(event: dict[str, Any]) -> tuple[str, str] | None:
+    """The script and output of a shell call that ran to its end."""
+    given, answer = event.get("tool_input"), event.get("tool_response")
+    if not isinstance(given, dict) or not isinstance(answer, dict) or answer.get("interrupted"):
+        return None
+    return str(given.get("command")), f"{answer.get('stdout') or ''}\n{answer.get('stderr') or ''}"
