@@ -18,7 +18,8 @@ CLAUDES_NAMES = re.compile(
     r"|toolUse|sessionId|parentUuid|leafUuid|git(Branch|Operation)|is(Meta|Sidechain|Nested)|(custom|ai)Title|prNumber"
     r"|taskId|[cC]ostUSD|modelUsage|[a-z]Tokens|hasUnknownModelCost|File created succ|Implement the following"
     r"|Todo(Write|Read)|Task(Create|Update)|PlanMode|AskUser|(Multi|Notebook)Edit|Web(Fetch|Search)"
-    r"""|['"](Bash|PowerShell|Edit|Write|Grep|Glob)(['"](?!s )|[|])|\b(input|result) ->>? '(\$\.)?(command|plan|url|prompt)"""
+    r"""|['"](Bash|PowerShell|Edit|Write|Grep|Glob)(['"](?!s )|[|])"""
+    r"|\b(input|result) ->>? '(\$\.)?(command|plan|url|prompt)"
 )
 
 
