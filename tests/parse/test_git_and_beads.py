@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from etl.parse.arguments import read_arguments
 from etl.parse.beads.commands import read_call
 from etl.parse.beads.tools import read_tool
 from etl.parse.git.calls import Call, Command
@@ -14,7 +15,8 @@ from etl.parse.work import Mark, Step, split
 
 
 def call(*commands, output="", outcome="ok", stdin=None):
-    parsed = [Command(at, words[0], list(words[1:]), stdin) for at, words in enumerate(map(shlex.split, commands))]
+    split = enumerate(map(shlex.split, commands))
+    parsed = [Command(at, program, read_arguments(program, args), stdin) for at, (program, *args) in split]
     return Call("a1", "s1", 1, None, outcome, output, "main", None, parsed)
 
 
@@ -316,7 +318,9 @@ anything = st.recursive(st.none() | st.booleans() | word, lambda inner: st.lists
     st.dictionaries(st.sampled_from(["bead_id", "success", "status", "files_touched", "evaluation", "type"]), anything),
 )
 def test_any_call_gives_rows_that_the_store_accepts(commands, output, arguments):
-    any_call = call(output=output)._replace(commands=[Command(at, *one, None) for at, one in enumerate(commands)])
+    any_call = call(output=output)._replace(
+        commands=[Command(at, one[0], read_arguments(*one), None) for at, one in enumerate(commands)]
+    )
     found = [commits([any_call]), [*pushes(any_call)], [*pull_requests([any_call])], read_call(any_call)]
     found.append(read_tool("swarm_complete", json.dumps(arguments), output))
     assert json.dumps(found, ensure_ascii=False).encode()

@@ -5,20 +5,9 @@ from typing import Any
 
 from etl.parse.beads.printed import confirmations, listed, shown, title_and_reason, title_in
 from etl.parse.beads.records import BEAD, Details, Event, details_of, printed_issues, text
-from etl.parse.git.calls import Call, Command, read_arguments
+from etl.parse.git.calls import Call, Command
 
 _REASONS = ("-r", "--reason", "--resolution", "-m", "--message", "--comment")
-_VALUED = {
-    *_REASONS,
-    *("-C", "--directory", "--db", "--actor", "--format", "--dolt-auto-commit", "-s", "--status", "--title", "-d"),
-    *("--description", "--body", "-t", "--type", "-p", "--priority", "--parent", "--acceptance", "--design", "--notes"),
-    *("--append-notes", "-a", "--assignee", "-l", "--labels", "--add-label", "--remove-label", "--set-labels", "--id"),
-    *("--deps", "--external-ref", "--spec-id", "-e", "--estimate", "--file", "--body-file", "--session", "--label"),
-    *("--due", "--defer", "--metadata", "--author", "--prefix", "--repo", "--reason-file", "--description-file"),
-    *("--design-file", "--acceptance-criteria", "--set-metadata", "--unset-metadata", "--await-id", "--as-of"),
-    *("--graph", "--skills", "--context", "--waits-for", "--waits-for-gate", "--mol-type", "--wisp-type"),
-    *("--of", "--with"),
-}
 _EVENTS = {
     **dict.fromkeys(("create", "new", "q", "todo add"), "created"),
     **dict.fromkeys(("close", "done", "todo done", "duplicate", "supersede"), "closed"),
@@ -84,9 +73,7 @@ def read_call(call: Call) -> tuple[list[Event], list[Details]]:
 
 class _Command:
     def __init__(self, command: Command) -> None:
-        given = read_arguments(command.args, _VALUED)
-        if given.operands[:1] in (["create"], ["new"], ["comments"]):  # Elsewhere -f is --force.
-            given = read_arguments(command.args, {*_VALUED, "-f"})
+        given = command.given
         verb, *operands = given.operands or [""]
         if verb in ("comments", "todo") and operands:
             verb += f" {operands.pop(0)}"

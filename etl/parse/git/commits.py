@@ -6,12 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from etl.git import task_of
-from etl.parse.git.calls import Call, git_subcommand, joined_message, read_arguments
+from etl.parse.git.calls import Call, joined_message
 from etl.parse.git.languages import ERROR, NOTHING_TO_COMMIT
 from etl.parse.git.merges import as_asked, merge_messages
 from etl.parse.git.summary import Summary, summaries
 
-_VALUED = {"-m", "--message", "-F", "--file", "-C", "-c", "-t", "--author", "--date", "--trailer", "--fixup"}
 _REPLAYING = {"cherry-pick", "revert", "rebase", "merge", "am", "ci", "cm"}
 # An output filter, such as rtk, leaves one line for each commit.
 _FILTERED = re.compile(
@@ -59,19 +58,15 @@ def messages(call: Call) -> list[Asked]:
     """Each `git commit` of the call, with its message and the files staged by name before it."""
     asked: list[Asked] = []
     staged: list[str] = []
-    for command in call.commands:
-        name, args = git_subcommand(command)
-        if name in ("add", "rm"):
-            staged += [path for path in args if re.fullmatch(r"\w[\w./@-]*\.\w+", path)]
-        elif name == "commit":
-            given = read_arguments(args, _VALUED)
-            if given.has("--dry-run", "--help", "-h"):
-                continue
+    for position, _, given, stdin in call.git("add", "rm", "commit"):
+        if given.operands[0] != "commit":
+            staged += [path for path in given.operands if re.fullmatch(r"\w[\w./@-]*\.\w+", path)]
+        elif not given.has("--dry-run", "--help", "-h"):
             parts = given.values("-m", "--message")
-            if given.has("-F", "--file") and command.stdin:
-                parts.append(command.stdin)
+            if given.has("-F", "--file") and stdin:
+                parts.append(stdin)
             parts += [re.sub(r"^([\w-]+)=", r"\1: ", trailer) for trailer in given.values("--trailer")]
-            asked.append(Asked(command.position, joined_message(parts), staged))
+            asked.append(Asked(position, joined_message(parts), staged))
             staged = []
     return asked
 
@@ -100,7 +95,7 @@ def unasked_commits(outputs: Iterable[tuple[str, str, str]], known: set[str]) ->
 
 def _made_by(call: Call) -> list[Commit]:
     asked = messages(call)
-    if not asked and not any(git_subcommand(command)[0] in _REPLAYING for command in call.commands):
+    if not asked and not call.git(*_REPLAYING):
         return []
     made = []
     for summary in summaries(call.output):
@@ -149,7 +144,7 @@ def _printed(action: str, session_id: str, summary: Summary, request: Asked | No
 
 def _named_by_log(made: list[Commit], call: Call) -> list[Commit]:
     """A quiet commit gets its hash from a `git log --oneline` that lists its subject, in this call or a later one."""
-    if not any(git_subcommand(command)[0] in ("log", "show", "reflog") for command in call.commands):
+    if not call.git("log", "show", "reflog"):
         return made
     taken = {commit.hash[:7] for commit in made if commit.hash}
     lines = [(short or whole, subject.strip()) for short, whole, subject in reversed(_LOGGED.findall(call.output))]

@@ -2,10 +2,9 @@
 
 import re
 
-from etl.parse.git.calls import Call, git_subcommand, joined_message, read_arguments
+from etl.parse.git.calls import Call, joined_message
 from etl.parse.git.languages import ERROR, NOT_MERGED
 
-_VALUED = {"-m", "--message", "-F", "--file", "-s", "--strategy", "-X", "--strategy-option", "--into-name", "--depth"}
 _NO_COMMIT = ("--abort", "--quit", "--continue", "--squash", "--no-commit", "--ff-only", "--rebase", "--help", "-h")
 _NOT_MERGED = re.compile(f"{ERROR}|{NOT_MERGED}|^merge: ", re.MULTILINE)
 _DEFAULT_SUBJECT = re.compile(
@@ -16,15 +15,13 @@ _DEFAULT_SUBJECT = re.compile(
 def merge_messages(call: Call) -> list[str]:
     """The messages of the merges that made a commit: git says so, or --no-ff asked for one and nothing went wrong."""
     asked = []
-    for command in call.commands:
-        name, args = git_subcommand(command)
-        given = read_arguments(args, _VALUED)
-        if name not in ("merge", "pull") or given.has(*_NO_COMMIT):
+    for _, _, given, stdin in call.git("merge", "pull"):
+        if given.has(*_NO_COMMIT):
             continue
         parts = given.values("-m", "--message")
         if given.has("-F", "--file"):
-            parts.append(command.stdin or "")
-        source = given.operands if name == "merge" else given.operands[1:] or [call.branch or ""]
+            parts.append(stdin or "")
+        source = given.operands[1:] if given.operands[0] == "merge" else given.operands[2:] or [call.branch or ""]
         default = f"Merge branch '{source[0]}'" if len(source) == 1 else ""
         asked.append((joined_message(parts) if parts else default, given.has("--no-ff")))
     made = len(re.findall("^Merge made by ", call.output, re.MULTILINE))

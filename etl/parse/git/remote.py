@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from etl.parse.git.calls import Arguments, Call, git_subcommand, read_arguments
+from etl.parse.arguments import Arguments
+from etl.parse.git.calls import Call
 from etl.parse.git.languages import ERROR, FETCHED_FROM
 
 _PUSHED = re.compile(
@@ -30,11 +31,6 @@ _EVENTS = {
     "update": "edited",
     "ready": "ready",
 }
-_VALUED = {
-    *("-t", "--title", "-b", "--body", "-F", "--body-file", "-B", "--base", "-H", "--head", "-R", "--repo"),
-    *("--comment", "--subject", "--label", "-l", "--reviewer", "--assignee", "--milestone", "--description"),
-    *("--add-label", "--remove-label", "--add-reviewer", "--source-branch", "--target-branch"),
-}
 
 
 class PullRequest(NamedTuple):
@@ -48,11 +44,7 @@ class PullRequest(NamedTuple):
 
 def pushes(call: Call) -> Iterator[tuple[str, str, str, str]]:
     """(action, session, branch, proof) for each branch that a push moved."""
-    asked = [
-        read_arguments(args, {"-o", "--push-option", "--repo"})
-        for name, args in map(git_subcommand, call.commands)
-        if name == "push"
-    ]
+    asked = [command.given for command in call.git("push")]
     asked = [given for given in asked if not given.has("-n", "--dry-run", "-d", "--delete", "-h", "--help")]
     if not asked:
         return
@@ -70,7 +62,7 @@ def pushes(call: Call) -> Iterator[tuple[str, str, str, str]]:
 
 
 def _destinations(given: Arguments, current: str | None) -> Iterator[str]:
-    for refspec in given.operands[1:] or ([] if given.has("--tags", "--all", "--mirror") else ["HEAD"]):
+    for refspec in given.operands[2:] or ([] if given.has("--tags", "--all", "--mirror") else ["HEAD"]):
         name = refspec.rpartition(":")[2].removeprefix("+").removeprefix("refs/heads/")
         name = (current or "") if name == "HEAD" else name
         if re.fullmatch(r"(?!HEAD$|refs/|v?\d+\.\d)\w[^\s$`*]*", name) and not refspec.startswith(":"):
@@ -88,10 +80,9 @@ def pull_requests(calls: list[Call]) -> Iterator[PullRequest]:
         for number, url in (named | printed).items():
             urls.setdefault((call.session_id, number), url)
         fresh = [match[1] for match in _CREATED.finditer(call.output)]
-        for command in call.commands:
-            given = read_arguments(command.args, _VALUED)
+        for _, program, given, _ in call.commands:
             noun, verb, target, *_ = [*given.operands, "", "", ""]
-            if command.program == "git" or noun not in ("pr", "mr") or verb not in _EVENTS:
+            if program == "git" or noun not in ("pr", "mr") or verb not in _EVENTS:
                 continue
             if given.has("--help", "--dry-run", "--auto", "--undo"):
                 continue

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
+from etl.parse.arguments import read_arguments
+
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
@@ -44,17 +46,10 @@ def texts(con: "DuckDBPyConnection") -> Iterator[Text]:
     for source, session_id, summary in con.execute(_BEADS).fetchall():
         yield Text(source, session_id, "bead", summary)
     for source, session_id, program, args, stdin in con.execute(_COMMANDS).fetchall():
+        value = read_arguments(program, args).value
         if program == "gh":
-            yield Text(source, session_id, "pull request", dedent(_option(args, "--body", "-b") or stdin or ""))
-        elif notes := _option(args, "--notes", "--append-notes"):
+            yield Text(source, session_id, "pull request", dedent(value("--body", "-b") or stdin or ""))
+        elif notes := value("--notes", "--append-notes"):
             yield Text(source, session_id, "bead", notes)
-        elif _option(args, "--type", "-t") == "bug":  # The description of any other bead is a plan.
-            yield Text(source, session_id, "bead", _option(args, "--description", "-d") or "")
-
-
-def _option(args: list[str], *names: str) -> str | None:
-    for index, arg in enumerate(args):
-        option, equals, value = arg.partition("=")
-        if option in names:
-            return value if equals else "".join(args[index + 1 : index + 2])
-    return None
+        elif value("--type", "-t") == "bug":  # The description of any other bead is a plan.
+            yield Text(source, session_id, "bead", value("--description", "-d") or "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from etl.parse.shell.arguments import scan, split
+from etl.parse.arguments import read_arguments, scan
 from etl.parse.shell.hosts import host_name
 from etl.parse.shell.operations import classify
 from etl.parse.shell.powershell import as_bash, as_typed
@@ -25,7 +25,7 @@ class Command:
     program: str
     args: list[str]
     operands: list[str]
-    options: dict[str, str]
+    options: dict[str, list[str]]
     name: str
     operation: str | None
     host: str | None
@@ -73,7 +73,7 @@ def _unwrap(words: list[str], written: Simple, host: str | None, layer: int) -> 
     wrapper, start = _find_wrapper(known_as, args) if known_as in _wrappers() and layer < MAX_LAYERS else (None, 0)
     inner: list[Command] = []
     if wrapper is not None:
-        own = split(known_as, args[:start])[0]
+        own = read_arguments(known_as, args[:start]).operands
         inner_host = (host_name(own[0]) or own[0]) if wrapper.get("remote") else host
         if script := wrapper.get("script"):
             inner = commands(args[start] if script == "first" else " ".join(args[start:]), inner_host, layer + 1)
@@ -88,7 +88,7 @@ def _unwrap(words: list[str], written: Simple, host: str | None, layer: int) -> 
             inner = _unwrap(args[start:end], written, inner_host, layer + 1)
         if inner and not wrapper.get("keep"):
             return inner
-    operands, options = split(known_as, args[:start] if inner else args)
+    operands, options = read_arguments(known_as, args[:start] if inner else args)
     name, operation = classify(known_as, words[0].replace("\\", "/"), operands, options, written)
     return [Command(program, args, operands, options, name, None if inner else operation, host, written), *inner]
 
@@ -108,8 +108,7 @@ def _find_wrapper(program: str, args: list[str]) -> tuple[dict[str, Any] | None,
             start = next((index for index, value in rest if wrapper.get("script") or not _ASSIGNMENT(value)), len(args))
         if start >= len(args):
             continue
-        options = split(program, args[:start])[1]
-        is_wanted = "with" not in wrapper or wrapper["with"] in options
-        if is_wanted and options.keys().isdisjoint(wrapper.get("unless", ())):
+        given = read_arguments(program, args[:start])
+        if ("with" not in wrapper or given.has(wrapper["with"])) and not given.has(*wrapper.get("unless", ())):
             return wrapper, start
     return None, 0

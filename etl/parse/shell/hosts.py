@@ -34,15 +34,15 @@ def host_name(address: str) -> str | None:
     return None if host is None or host.isdigit() else host
 
 
-def destinations(program: str, name: str, operands: list[str], options: dict[str, str]) -> list[str]:
+def destinations(program: str, name: str, operands: list[str], options: dict[str, list[str]]) -> list[str]:
     client = _clients().get(name) or _clients().get(program)
     if client is None or not options.keys().isdisjoint(["--help", "--version", *client.get("unless", ())]):
         return []
-    addresses = [part for option in client.get("options", ()) for part in options.get(option, "").split(",")]
+    addresses = [part for option in client.get("options", ()) for part in options.get(option, [""])[-1].split(",")]
     forms = client.get("operands", ())
     if "first" in forms:
         addresses += operands[:1]
-    for operand in operands + [options.get(option, "") for option in client.get("or_options", ())]:
+    for operand in operands + [options.get(option, [""])[-1] for option in client.get("or_options", ())]:
         if "url" in forms and _URL(operand):
             addresses.append(operand)
         elif ("path" in forms and not _DRIVE(operand) and (remote := _REMOTE_PATH(operand))) or (

@@ -55,7 +55,7 @@ def is_plumbing(program: str) -> bool:
 
 
 def classify(
-    program: str, as_typed: str, operands: list[str], options: dict[str, str], written: Simple
+    program: str, as_typed: str, operands: list[str], options: dict[str, list[str]], written: Simple
 ) -> tuple[str, str | None]:
     """The command's name with its subcommands, such as "git push" or "npm run build", and its operation."""
     index = _patterns()
