@@ -100,7 +100,7 @@ class Compilation:
                 self._add_predicates(group, own)
             elif name in self.queries:
                 self._add_query(self.queries[name])
-            elif name in parsers and all(read in self.graph.maker for read in reads[name]):
+            elif name in parsers and all(read in self.graph.maker or "." in read for read in reads[name]):
                 self._add(*self._function(parsers[name]))
             elif name == ALL_FACTS and all(read in self.graph.maker for read in rules):
                 sql = statements.all_facts(self.graph.predicates.values())
@@ -165,7 +165,7 @@ class Compilation:
         is_parser = one.kind == "parser"
         makes = {name: self.graph.declarations[name].sql_columns() if is_parser else {} for name in one.makes}
         origins = [origin for origin, (name, _) in self.additions.items() if name in one.tables]
-        scope: Scope = "session" if is_parser else "project"
+        scope: Scope = one.scope if is_parser else "project"
         node = Node(
             f"{one.kind} {one.name}", one.kind, scope, one.reads, makes, "", None, one.function, one.settings, origins
         )

@@ -41,9 +41,10 @@ class RuleTable(BaseModel):
 
 
 class Function(BaseModel):
-    """One [[parser]], which makes relations of a batch of sessions, or one [[step]], which writes the store's tables.
+    """One [[parser]], which makes relations of those that it reads, or one [[step]], which writes the store's tables.
 
     `function` is "module:name". `tables` are the word tables that it uses, and `settings` the config file's sections.
+    A parser is given whole sessions or whole projects, as its `scope` says.
     """
 
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -52,6 +53,7 @@ class Function(BaseModel):
     name: str
     about: str = ""
     function: str
+    scope: Literal["session", "project"] = "session"
     reads: list[str] = []
     makes: list[str] = []
     tables: list[str] = []

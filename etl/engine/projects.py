@@ -4,12 +4,10 @@ import pkgutil
 from collections.abc import Collection
 from dataclasses import replace
 
-from duckdb import DuckDBPyConnection
-
 from etl.engine import layout
 from etl.engine.change import Change
 from etl.engine.graph import Columns, Graph, Node
-from etl.engine.sessions import run_stage
+from etl.engine.sessions import run_parser, run_stage
 from etl.files import file_stamp
 from etl.parse import tables
 from etl.sql import among, quoted
@@ -43,7 +41,7 @@ def refresh_projects(change: Change, *, is_by_hand: bool, is_derived: bool) -> l
         elif is_all or (inputs & changed and (change.projects or node.scope == "whole")):
             ran.append(node.name)
             is_all |= node.scope == "whole"
-            if not _replace(con, graph, node, None if is_all else change.projects):
+            if not _replace(change, node, None if is_all else change.projects):
                 continue
         else:
             continue
@@ -80,15 +78,29 @@ def _within(columns: Columns, projects: Collection[str]) -> str:
     )
 
 
-def _replace(con: DuckDBPyConnection, graph: Graph, node: Node, projects: Collection[str] | None) -> bool:
-    """Replace a node's rows in these projects, or in all. Says whether they differ from the old ones."""
-    stage = node.stage
-    assert stage
+def _run(change: Change, node: Node, projects: Collection[str] | None) -> None:
+    """Leave each of the node's relations in the temporary table "new NAME"."""
+    con, graph, stage = change.con, change.graph, node.stage
+    if stage is None:
+        # A temporary view hides the store's view of the same name from the parser.
+        hidden = [name for name in node.reads if projects and name in graph.maker]
+        for name in hidden:
+            con.execute(f'create temp view "{name}" as ' + narrowed(graph, f'from "{name}"', [name], projects or ()))
+        run_parser(con, node, change.config.sections)
+        for name in hidden:
+            con.execute(f'drop view temp."{name}"')
+        return
     if projects:
         stage = replace(
             stage, results={name: narrowed(graph, sql, node.reads, projects) for name, sql in stage.results.items()}
         )
     run_stage(con, node, stage, 'create or replace temp table "new {}" as {}'.format)
+
+
+def _replace(change: Change, node: Node, projects: Collection[str] | None) -> bool:
+    """Replace a node's rows in these projects, or in all. Says whether they differ from the old ones."""
+    con = change.con
+    _run(change, node, projects)
     is_different = False
     for name, columns in node.makes.items():
         own = _within(columns, projects) if projects else "true"

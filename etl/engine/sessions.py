@@ -66,9 +66,7 @@ class Work:
                 for name in read.intersection(node.makes) if node.is_kept else ():
                     _create(con, name, node.makes[name])
             elif node.kind == "parser":
-                empty |= _parse(
-                    con, node, {name: self.settings[name] for name in node.settings if name in self.settings}
-                )
+                empty |= run_parser(con, node, self.settings)
             elif node.stage:
                 empty |= run_stage(con, node, node.stage, 'create table "{}" as {}'.format)
             if node.scope == "view":
@@ -110,10 +108,11 @@ def warm_up() -> None:
         getattr(import_module(parser.name), "warm_up", lambda: None)()
 
 
-def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> set[str]:
-    """Returns the names of the relations that have no rows."""
+def run_parser(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> set[str]:
+    """Returns the names of the relations that have no rows. A project's are in the temporary tables "new NAME"."""
+    own_settings = {name: settings[name] for name in node.settings if name in settings}
     try:
-        parsed = pkgutil.resolve_name(node.function)(con, settings)
+        parsed = pkgutil.resolve_name(node.function)(con, own_settings)
     except Exception as error:
         if not node.origins or isinstance(error, EtlError):
             raise
@@ -121,16 +120,17 @@ def _parse(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any]) -> 
         raise NodeError(f"the {node.name} cannot use it: {type(error).__name__}: {error}", node.origins) from error
     empty = {name for name in node.makes if not parsed[name]}
     for name, columns in node.makes.items():
-        _create(con, name, columns)
         rows = parsed[name]
+        table, form = (name, "table") if node.scope == "session" else (f"new {name}", "or replace temp table")
+        _create(con, table, columns, form)
         while rows:
             values = zip(columns.items(), zip(*rows[:ROWS_AT_ONCE], strict=True), strict=True)
             arrays = {column: pa.array(own, _ARROW_TYPES.get(kind, pa.string())) for (column, kind), own in values}
-            bulk.insert(con, quoted(name), pa.table(arrays))
+            bulk.insert(con, quoted(table), pa.table(arrays))
             del rows[:ROWS_AT_ONCE]
     return empty
 
 
-def _create(con: DuckDBPyConnection, name: str, columns: Columns) -> None:
+def _create(con: DuckDBPyConnection, name: str, columns: Columns, form: str = "table") -> None:
     parts = (f"{quoted(column)} {kind}" for column, kind in columns.items())
-    con.execute(f'create table "{name}" ({", ".join(parts)})')
+    con.execute(f'create {form} "{name}" ({", ".join(parts)})')

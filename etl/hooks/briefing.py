@@ -9,9 +9,9 @@ from etl.hooks.marking import day, marked
 from etl.projects import repository
 from etl.retrieval.bm25 import match
 from etl.retrieval.weights import Standing, factors, feedback_factor
-from etl.retrieval.words import concepts, needles, words
 from etl.store.paths import StorePaths
 from etl.text import folded
+from etl.words import concepts, needles, words
 
 _MOST_NOTES = 10
 _MOST_TOPIC_WORDS = 40

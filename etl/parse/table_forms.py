@@ -109,7 +109,7 @@ class _Programs(_Form):
     windows_extensions: list[Words]
     wrappers: dict[Choices, _Wrapper]
     clients: dict[Words, dict[Literal["operands", "options", "or_options", "unless"], list[Words]]]
-    valued_options: dict[Words, list[Words]]
+    valued_options: dict[Choices, list[Words]]
 
 
 class _Operations(_Form, extra="allow"):
@@ -146,6 +146,12 @@ class _Phrases(_Form):
     systems: dict[Words, list[Words]]
 
 
+class _Claims(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[Alternative]]
+    ignored: list[Words]
+    same: dict[Words, Words]
+
+
 class _Price(_Form):
     input: Rate
     output: Rate
@@ -161,8 +167,10 @@ class _Prices(_Form):
 
 
 _FORMS: dict[str, Any] = {
+    "claims": _Claims,
     "corrections": _Cues,
     "cues": _Cues,
+    "drift": dict[str, list[Words]],
     "errors": _Errors,
     "operations": _Operations,
     "phrases": _Phrases,

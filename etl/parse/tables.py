@@ -68,6 +68,11 @@ def pattern(name: str, *lists: str) -> re.Pattern[str]:
     return re.compile("|".join(each for key in lists for each in table(name)[key]), re.MULTILINE)
 
 
+@from_tables
+def listed_words(name: str, key: str) -> frozenset[str]:
+    return frozenset(table(name)[key])
+
+
 def spellings(pattern: str) -> list[tuple[str, ...]]:
     """Every sequence of words that a pattern such as "npm|pnpm add|i" stands for."""
     return list(product(*(word.split("|") for word in pattern.split())))

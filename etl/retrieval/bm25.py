@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from etl.retrieval.words import Concept, terms
+from etl.words import Concept, terms
 
 _SATURATION = 1.2
 _LENGTH_SHARE = 0.5

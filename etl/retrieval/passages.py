@@ -14,10 +14,10 @@ from etl.projects import select_project
 from etl.resources import script
 from etl.retrieval.bm25 import match
 from etl.retrieval.ranking import check_request
-from etl.retrieval.words import concepts, needles
 from etl.store.folding import add_folding
 from etl.store.reading import rows
 from etl.text import folded
+from etl.words import concepts, needles
 
 _MOST_RANKED = 1000
 _MOST_NEEDLES = 50

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from etl.retrieval.bm25 import Match, match
 from etl.retrieval.weights import is_intent
-from etl.retrieval.words import Concept, concepts, is_keywords, names
+from etl.words import Concept, concepts, is_keywords, names
 
 _NO_MATCH = Match(0.0, 0.0, frozenset())
 _UNKNOWN_QUERY = 2.0  # The shared words that it takes to make up for a query whose every word is in no text,

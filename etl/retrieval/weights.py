@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from etl.retrieval.words import stem, words
+from etl.words import stem, words
 
 KIND_WEIGHTS = {
     **dict.fromkeys(("correction", "decision", "commitment"), 1.0),

@@ -1,5 +1,5 @@
 -- One row per requirement and distinct word of it, with the spellings that count as that word in the work.
--- Identifiers are split into words. Spelling the forms out here spares stemming the far larger other side.
+-- Identifiers are split into words.
 -- internal
 with asked as (
     select distinct spec_path, line, part, wants, products, lower(unnest(regexp_extract_all(
@@ -15,55 +15,25 @@ with asked as (
     )
 ),
 
-vocabulary as materialized (from drift_vocabulary),
-
-stems as materialized (
-    select word,
-        word.regexp_replace('^(.{2,})ie[sd]$', '\1y')
-            .regexp_replace('^(.{2,}[^sui])s$', '\1')
-            .regexp_replace('^(.{3,}?)(?:ing|ed)$|^(.{4,}?)(?:ly)$', '\1\2')
-            .regexp_replace('^(.{4,}?)(?:ation|ion|er|or|ment)$', '\1')
-            .regexp_replace('^(.{3,})e$', '\1')
-            .regexp_replace('^(.{2,})(?:(b)b|(d)d|(g)g|(m)m|(n)n|(p)p|(r)r|(t)t)$', '\1\2\3\4\5\6\7\8\9') as stem
-    from (select word from asked union select word from vocabulary)
-),
-
-known as (
-    select stem,
-        bool_or(kind = 'general') as is_general,
-        flatten(list(others) filter (kind = 'synonym')) as synonyms
-    from vocabulary
-    join stems using (word)
-    group by stem
+vocabulary as materialized (
+    select distinct on (word) * exclude (spec_path) from (from spec_word union all from plan_word) semi join asked using (word)
 ),
 
 terms as (
-    select spec_path, line, stem, min(word) as word, bool_or(part = 'name') as is_named,
+    select spec_path, line, coalesce(stem, word) as root, min(word) as word, bool_or(part = 'name') as is_named,
         -- Where the work must be is checked apart from its words.
-        bool_and(part = 'all' or (wants = 'test' and stem = 'test') or (wants = 'docs' and stem in ('readm', 'changelog', 'doc', 'docu', 'document')))
+        bool_and(part = 'all' or (wants = 'test' and root = 'test') or (wants = 'docs' and root in ('readm', 'changelog', 'doc', 'document')))
             as is_place,
         bool_or(list_contains(products, word)) as is_product
     from asked
-    join stems using (word)
-    where word not in (select word from vocabulary where kind = 'filler') and regexp_matches(word, '..|\d')
-    group by all
+    left join vocabulary using (word)
+    where is_filler is not true and regexp_matches(word, '..|\d')
+    group by spec_path, line, root
 )
 
-select spec_path, line, terms.word, is_named, is_place or terms.word in (select word from vocabulary where kind = 'general')
-        -- To confirm is how a thing is worded. A confirmation is a thing.
-        or coalesce(known.is_general and not regexp_matches(terms.word, '(?:ion|ment|[eo]r)s?$'), false) as is_general,
-    -- A library whose name is an everyday word has rivals only where it is meant as a name.
-    case when terms.word not in ('requests', 'click', 'express', 'moment') or is_named or is_product
-        then list_filter(rivals.others, lambda other: other != terms.word
-            and other not in ('requests', 'click', 'express', 'moment')) end as rivals,
-    coalesce(rivals.kind = 'library', false) as is_library,
-    case when regexp_matches(stem, '^\d') then [stem] else list_distinct(
-        [terms.word, regexp_replace(stem, 'y$', 'ies'), regexp_replace(stem, 'y$', 'ied')]
-        || list_transform(['', 'e', 's', 'es', 'ed', 'ing', 'ings', 'er', 'ers', 'or', 'ors', 'ion', 'ions', 'ation', 'ations',
-            'ate', 'ly', 'ely', 'ment', 'ments', 'ement', 'able', 'ible', 'ence'], lambda ending: stem || ending)
-        || list_transform(['ed', 'ing', 'er'], lambda ending: stem || right(stem, 1) || ending)
-        || flatten(list_transform(coalesce(known.synonyms, []), lambda other: [other, other || 's'])))
-    end as forms
+select spec_path, line, word, is_named, is_place or is_general is true as is_general,
+    case when not is_everyday or is_named or is_product then rivals end as rivals,
+    is_library is true as is_library,
+    coalesce(forms, [word]) as forms
 from terms
-left join known using (stem)
-left join (from vocabulary where kind in ('rival', 'library')) as rivals using (word)
+left join vocabulary using (word)

@@ -3,107 +3,23 @@
 -- and the three before it there.
 -- kept: project
 -- internal
-with spelled as (
+with hashed as (
     select
-        claim_id,
-        project,
-        type,
-        topic,
-        stance,
-        edit_of,
-        restated,
+        claim_id, claims.project, type, topic, stance, edit_of, restated, is_negative, sequence, names,
         is_declared or source = 'user' as is_deliberate,
         row_number() over (order by ts, session_id, seq, claim_id) as position,
-        -- An opening "No," answers the agent, and negates nothing that follows.
-        regexp_replace(regexp_replace(
-            replace(replace(replace(lower(if(topic is null, content, '')), '`', ''), '*', ''), '’', ''''),
-            'can''t|cannot|won''t|n''t\b', ' not', 'g'
-        ), '^(no(pe)?[,.!:]+\s+)+', '') as text
+        hash(text) as wording,
+        list_sort(list_distinct(list_transform(sequence, lambda term: hash(term)))) as terms,
+        list_sort(list_distinct(list_transform(head, lambda term: hash(term)))) as head,
+        if(chosen is null, null, hash(chosen)) as chosen,
+        if(dropped is null, null, hash(dropped)) as dropped
     from claims
-),
-
--- The head is what a claim asserts, before its reason or consequence.
-heads as (
-    select *, left(text, 12) || split_part(
-        regexp_replace(substr(text, 13), ';|: |\. | — | - |,? (because|since|so|as it|otherwise|which) ', chr(30)), chr(30), 1
-    ) as head
-    from spelled
-),
-
-clauses as materialized (
-    select
-        *,
-        regexp_extract(
-            text,
-            '(?:instead of|rather than|, not|(?:not|never|no longer|stop|stopped) us(?:e|es|ing)'
-            || '|(?:switch|mov|migrat)(?:e|ed|ing)?(?: away)? from|replac(?:e|ed|ing)) (?:using |the |an? )*(\S+)',
-            1
-        ) as dropped,
-        regexp_extract(head, '\b(?:use|prefer|choo?se|(?:go|went) with|switch(?:ed)? to) (?:the |an? )*(\S+)', 1) as chosen,
-        len(regexp_extract_all(replace(head, ', not ', ' '), '\b(?:not|no|never|avoid|stop using|disabled?)\b')) % 2 = 1 as is_negative
-    from heads
-),
-
-parts as (
-    select position, unnest([0, 1, 2, 3]) as part, unnest([text, head, dropped, chosen]) as text
-    from clauses
-    where topic is null
-),
-
--- Dots and slashes inside a word belong to it, as in a file name.
-words as materialized (
-    select position, part, trim(word, './') as word, place
-    from (
-        select position, part, unnest(found) as word, unnest(range(len(found))) as place
-        from (select position, part, regexp_split_to_array(text, '[\s!-\-:-@\[-^{-~—–“”…→]+') as found from parts where text != '')
-    )
-),
-
--- A name is a number or an identifier: claims that differ in names are about different things.
-vocabulary as (
-    select
-        word,
-        regexp_matches(word, '[\d_./]') as is_name,
-        hash(case
-            when is_name then word
-            when word in ('need', 'needs', 'needed') then 'requir'
-            when word in ('disable', 'disabled') then 'enabl'
-            when length(word) > 3 then regexp_replace(word, '(ing|ed|es|ly|e|s)$', '')
-            else word
-        end) as term
-    from (select distinct word from words)
-    where word not in (
-        '', 'a', 'an', 'the', 'this', 'that', 'these', 'those', 'it', 'its', 's', 'we', 'our', 'i', 'you', 'your', 'is',
-        'are', 'was', 'were', 'be', 'been', 'has', 'have', 'had', 'do', 'does', 'did', 'can', 'will', 'must', 'should',
-        'to', 'of', 'in', 'on', 'at', 'by', 'for', 'from', 'with', 'as', 'and', 'or', 'but', 'so', 'because', 'since',
-        'which', 'when', 'if', 'then', 'also', 'just', 'really', 'actually', 'please', 'now', 'here', 'always', 'use',
-        'uses', 'using', 'used', 'prefer', 'instead', 'rather', 'than', 'not', 'no', 'never', 'avoid', 'longer', 'anymore'
-    )
-),
-
-term_lists as (
-    select
-        position,
-        list(term order by place) filter (part = 0) as sequence,
-        coalesce(list(term) filter (part = 0 and is_name), []) as names,
-        min(term) filter (part = 2) as dropped,
-        min(term) filter (part = 3) as chosen,
-        list(term) filter (part = 1) as head
-    from words
-    join vocabulary using (word)
-    group by position
+    left join claim_terms using (claim_id)
 ),
 
 profiles as materialized (
-    select
-        c.claim_id, c.project, c.type, c.topic, c.stance, c.edit_of, c.restated, c.is_deliberate, c.position, c.is_negative,
-        t.sequence, t.names, t.dropped, t.chosen,
-        list_sort(list_distinct(t.sequence)) as terms,
-        list_sort(list_distinct(t.head)) as head,
-        hash(c.text) as wording,
-        list_sort(list_distinct(list_filter(t.head, lambda term: term is distinct from t.chosen and term is distinct from t.dropped))) as purpose
-    from clauses as c
-    left join term_lists as t using (position)
+    select *, list_filter(head, lambda term: term is distinct from chosen and term is distinct from dropped) as purpose
+    from hashed
 ),
 
 -- Similar claims nearly always share two of their five lowest term hashes.

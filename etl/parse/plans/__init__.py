@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from etl.errors import EtlError
+from etl.parse.plans.vocabulary import described
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -37,4 +38,4 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
         if identity not in seen:
             seen.add(identity)
             steps += [(plan_id, session_id, seq, ts, s.line, s.text, s.lead, s.is_in_scope, s.code) for s in found]
-    return {"plan_step": steps}
+    return {"plan_step": steps, "plan_word": described((step[1], step[5]) for step in steps)}

@@ -5,7 +5,7 @@ from functools import cache
 
 from etl.parse.shell.commands import commands
 from etl.parse.shell.operations import is_plumbing, known_programs
-from etl.parse.tables import from_tables, table
+from etl.parse.tables import listed_words
 
 MAX_CHARACTERS = 20_000
 MAX_PATHS = 50
@@ -20,11 +20,6 @@ _SHAPE = re.compile(r"(?:[A-Za-z]:)?[\w.~@+/-]+").fullmatch
 _ANCHORED = re.compile(r"(?:~|\.{1,2}|[A-Za-z]:)/.|/[\w.-]+/[\w.]|\.[a-z][\w-]+/").match
 _DOMAIN = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|me|co)(?:/|$)").match
 _SHELL_FENCES = frozenset({"sh", "bash", "shell", "zsh"})
-
-
-@from_tables
-def _vocabulary(key: str) -> frozenset[str]:
-    return frozenset(table("requests")[key])
 
 
 def named_paths(request: str) -> list[str]:
@@ -46,19 +41,19 @@ def _is_path(word: str) -> bool:
         not _SHAPE(word)
         or word.startswith(("@", "//", "-"))
         or _DOMAIN(word)
-        or word.lower() in _vocabulary("products")
+        or word.lower() in listed_words("requests", "products")
     ):
         return False
     first, name = word.lstrip("/").partition("/")[0], word.rpartition("/")[2]
     stem, _, extension = name.rpartition(".")
-    if name in _vocabulary("file_names") or (stem and extension in _vocabulary("extensions")):
+    if name in listed_words("requests", "file_names") or (stem and extension in listed_words("requests", "extensions")):
         return True
     if word.startswith("/"):
-        return first in _vocabulary("roots")
+        return first in listed_words("requests", "roots")
     if "/" not in word:
         return False
     is_folder = word.endswith("/") and len(word) > 3 and not word.isupper()  # HOST/ is a usage line's placeholder.
-    return bool(_ANCHORED(word)) or is_folder or first in _vocabulary("folders")
+    return bool(_ANCHORED(word)) or is_folder or first in listed_words("requests", "folders")
 
 
 def named_programs(request: str) -> list[str]:
@@ -70,7 +65,9 @@ def named_programs(request: str) -> list[str]:
     named = [command.program for script in scripts for command in commands(script)]
     named = [program for program in named if program in known_programs() and not is_plumbing(program)]
     lower = prose.lower()
-    named += sorted(name for name in _vocabulary("programs") if name in lower and _as_token(name).search(lower))
+    named += sorted(
+        name for name in listed_words("requests", "programs") if name in lower and _as_token(name).search(lower)
+    )
     return list(dict.fromkeys(named))
 
 

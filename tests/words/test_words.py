@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from etl.retrieval.bm25 import match
 from etl.retrieval.relevance import relevances
-from etl.retrieval.words import concepts, needles, terms
+from etl.words import concepts, needles, terms
 
 OTHERS = ["The nightly backup goes to tape.", "Invoices carry the buyer's address."]
 
