@@ -150,7 +150,8 @@ def store_new(
         for batch in batches:
             loading.load(con, batch)
             summary.bytes_read += batch.size
-            summary.issues += len(batch.tables.get("issues", ()))
+            if issues := batch.tables.get("issues"):  # A file in an unknown format has a warning of its own.
+                summary.issues += sum(kind != "unknown_format" for kind in issues["kind"].to_pylist())
             if summary.bytes_read - committed > COMMIT_BYTES:
                 con.commit()
                 con.begin()

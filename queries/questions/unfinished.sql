@@ -6,11 +6,11 @@ with scope as (
 
 todos as (
     select
-        todo.session_id, text, status, seq, actions.ts,
-        action in (select action_id from action_todos where is_whole_list) as is_listed,
-        max(seq) filter (is_listed) over (partition by todo.session_id) as last_list
+        todo.session_id, text, status, is_whole_list, seq, actions.ts,
+        max(seq) filter (is_whole_list) over (partition by todo.session_id) as last_list
     from todo
     join actions on action_id = action
+    join (select distinct action_id, is_whole_list from action_todos) using (action_id)
     where thread = 'main' and todo.session_id in (select session_id from scope)
 ),
 
@@ -18,7 +18,7 @@ todos as (
 open_todos as (
     select session_id, 'todo ' || replace(arg_max(status, seq), '_', ' ') as reason, text as detail, max(ts) as ts
     from todos
-    where not is_listed or seq = last_list
+    where not is_whole_list or seq = last_list
     group by session_id, text
     having arg_max(status, seq) in ('pending', 'in_progress')
 ),

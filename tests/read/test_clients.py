@@ -81,7 +81,9 @@ def test_an_unknown_transcript_gets_a_warning_until_it_has_a_reader(tmp_path, mo
     session.say("Done.")
     session.save(folder)
     (folder / "chat.jsonl").write_text(FOREIGN["chat.jsonl"])
-    [warning] = etl.run(folder, db).warnings
+    summary = etl.run(folder, db)
+    [warning] = summary.warnings
+    assert summary.issues == 0
     assert "1 transcript in a format" in warning and "chat.jsonl" in warning
 
     readers = files.readers() | {"chat": ChatReader}
