@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from etl.config import load_config
 from etl.errors import EtlError
 
 if TYPE_CHECKING:
@@ -103,7 +104,6 @@ def mapped_project(cwd: str, mapping: Mapping[str, str]) -> str | None:
 
 def project_of(folder: str | Path) -> str | None:
     """The project of a folder on this machine, without opening the store; None outside every project."""
-    from etl.config import load_config
 
     mapped = mapped_project(Path(os.path.abspath(folder)).as_posix(), load_config().sections.get("projects", {}))
     found = repository(folder)

@@ -1,5 +1,6 @@
 """Keeping users' text as text on the terminal, in JSON, in spreadsheets and in Markdown."""
 
+import json
 import re
 import unicodedata
 from decimal import Decimal
@@ -77,8 +78,6 @@ def to_json(value: Any, *, indent: bool = False) -> str:
     try:
         text = orjson.dumps(value, _plain, options).decode()
     except orjson.JSONEncodeError:
-        import json
-
         # orjson refuses integers past 64 bits, which DuckDB's sums can be.
         text = json.dumps(value, default=_plain, indent=2 if indent else None)
     return CONTROL_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -8,8 +8,11 @@ import click
 
 from etl.cli.options import db_option, format_options, formats
 from etl.cli.output import note, print_json, print_rows, say
+from etl.config import load_config
 from etl.datalog.evaluate import Limits
 from etl.errors import EtlError
+from etl.files import encoding_of
+from etl.store.paths import locate
 
 
 @click.command()
@@ -41,7 +44,6 @@ def query(datalog: str, min_confidence: float, max_rows: int, timeout: float, db
                later(A,C) :- later(A,B), later(B,C).  ?- later(A,B).'
     """
     from etl.asking.datalog import ask_store
-    from etl.files import encoding_of
 
     if datalog == "-":
         data = sys.stdin.buffer.read()
@@ -99,13 +101,11 @@ def list_(db: Path | None, format: str) -> None:
 
     These are the rules of the last run. A fact that several rules derive counts for the surest.
     """
-    from etl.config import load_config
     from etl.engine.compile import compile_packs
     from etl.engine.layout import stored_graph
     from etl.engine.listing import list_rules
     from etl.engine.packs import pack_files
     from etl.engine.reading import connect
-    from etl.store.paths import locate
 
     if locate(db).db.exists():
         with connect(db) as con:
@@ -130,7 +130,6 @@ def check(folders: tuple[Path, ...], more: tuple[Path, ...], db: Path | None, fo
     Checks the built-in pack, the config file's and each DIR. The store is neither read nor changed.
     Exits with 1 on an error; warnings pass.
     """
-    from etl.config import load_config
     from etl.engine.check import check_packs
 
     findings = check_packs([*load_config().rules, *folders, *more])

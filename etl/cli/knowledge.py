@@ -10,6 +10,8 @@ import click
 
 from etl.cli.options import db_option, format_options, project_options
 from etl.cli.output import note, print_rows, say, warn
+from etl.errors import EtlError
+from etl.files import encoding_of
 from etl.knowledge.vocabulary import KINDS, TYPES
 
 if TYPE_CHECKING:
@@ -26,7 +28,6 @@ def _text_or_stdin(text: str | None, what: str) -> str:
         return text
     if text is None and sys.stdin.isatty():
         raise click.UsageError(f"give {what} as an argument, or pipe it in")
-    from etl.files import encoding_of
 
     data = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
     if len(data) > _LONGEST_INPUT:
@@ -145,7 +146,6 @@ def review(
 def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
     """Each answer is stored at once, and the store is not held while a person thinks."""
     from etl.engine.reading import connect
-    from etl.errors import EtlError
     from etl.knowledge import reviews
     from etl.knowledge.explain import explain_entry
     from etl.knowledge.wording import entry_text

@@ -4,6 +4,7 @@ import csv
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from shutil import get_terminal_size
 from typing import Any
 
 import click
@@ -77,7 +78,6 @@ def _table_cell(value: Any) -> str:
 
 def _print_table(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
     """Not with rich, whose tables take 8 s for 5,000 rows of long text, where these take 3 s."""
-    from shutil import get_terminal_size
 
     import tabulate
     from wcwidth import wcswidth

@@ -1,5 +1,8 @@
 """recall, search and feedback."""
 
+import shutil
+import sys
+import textwrap
 from pathlib import Path
 
 import click
@@ -124,9 +127,6 @@ def feedback(key: str, verdict: str, format: str, db: Path | None) -> None:
 
 def _indented(text: str) -> str:
     """Wrapped on a terminal; in a pipe it stays on one line, for grep."""
-    import shutil
-    import sys
-    import textwrap
 
     line = " ".join(text.split())
     if not sys.stdout.isatty():

@@ -1,11 +1,13 @@
 """What runs without being asked: hooks, the MCP server and the nightly run."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from etl.cli.options import Command, db_option
 from etl.cli.output import note, say, warn
+from etl.config import load_config
 from etl.errors import EtlError
 from etl.store.paths import locate
 
@@ -93,7 +95,6 @@ def mcp(db: Path | None) -> None:
 
     Register it with: claude mcp add --scope user transcript-facts -- etl mcp
     """
-    from importlib.util import find_spec
 
     if find_spec("mcp") is None:
         raise EtlError("The MCP server needs an extra. In a clone of the project: pip install '.[mcp]'")
@@ -131,7 +132,6 @@ def schedule() -> None:
 @db_option
 def install_schedule(at: str, only_print: bool, scheduler: str | None, db: Path | None) -> None:
     """Have the system's scheduler run `etl nightly` every day, in place of any earlier schedule."""
-    from etl.config import load_config
     from etl.read.sources import default_roots
     from etl.schedule import installation
     from etl.schedule.job import nightly_job, time_of_day

@@ -14,7 +14,7 @@ from etl.cli.output import print_json, print_rows, say, warn
 from etl.text import counted
 
 if TYPE_CHECKING:
-    from etl.engine.summary import RunSummary
+    from etl.store.runlog import RunSummary
 
 NEXT_STEPS = {
     "cost --by project --all-projects": "what it cost",

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from etl.config import load_config
 from etl.engine.packs import fingerprint, pack_folders
-from etl.engine.summary import RunSummary
 from etl.errors import EtlError
 from etl.read.sources import default_roots, scan, size_of
 from etl.store import manifest, queue, runlog
 from etl.store.paths import PathLike, StorePaths, locate
+from etl.store.runlog import RunSummary
 
 # Below this, starting workers takes longer than the work.
 PARALLEL_BYTES = 24 << 20

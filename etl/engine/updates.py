@@ -16,7 +16,6 @@ from etl.engine.holdings import totals, warnings
 from etl.engine.layout import lay_out, outdated, stored_folders, stored_graph
 from etl.engine.packs import builtin_fingerprint, digest, fingerprint, pack_files, pack_folders
 from etl.engine.projects import refresh_projects
-from etl.engine.summary import RunSummary
 from etl.errors import EtlError
 from etl.read.files import read_records, read_sources
 from etl.read.sources import Source, size_of
@@ -24,6 +23,7 @@ from etl.store import loading, manifest, scrubbing
 from etl.store.migrations import migrate, setting
 from etl.store.opening import in_memory
 from etl.store.paths import PathLike, StorePaths, locate
+from etl.store.runlog import RunSummary
 from etl.store.writing import locked, rewrite, writing
 from etl.workers import Workers, core_count
 

@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from etl.store.paths import locate
+
 _LARGEST_EVENT = 32 << 20
 _USAGE = "Usage: etl hook EVENT [--db PATH] < event.json. `etl hook --help` lists the events."
 
@@ -51,14 +53,12 @@ def _answer(name: str, event: dict[str, Any], db: Path | None) -> str:
     cwd = Path(event.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()).absolute()
     if name in ("SessionStart", "SubagentStart"):
         from etl.hooks.briefing import notes
-        from etl.store.paths import locate
 
         return notes(locate(db), cwd)
     if name in ("PostToolUse", "PostToolUseFailure"):
         from etl.hooks.failures import hidden_failures, reported_failures
         from etl.hooks.index import tables_file
         from etl.parse import tables
-        from etl.store.paths import locate
 
         with suppress(FileNotFoundError):
             tables.use(json.loads(tables_file(locate(db)).read_bytes()))
@@ -73,7 +73,6 @@ def _answer(name: str, event: dict[str, Any], db: Path | None) -> str:
 
 def _hand_over(event: dict[str, Any], db: Path | None) -> None:
     from etl.hooks.launch import start_drain
-    from etl.store.paths import locate
     from etl.store.queue import enqueue
 
     paths = locate(db)

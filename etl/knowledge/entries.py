@@ -2,17 +2,14 @@
 
 from datetime import datetime
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
 
+from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
 from etl.errors import EtlError
 from etl.resources import script
 from etl.store.keys import retired
 from etl.store.reading import rows
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 
 class Entry(BaseModel):
@@ -35,20 +32,20 @@ class Entry(BaseModel):
 _COLUMNS = ", ".join(Entry.model_fields)
 
 
-def list_entries(con: "DuckDBPyConnection", project: str | None, status: str) -> list[Entry]:
+def list_entries(con: DuckDBPyConnection, project: str | None, status: str) -> list[Entry]:
     """This store's own entries of a project (None: of all) with this status, oldest first."""
     found = rows(con, script("knowledge/entries").format(columns=_COLUMNS), {"status": status, "project": project})
     return [Entry(**row) for row in found]
 
 
-def look_up(con: "DuckDBPyConnection", key: str) -> Entry | None:
+def look_up(con: DuckDBPyConnection, key: str) -> Entry | None:
     """The entry that has, or once had, this key."""
     key = key.encode(errors="replace").decode()
     found = rows(con, script("knowledge/named").format(columns=_COLUMNS), {"key": key, "retired": retired(key)})
     return Entry(**found[0]) if found else None
 
 
-def find_entry(con: "DuckDBPyConnection", key: str) -> Entry:
+def find_entry(con: DuckDBPyConnection, key: str) -> Entry:
     """As `look_up`, but an unknown key is an error that suggests the nearest."""
     if entry := look_up(con, key):
         return entry

@@ -5,8 +5,8 @@ import shlex
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
@@ -23,9 +23,6 @@ from etl.read.redact import redact
 from etl.resources import script
 from etl.store import bulk
 from etl.store.paths import locate as locate_store
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _LOCK_WAIT_SECONDS = 120
 
@@ -102,7 +99,7 @@ def bead_comment(entry: Entry) -> str:
     return shlex.join(["bd", "comments", "add", *end_of_options, entry.bead, f"{entry.type.upper()}: {text}"])
 
 
-def _root_of(con: "DuckDBPyConnection", folder: str | Path, project: str) -> Path:
+def _root_of(con: DuckDBPyConnection, folder: str | Path, project: str) -> Path:
     if Path(folder).expanduser().is_dir():
         found = repository(Path(folder).expanduser())
         return found.worktree if found else Path(folder).expanduser()
@@ -111,7 +108,7 @@ def _root_of(con: "DuckDBPyConnection", folder: str | Path, project: str) -> Pat
     raise EtlError(f"{project} has no folder on this machine; name a file with --out, or print with --out -")
 
 
-def _roots(con: "DuckDBPyConnection") -> dict[str, Path]:
+def _roots(con: DuckDBPyConnection) -> dict[str, Path]:
     """Each project's latest checkout that is still on this machine and still that project."""
     latest = (
         "select project, root from sessions where root is not null group by all order by project, max(ended_at) desc"
@@ -123,7 +120,7 @@ def _roots(con: "DuckDBPyConnection") -> dict[str, Path]:
     return roots
 
 
-def _take_stock(con: "DuckDBPyConnection", project: str | None) -> _Stock:
+def _take_stock(con: DuckDBPyConnection, project: str | None) -> _Stock:
     names = defaultdict(set)
     for name, key in con.execute("select name, key from entry_names").fetchall():
         names[key].add(name)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
 from etl.engine.updates import updating
@@ -20,9 +21,6 @@ from etl.knowledge.vocabulary import KINDS, LONGEST_ENTRY, SOURCES, TYPES
 from etl.knowledge.wording import clean, clean_tags
 from etl.projects import repository, select_project
 from etl.store import bulk, forgotten
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _LONGEST_KEY = 200
 _LATEST_SECOND = 32_503_680_000  # The year 3000: a larger number counts in a smaller unit.
@@ -168,7 +166,7 @@ def _moment(value: object) -> datetime | None:
     return None
 
 
-def _store(con: "DuckDBPyConnection", notes: dict[str, Note], result: Imported) -> bool:
+def _store(con: DuckDBPyConnection, notes: dict[str, Note], result: Imported) -> bool:
     ours = {
         digest
         for (digest,) in con.execute(

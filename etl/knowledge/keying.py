@@ -1,20 +1,17 @@
 """The knowledge step of a run: take up the configured tags, and give each new entry a key."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+from duckdb import DuckDBPyConnection
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
+from etl.engine.change import Change
 from etl.knowledge.keys import describes, free_key, new_key
 from etl.knowledge.sealed import restore
 from etl.resources import script
 from etl.store import bulk
 from etl.store.reading import rows
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-    from etl.engine.change import Change
 
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=80)]
 
@@ -27,7 +24,7 @@ class KnowledgeSettings(BaseModel):
     tags: dict[_Word, list[_Word]] = {}
 
 
-def settle(change: "Change") -> bool:
+def settle(change: Change) -> bool:
     if (change.projects or change.is_rebuild) and restore(change):
         return True
     _store_tags(change.con, change.config.section("knowledge", KnowledgeSettings))
@@ -37,14 +34,14 @@ def settle(change: "Change") -> bool:
     return False
 
 
-def _store_tags(con: "DuckDBPyConnection", settings: KnowledgeSettings) -> None:
+def _store_tags(con: DuckDBPyConnection, settings: KnowledgeSettings) -> None:
     wanted = {(tag, word) for tag, words in settings.tags.items() for word in words}
     if wanted != set(con.execute("select tag, word from added.tag_words").fetchall()):
         con.execute("delete from added.tag_words")
         bulk.insert(con, "added.tag_words", [{"tag": tag, "word": word} for tag, word in sorted(wanted)])
 
 
-def _inherit_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _inherit_keys(con: DuckDBPyConnection, wanting: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Where changed rules cut the same evidence differently, move its key over. Returns the claims still without."""
     orphans = defaultdict(list)
     evidence = [claim["evidence_id"] for claim in wanting]
@@ -69,7 +66,7 @@ def _inherit_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> l
     return remaining
 
 
-def _issue_keys(con: "DuckDBPyConnection", wanting: list[dict[str, Any]]) -> None:
+def _issue_keys(con: DuckDBPyConnection, wanting: list[dict[str, Any]]) -> None:
     wishes = [claim["file_key"] or new_key(claim["type"], claim["content"]) for claim in wanting]
     stem = min((len(wish.rstrip("-")) for wish in wishes), default=0)
     stems = list({wish[:stem] for wish in wishes})

@@ -9,10 +9,12 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
+from duckdb import DuckDBPyConnection
 
+from etl.engine.change import Change
 from etl.knowledge.keys import new_key, slug_words
 from etl.knowledge.vocabulary import TYPES
 from etl.resources import script
@@ -21,11 +23,6 @@ from etl.store import bulk
 from etl.store.keys import retired
 from etl.store.reading import rows
 from etl.text import folded
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-    from etl.engine.change import Change
 
 Row = dict[str, Any]
 
@@ -41,7 +38,7 @@ _HELD = {
 }
 
 
-def seal(con: "DuckDBPyConnection", conditions: Mapping[str, str], *, is_matching: bool) -> None:
+def seal(con: DuckDBPyConnection, conditions: Mapping[str, str], *, is_matching: bool) -> None:
     """Seal what belongs to the entries that a forgetting is about to touch. `conditions` choose the rows that go."""
     con.execute(script("knowledge/shaken").format(reviews=conditions["added.knowledge_reviews"]))
     entries: dict[str, dict[str, list[Row]]] = defaultdict(lambda: {part: [] for part in ("claims", *_HELD)})
@@ -69,7 +66,7 @@ def seal(con: "DuckDBPyConnection", conditions: Mapping[str, str], *, is_matchin
         con.execute(statement, [keys])
 
 
-def restore(change: "Change") -> bool:
+def restore(change: Change) -> bool:
     """Open what the changed projects' claims can, and attach it to them. Says whether there was any."""
     con = change.con
     waiting = defaultdict(list)
@@ -104,7 +101,7 @@ def restore(change: "Change") -> bool:
 class _Attaching:
     """The rows to add. An entry's other wordings hold the same, and may be opened later, so nothing is added twice."""
 
-    def __init__(self, con: "DuckDBPyConnection") -> None:
+    def __init__(self, con: DuckDBPyConnection) -> None:
         self.con = con
         self.owners = dict(con.execute("select key, claim_id from added.knowledge_keys").fetchall())
         self.keys: list[Row] = []

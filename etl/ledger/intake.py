@@ -11,13 +11,16 @@ from typing import Any
 
 import orjson
 from duckdb import DuckDBPyConnection
+from pydantic import BaseModel, ValidationError
 
 from etl.engine.change import Change
 from etl.errors import EtlError
 from etl.files import file_stamp, read_text
 from etl.ledger.gitlog import GitCommit, commits_named, subjects_between
-from etl.ledger.pending import has_version, prices_version, queued
+from etl.ledger.reading import has_version, prices_version, queued
 from etl.ledger.spending import warnings
+from etl.parse.beads.records import details_of, text
+from etl.parse.git.merges import as_asked
 from etl.projects import repository
 from etl.read.redact import redact
 from etl.resources import script
@@ -25,6 +28,14 @@ from etl.sql import among
 from etl.store import bulk, forgotten
 
 _QUIET_SECONDS = 600
+
+
+class Ticket(BaseModel):
+    """What the git hook queues."""
+
+    project: str
+    recorded_at: float
+    commit: GitCommit
 
 
 def take_in(change: Change) -> None:
@@ -75,12 +86,6 @@ def _commit_row(project: str, session_id: str | None, commit: GitCommit, recorde
 
 
 def _take_queued_commits(change: Change, files: list[Path]) -> None:
-    from pydantic import BaseModel, ValidationError
-
-    class Ticket(BaseModel):
-        project: str
-        recorded_at: float
-        commit: GitCommit
 
     rows = []
     for file in files:
@@ -104,7 +109,6 @@ def _look_up_commits(con: DuckDBPyConnection, project: str, root: str) -> None:
     unasked = con.execute(script("ledger/unasked"), {"project": project, "root": root}).fetchall() if found else []
     if found is None or not unasked:
         return
-    from etl.parse.git.merges import as_asked
 
     sessions = {hash_: session_id for _, session_id, hash_, _, _ in unasked if hash_}
     quiet = defaultdict(list)
@@ -148,7 +152,6 @@ def _read_beads_file(change: Change, project: str, file: Path) -> None:
 
 
 def _beads_in(content: str) -> Iterator[tuple[Any, ...]]:
-    from etl.parse.beads.records import details_of, text
 
     for line in content.split("\n"):
         try:

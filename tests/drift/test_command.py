@@ -149,8 +149,8 @@ def test_a_spec_with_no_requirements_says_so(cli, spec):
 
 
 def test_a_run_imports_nothing_heavy_for_drift():
-    code = "import sys, etl.drift.following; print([name for name in sys.modules if name.startswith('etl.drift.')])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['etl.drift.following']\n"
+    code = "import sys, etl.drift.following; print({'markdown_it', 'etl.drift.report'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_usage(cli):

@@ -8,7 +8,7 @@ import etl
 from etl.errors import EtlError
 from etl.ledger import githook
 from etl.ledger.authorship import wrote
-from etl.ledger.pending import queued
+from etl.ledger.reading import queued
 from etl.store.paths import locate
 from tests.secrets import SECRETS
 from tests.transcripts import Transcript

@@ -67,7 +67,7 @@ def test_results_of_format_1_get_their_size_from_what_was_cut(tmp_path):
 
 
 def test_a_migration_runs_once_and_a_failing_one_changes_nothing(own_example_db, tmp_path, monkeypatch):
-    from etl.store import reading
+    from etl.engine import reading
 
     steps, step = migrations.steps(), tmp_path / "step"
     step.mkdir()
