@@ -1,7 +1,7 @@
 """Time zones, and the bounds that people give to a report."""
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from etl.errors import UsageError, did_you_mean
@@ -25,8 +25,9 @@ def zone_named(name: str | None) -> ZoneInfo:
         raise UsageError(f'no time zone "{name}" (names look like UTC or Europe/Paris){hint}') from error
 
 
-def bounds(since: Moment, until: Moment, zone: ZoneInfo) -> dict[str, datetime | None]:
+def bounds(since: Moment, until: Moment = None, zone: ZoneInfo | None = None) -> dict[str, datetime | None]:
     """`since` and `until` in UTC, the first included and the second not. A day or month counts whole."""
+    zone = zone or zone_named(None)
     first = None if since is None else _period(since, zone)[0]
     end = None if until is None else _period(until, zone)[1]
     if first and end and first >= end:
@@ -46,12 +47,17 @@ def _period(moment: str | date, zone: ZoneInfo) -> tuple[datetime, datetime]:
         else:
             first = datetime.fromisoformat(given)
             end = first + (timedelta(days=1) if len(given) <= 10 else timedelta(microseconds=1))
-        return _in_utc(first, zone), _in_utc(end, zone)
+        return in_utc(first, zone), in_utc(end, zone)
     except (ValueError, OverflowError) as error:
         raise UsageError(
             f'cannot read "{moment}" as a time; write 2026-03-02, 2026-03, 2026-03-02T09:30 or 7d'
         ) from error
 
 
-def _in_utc(moment: datetime, zone: ZoneInfo) -> datetime:
+def now() -> datetime:
+    return in_utc(datetime.now(UTC))
+
+
+def in_utc(moment: datetime, zone: tzinfo = UTC) -> datetime:
+    """The time as the store keeps it: UTC, without a zone. `zone` is for a moment that has none."""
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)

@@ -5,28 +5,17 @@ from typing import Any
 import orjson
 
 from etl.engine.reading import connect
-from etl.errors import EtlError
 from etl.read.clients import readers
 from etl.resources import script
 from etl.store.paths import PathLike
-from etl.store.reading import rows
+from etl.store.reading import rows, session_named
 
 
 def show(session: str, db: PathLike | None = None) -> dict[str, Any]:
     """The session with this id, or the one whose id starts so, with its `steps` and its `usage` by model."""
     with connect(db) as con:
-        found = rows(
-            con,
-            "from sessions where starts_with(session_id, $id) order by session_id <> $id, session_id limit 4",
-            {"id": session},
-        )
-        if not found:
-            raise EtlError(
-                f"no session \"{session}\"; list them with: etl sql 'select session_id, title from sessions'"
-            )
-        if len(found) > 1 and found[0]["session_id"] != session:
-            raise EtlError(f'"{session}" starts several sessions: {", ".join(row["session_id"] for row in found)}')
-        named = {"session": found[0]["session_id"]}
+        named = {"session": session_named(con, session)}
+        found = rows(con, "from sessions where session_id = $session", named)
         steps = [
             {key: value for key, value in step.items() if value is not None}
             for step in rows(con, script("show/steps"), named)

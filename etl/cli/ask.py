@@ -1,6 +1,7 @@
 """`etl ask`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,15 +23,7 @@ TABLE_ROWS = 30
 @project_options
 @format_options
 @db_option
-def ask(
-    name: str | None,
-    limit: int | None,
-    show_sql: bool,
-    project: Path | None,
-    all_projects: bool,
-    format: str,
-    db: Path | None,
-) -> None:
+def ask(name: str | None, limit: int | None, show_sql: bool, format: str, db: Path | None, **choice: Any) -> None:
     """Answer a named question, or list the questions.
 
     For example `etl ask test-command`, or `etl ask hosts --all-projects`.
@@ -45,7 +38,7 @@ def ask(
     if show_sql:
         say(questions.find_question(name, db).sql.replace("$project", "getvariable('project')").rstrip())
         return
-    reply = questions.ask(name, db=db, project=project, all_projects=all_projects)
+    reply = questions.ask(name, db=db, **choice)
     columns = reply.columns
     if format == "table":
         limit = TABLE_ROWS if limit is None else limit

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from etl.cli.figures import ESTIMATE, lower_bound, nothing_found, print_aligned
-from etl.cli.options import db_option, format_options, period_options, project_options
+from etl.cli.options import db_option, format_options, period_options, project_options, timezone_option
 from etl.cli.output import note, print_rows, warn
 from etl.ledger.wording import CLIENT_FIGURE, marked_dollars
 
@@ -18,9 +18,7 @@ GROUPS = ("day", "week", "month", "project", "model", "session", "agent", "user"
 @click.command()
 @click.option("--by", type=click.Choice(GROUPS), default="day", show_default=True, help="What one row adds up.")
 @period_options
-@click.option(
-    "--timezone", metavar="ZONE", help="Where days begin, such as UTC or Europe/Paris. Default: this machine's."
-)
+@timezone_option
 @format_options
 @project_options
 @db_option

@@ -28,16 +28,7 @@ if TYPE_CHECKING:
 @formats("table", "markdown", "json")
 @project_options
 @db_option
-def drift(
-    spec: Path | None,
-    plans: bool,
-    since: str | None,
-    epic: str | None,
-    fail_under: float | None,
-    forget: bool,
-    format: str,
-    **scope: Any,
-) -> None:
+def drift(spec: Path | None, plans: bool, fail_under: float | None, forget: bool, format: str, **scope: Any) -> None:
     """Compare a Markdown spec with the work done.
 
     Each requirement is classed as implemented, diverged (with or without a stated reason), not implemented or out of
@@ -49,7 +40,7 @@ def drift(
     from etl.drift.check import check_drift, check_plans, forget_spec
 
     if spec is None:
-        reports = check_plans(since=since, epic=epic, **scope)
+        reports = check_plans(**scope)
         if not reports:
             note("No approved plans found.")
     elif forget:
@@ -57,7 +48,7 @@ def drift(
         note(f"Forgot {spec}.")
         return
     else:
-        reports = [check_drift(spec, since=since, epic=epic, **scope)]
+        reports = [check_drift(spec, **scope)]
     if format == "json":
         print_json(reports if plans else reports[0])
     elif reports and reports[0].total_requirements:

@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 from textwrap import indent, shorten
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -54,17 +54,7 @@ def _print_entries(entries: "list[Entry]", format: str) -> None:
 @project_options
 @format_options
 @db_option
-def remember(
-    text: str,
-    type: str,
-    kind: str | None,
-    tags: tuple[str, ...],
-    bead: str,
-    project: Path | None,
-    all_projects: bool,
-    format: str,
-    db: Path | None,
-) -> None:
+def remember(text: str, format: str, **choice: Any) -> None:
     """Add a knowledge entry by hand, and print its key.
 
     TEXT is one to three sentences that stand alone, 600 characters at most; - reads it from standard input.
@@ -72,8 +62,7 @@ def remember(
     """
     from etl.knowledge.notes import remember
 
-    content = _text_or_stdin(text, "the text")
-    entry = remember(content, type, kind, tags=tags, bead=bead, db=db, project=project, all_projects=all_projects)
+    entry = remember(_text_or_stdin(text, "the text"), **choice)
     if format == "table":
         say(entry.key)
         note(f"Remembered for {entry.project or 'every project'}.")
@@ -105,11 +94,9 @@ def review(
     content: str | None,
     type: str | None,
     as_list: bool,
-    status: str,
-    project: Path | None,
-    all_projects: bool,
     format: str,
     db: Path | None,
+    **choice: Any,
 ) -> None:
     """Accept, reject or edit knowledge entries, for good.
 
@@ -134,13 +121,13 @@ def review(
         verdict: reviews.Verdict = "accepted" if accept else "rejected"
         _print_entries(reviews.review(keys, verdict, content=content, type=type, db=db), format)
         return
-    entries = reviews.to_review(keys, status, db=db, project=project, all_projects=all_projects)
+    entries = reviews.to_review(keys, db=db, **choice)
     if as_list or format != "table":
         _print_entries(entries, format)
     elif entries:
         _ask_about(entries, db)
     else:
-        note(f"No {status} entries to review.")
+        note(f"No {choice['status']} entries to review.")
 
 
 def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
@@ -227,9 +214,7 @@ def fix(error: str | None, limit: int, project: Path | None, all_projects: bool,
 @click.option("--bead-comments", is_flag=True, help="Print a `bd comments add` command for each entry with a bead.")
 @project_options
 @db_option
-def export_knowledge(
-    out: str | None, bead_comments: bool, project: Path | None, all_projects: bool, db: Path | None
-) -> None:
+def export_knowledge(out: str | None, bead_comments: bool, **choice: Any) -> None:
     """Write a project's active entries to its knowledge.jsonl.
 
     The file is .beads/memory/knowledge.jsonl, or in .lavra/memory/ where that folder exists. New entries are
@@ -242,7 +227,7 @@ def export_knowledge(
     if bead_comments and out not in (None, "-"):
         raise click.UsageError("--bead-comments prints commands and writes no file; leave out --out")
     if bead_comments or out == "-":
-        entries = exporting.active_entries(db=db, project=project, all_projects=all_projects)
+        entries = exporting.active_entries(**choice)
         if bead_comments:
             for entry in filter(lambda entry: entry.bead, entries):
                 say(exporting.bead_comment(entry))
@@ -251,7 +236,7 @@ def export_knowledge(
         else:
             click.echo(b"".join(format_line(entry) + b"\n" for entry in entries), nl=False)
         return
-    results = exporting.export_knowledge(out, db=db, project=project, all_projects=all_projects)
+    results = exporting.export_knowledge(out, **choice)
     for result in results:
         counts = result.model_dump(include={"added", "updated", "removed", "archived"})
         done = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
@@ -266,9 +251,7 @@ def export_knowledge(
 @project_options
 @format_options
 @db_option
-def import_knowledge(
-    files: tuple[Path, ...], project: Path | None, all_projects: bool, format: str, db: Path | None
-) -> None:
+def import_knowledge(files: tuple[Path, ...], format: str, **choice: Any) -> None:
     """Take knowledge.jsonl files and their archives into the store.
 
     The entries keep their keys. They belong to --project, else to the repository whose memory folder holds the
@@ -276,7 +259,7 @@ def import_knowledge(
     """
     from etl.knowledge.importing import import_knowledge
 
-    result = import_knowledge(files, db=db, project=project, all_projects=all_projects)
+    result = import_knowledge(files, **choice)
     if format != "table":
         print_rows([result], format)
         return

@@ -58,3 +58,6 @@ def formats(*choices: str) -> Callable[[Command], Command]:
 
 
 format_options = formats(*ROW_FORMATS)
+timezone_option = click.option(
+    "--timezone", metavar="ZONE", help="Where days begin, such as UTC or Europe/Paris. Default: this machine's."
+)

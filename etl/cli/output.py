@@ -11,8 +11,6 @@ import click
 
 from etl.text import printable, spreadsheet_safe, to_json
 
-__all__ = ["note", "print_json", "print_rows", "printable", "say", "warn"]
-
 LONGEST_CELL = 600
 PIPED_WIDTH = 200
 

@@ -4,6 +4,7 @@ import shutil
 import sys
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,9 +17,12 @@ limit_option = click.option("--limit", type=click.IntRange(min=1), default=10, s
 
 @click.command()
 @click.argument("query", nargs=-1)
-@click.option("--type", "type_", type=click.Choice(TYPES, case_sensitive=False), help="Only entries of this type.")
+@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), help="Only entries of this type.")
 @click.option(
-    "--entity", multiple=True, help="Only entries with this entity, such as feature:auth. All given must hold."
+    "--entity",
+    "entities",
+    multiple=True,
+    help="Only entries with this entity, such as feature:auth. All given must hold.",
 )
 @limit_option
 @click.option("--recent", type=click.IntRange(min=1), metavar="N", help="The N latest, with or without a query.")
@@ -32,40 +36,16 @@ limit_option = click.option("--limit", type=click.IntRange(min=1), default=10, s
 @project_options
 @format_options
 @db_option
-def recall(
-    query: tuple[str, ...],
-    type_: str | None,
-    entity: tuple[str, ...],
-    limit: int,
-    recent: int | None,
-    include_inactive: bool,
-    explain: bool,
-    semantic: bool | None,
-    project: Path | None,
-    all_projects: bool,
-    format: str,
-    db: Path | None,
-) -> None:
+def recall(query: tuple[str, ...], explain: bool, format: str, **choice: Any) -> None:
     """Find the knowledge that answers a question, best first.
 
     Prints nothing rather than something unrelated.
     """
     from etl.retrieval.ranking import FIELDS, ranked
 
-    if not ("".join(query).strip() or recent or type_ or entity):
+    if not ("".join(query).strip() or choice["recent"] or choice["type"] or choice["entities"]):
         raise click.UsageError("give words to look for, or --recent N for the latest entries")
-    found = ranked(
-        " ".join(query),
-        type=type_,
-        entities=entity,
-        limit=limit,
-        recent=recent,
-        include_inactive=include_inactive,
-        semantic=semantic,
-        db=db,
-        project=project,
-        all_projects=all_projects,
-    )
+    found = ranked(" ".join(query), **choice)
     if format != "table":
         print_rows(found, format, [*FIELDS, "factors"] if explain else FIELDS)
         return
@@ -90,16 +70,14 @@ def recall(
 @project_options
 @format_options
 @db_option
-def search(
-    text: tuple[str, ...], limit: int, project: Path | None, all_projects: bool, format: str, db: Path | None
-) -> None:
+def search(text: tuple[str, ...], format: str, **choice: Any) -> None:
     """Find passages of archived conversation that hold every word of TEXT.
 
     Messages come first, then tool calls and their output.
     """
     from etl.retrieval import passages
 
-    found = passages.search(" ".join(text), limit=limit, db=db, project=project, all_projects=all_projects)
+    found = passages.search(" ".join(text), **choice)
     if format != "table":
         print_rows(found, format, list(passages.Passage.model_fields))
         return

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from etl.cli.options import db_option, period_options, project_options
+from etl.cli.options import db_option, period_options, project_options, timezone_option
 from etl.cli.output import say
 
 
@@ -17,9 +17,7 @@ from etl.cli.output import say
     help="Chart spend by this; may be repeated. Default: model, and project and user where there are several.",
 )
 @period_options
-@click.option(
-    "--timezone", metavar="ZONE", help="Where days begin, such as UTC or Europe/Paris. Default: this machine's."
-)
+@timezone_option
 @click.option("--limit", type=click.IntRange(1), metavar="N", default=10, show_default=True, help="Rows in a section.")
 @project_options
 @db_option

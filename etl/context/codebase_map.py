@@ -12,7 +12,7 @@ from etl.context.entry_points import entry_points
 from etl.context.history import Activity
 from etl.context.tree import text_of
 from etl.read.redact import redact
-from etl.text import markdown_block, markdown_line, printable
+from etl.text import counted, markdown_block, markdown_line, printable
 
 MOST_ENTRY_POINTS = 15
 MOST_DEFINITIONS = 14
@@ -28,7 +28,7 @@ def render_map(root: Path, files: list[str], activity: Mapping[str, Activity], b
     ranked = sorted(files, key=lambda path: _rank(path, activity.get(path, Activity())))
     is_used = any(path in activity for path in files)
     order = "Those that sessions read and changed most come first." if is_used else "No session has used them yet."
-    text = f"# Codebase map: {markdown_line(root.name[:80])}\n\n{_count(len(files), 'file')}. {order}\n"
+    text = f"# Codebase map: {markdown_line(root.name[:80])}\n\n{counted(len(files), 'file')}. {order}\n"
     starts = entry_points(root, [path for path in ranked if not SECONDARY.search(path)])
     lines = (f"{_plain(path)}: {_plain(what)[:160]}" for path, what in islice(starts, MOST_ENTRY_POINTS))
     text += _section("Entry points", _within(lines, budget // 8))
@@ -50,10 +50,6 @@ def _rank(path: str, used: Activity) -> tuple[float, bool, int, str]:
 
 def _size(text: str) -> int:
     return len(text.encode())
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _plain(text: str) -> str:
@@ -107,7 +103,7 @@ def _tree(ranked: list[str], room: int) -> list[str]:
 
     def line(path: str) -> str:
         *parents, name = path.removesuffix("/").split("/")
-        return "  " * len(parents) + _plain(name) + (f"/  ({_count(sizes[path], 'file')})" if path in sizes else "")
+        return "  " * len(parents) + _plain(name) + (f"/  ({counted(sizes[path], 'file')})" if path in sizes else "")
 
     def add(paths: list[str], room: int) -> int:
         used = 0
@@ -123,4 +119,4 @@ def _tree(ranked: list[str], room: int) -> list[str]:
     add(ranked, room - 40 - add(top, room // 2))
     left_out = sum(path not in shown for path in ranked)
     lines = [shown[path] for path in sorted(shown, key=lambda path: path.split("/"))]
-    return lines + [f"… {_count(left_out, 'file')} not listed"] * (left_out > 0)
+    return lines + [f"… {counted(left_out, 'file')} not listed"] * (left_out > 0)

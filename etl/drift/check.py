@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from etl.drift.specs import forget, read_spec, requirements_of
 from etl.engine.reading import connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
-from etl.periods import bounds, zone_named
+from etl.periods import bounds
 from etl.projects import select_project
 from etl.resources import script
 from etl.store.reading import rows
@@ -38,7 +38,7 @@ def check_drift(
     `since` is in this machine's time zone unless it has its own. A spec with no requirements gives an empty report,
     and is not remembered.
     """
-    path, start = _spec_path(spec), _utc(since)
+    path, start = _spec_path(spec), bounds(since)["since"]
     markdown = read_spec(path)
     if not requirements_of(markdown, path):
         return build_report(path, None, [], [])
@@ -66,7 +66,9 @@ def check_plans(
         chosen = select_project(con, project, all_projects)
         if epic is not None:
             _require_work(con, chosen, epic)
-        plans = con.execute(script("drift/plans"), {"project": chosen, "since": _utc(since), "epic": epic}).fetchall()
+        plans = con.execute(
+            script("drift/plans"), {"project": chosen, "since": bounds(since)["since"], "epic": epic}
+        ).fetchall()
         requirements, files = _matched(con, [plan for plan, _, _ in plans])
     return [build_report(plan, place, requirements[plan], files[plan], ts) for plan, place, ts in plans]
 
@@ -125,7 +127,3 @@ def _spec_path(spec: Location) -> str:
     if path.encode(errors="replace").decode() != path:
         raise EtlError("the spec's path is not valid UTF-8; rename the file")
     return path
-
-
-def _utc(since: str | date | None) -> datetime | None:
-    return None if since is None else bounds(since, None, zone_named(None))["since"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from etl.drift.report import STATUSES, DriftReport, Evidence, Finding
-from etl.text import markdown_line, markdown_prose
+from etl.text import counted, markdown_line, markdown_prose
 
 TITLES = dict(
     zip(STATUSES, ("Implemented", "Diverged, explained", "Diverged", "Not implemented", "Out of scope"), strict=True)
@@ -34,7 +34,7 @@ def summary(report: DriftReport) -> str:
 def plans_summary(reports: Sequence[DriftReport]) -> str:
     dropped = [finding for report in reports for finding in report.not_implemented]
     return (
-        f"{len(reports)} plan{'s' * (len(reports) != 1)}: {len(dropped)} of {sum(r.in_scope for r in reports)} steps "
+        f"{counted(len(reports), 'plan')}: {len(dropped)} of {sum(r.in_scope for r in reports)} steps "
         f"look dropped, {sum(finding.is_unsure for finding in dropped)} of them unsure."
     )
 

@@ -16,8 +16,8 @@ from etl.errors import EtlError
 from etl.files import write_atomic
 from etl.knowledge.entries import Entry, list_entries
 from etl.knowledge.lines import format_line, key_of, line_hash, parse_line
-from etl.knowledge.notes import now
 from etl.knowledge.sharedfile import Lines, SharedFile, appended, locate, read_lines, rewrite
+from etl.periods import now
 from etl.projects import project_of, repository, select_project
 from etl.read.redact import redact
 from etl.resources import script

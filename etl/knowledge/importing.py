@@ -15,10 +15,11 @@ from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import encoding_of
 from etl.knowledge.lines import line_hash, parse_line
-from etl.knowledge.notes import note_id, now
+from etl.knowledge.notes import note_id
 from etl.knowledge.sharedfile import read_bytes
 from etl.knowledge.vocabulary import KINDS, LONGEST_ENTRY, SOURCES, TYPES
 from etl.knowledge.wording import clean, clean_tags
+from etl.periods import in_utc, now
 from etl.projects import repository, select_project
 from etl.store import bulk, forgotten
 
@@ -155,12 +156,9 @@ def _moment(value: object) -> datetime | None:
     """Unix seconds, milliseconds or ISO 8601, in UTC without a zone."""
     try:
         if isinstance(value, str) and not re.fullmatch(r"\s*\d+(\.\d*)?\s*", value):
-            moment = datetime.fromisoformat(value.strip())
-            return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+            return in_utc(datetime.fromisoformat(value.strip()))
         if isinstance(value, str | int | float) and not isinstance(value, bool) and (seconds := float(value)) >= 0:
-            return datetime.fromtimestamp(seconds / 1000 if seconds > _LATEST_SECOND else seconds, UTC).replace(
-                tzinfo=None
-            )
+            return in_utc(datetime.fromtimestamp(seconds / 1000 if seconds > _LATEST_SECOND else seconds, UTC))
     except (ValueError, OverflowError, OSError):
         pass
     return None

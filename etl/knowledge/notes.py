@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from pathlib import Path
 
 from etl.engine.reading import connect
@@ -10,6 +9,7 @@ from etl.engine.updates import updating
 from etl.knowledge.entries import Entry, find_entry
 from etl.knowledge.vocabulary import KINDS, SOURCES, TYPES
 from etl.knowledge.wording import check_choice, clean, clean_tags, entry_text
+from etl.periods import now
 from etl.projects import select_project
 from etl.store import bulk
 
@@ -63,8 +63,3 @@ def remember(
 
 def note_id(*parts: str | None) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def now() -> datetime:
-    """The time as the store keeps it: UTC, without a zone."""
-    return datetime.now(UTC).replace(tzinfo=None)

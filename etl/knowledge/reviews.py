@@ -8,9 +8,9 @@ from etl.engine.reading import connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.knowledge.entries import Entry, find_entry, list_entries
-from etl.knowledge.notes import now
 from etl.knowledge.vocabulary import TYPES
 from etl.knowledge.wording import check_choice, entry_text
+from etl.periods import now
 from etl.projects import select_project
 from etl.resources import script
 

@@ -232,7 +232,7 @@ def _choice(
 ) -> dict[str, Any]:
     # A look-up by id is not held to the working directory's project.
     chosen = select_project(con, project, everywhere or (epic is not None and project is None))
-    return {"project": chosen, "epic": epic, **bounds(since, until, zone_named(None))}
+    return {"project": chosen, "epic": epic, **bounds(since, until)}
 
 
 def _searchable(row: dict[str, Any]) -> str:

@@ -21,6 +21,7 @@ from etl.ledger.reading import has_version, prices_version, queued
 from etl.ledger.spending import warnings
 from etl.parse.beads.records import details_of, text
 from etl.parse.git.merges import as_asked
+from etl.periods import in_utc
 from etl.projects import repository
 from etl.read.redact import redact
 from etl.resources import script
@@ -77,7 +78,7 @@ def load_prices(change: Change) -> None:
 
 
 def _moment(seconds: float) -> datetime | None:
-    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None) if 0 <= seconds < 2**35 else None
+    return in_utc(datetime.fromtimestamp(seconds, UTC)) if 0 <= seconds < 2**35 else None
 
 
 def _commit_row(project: str, session_id: str | None, commit: GitCommit, recorded_at: float) -> tuple[Any, ...]:
@@ -170,7 +171,6 @@ def _beads_in(content: str) -> Iterator[tuple[Any, ...]]:
 
 def _time(written: Any) -> datetime | None:
     try:
-        moment = datetime.fromisoformat(written)
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        return in_utc(datetime.fromisoformat(written))
     except (TypeError, ValueError, OverflowError):
         return None

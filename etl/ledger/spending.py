@@ -15,6 +15,7 @@ from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import PathLike
 from etl.store.reading import ask, parameters, rows
+from etl.text import counted
 
 _LOCAL_TIME = "timezone($zone, timezone('UTC', ts))"
 PERIODS = {
@@ -100,7 +101,7 @@ def warnings(con: DuckDBPyConnection, project: str | None = None) -> list[str]:
 
 def _named(row: dict[str, Any]) -> str:
     name = (row["model"] or "(unnamed)") + " in fast mode" * row["is_fast"]
-    return f"{name} ({row['responses']:,} response{'s' * (row['responses'] != 1)}, {row['tokens']:,} tokens)"
+    return f"{name} ({counted(row['responses'], 'response')}, {row['tokens']:,} tokens)"
 
 
 def _advice(row: dict[str, Any]) -> str:

@@ -1,6 +1,5 @@
 """Feedback: a verdict on an entry, which lasts and moves its rank."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -9,6 +8,7 @@ from etl.engine.reading import connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.knowledge.entries import find_entry
+from etl.periods import now
 from etl.retrieval.weights import feedback_factor
 from etl.store.reading import rows
 
@@ -34,7 +34,7 @@ def feedback(key: str, verdict: str, *, db: Path | str | None = None) -> Feedbac
     with updating(db) as change:
         change.con.execute(
             "insert into added.feedback (key, project, verdict, ts) values (?, ?, ?, ?)",
-            [entry.key, entry.project, verdict, datetime.now(UTC).replace(tzinfo=None)],
+            [entry.key, entry.project, verdict, now()],
         )
         change.touch(entry.project)
         (counts,) = rows(change.con, "select helpful, harmful from knowledge_feedback where key = ?", [entry.key])

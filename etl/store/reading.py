@@ -69,3 +69,14 @@ def ask(con: DuckDBPyConnection, name: str, **values: Any) -> list[dict[str, Any
 def parameters(sql: str, values: Mapping[str, Any]) -> dict[str, Any]:
     """The values that the SQL names. DuckDB refuses any other."""
     return {name: values[name] for name in re.findall(r"\$([a-z_]+)", sql)}
+
+
+def session_named(con: DuckDBPyConnection, start: str, sessions: str = "from sessions") -> str:
+    """Of the sessions that this SQL selects, the one with this id, or the only one whose id starts so."""
+    query = f"select session_id from ({sessions}) where starts_with(session_id, ?) order by all limit 4"
+    names: list[str] = [name for (name,) in con.execute(query, [start]).fetchall()]
+    if not names:
+        raise EtlError(f"no session \"{start}\"; list them with: etl sql 'select session_id, title from sessions'")
+    if len(names) > 1 and start not in names:
+        raise EtlError(f'"{start}" starts several sessions: {", ".join(names)}')
+    return names[0]

@@ -7,7 +7,6 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from etl.errors import EtlError
 from etl.resources import script
 from etl.store import forgotten
 from etl.store.folding import add_folding
@@ -31,18 +30,6 @@ class Request:
 def doomed(condition: str) -> str:
     """A condition of the lasting record, put to what is about to be forgotten."""
     return condition.replace("added.forgotten_", "doomed_")
-
-
-def session_named(con: DuckDBPyConnection, start: str) -> str:
-    found = con.execute(
-        f"from ({script('team/forget/sessions')}) where starts_with(session_id, ?) order by all limit 4", [start]
-    )
-    names: list[str] = [name for (name,) in found.fetchall()]
-    if not names:
-        raise EtlError(f"no session \"{start}\"; list them with: etl sql 'select session_id, title from sessions'")
-    if len(names) > 1 and start not in names:
-        raise EtlError(f'"{start}" starts several sessions: {", ".join(names)}')
-    return names[0]
 
 
 def choose(con: DuckDBPyConnection, request: Request) -> dict[str, str]:

@@ -14,15 +14,15 @@ from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.knowledge import sealed
 from etl.ledger.reading import current_store
-from etl.periods import Moment, bounds, zone_named
+from etl.periods import Moment, bounds
 from etl.projects import select_project
 from etl.resources import script
 from etl.store import forgotten, loading, scrubbing
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike
-from etl.store.reading import rows
+from etl.store.reading import rows, session_named
 from etl.team import sidefiles
-from etl.team.choosing import Request, choose, session_named
+from etl.team.choosing import Request, choose
 from etl.team.counting import recount
 from etl.text import folded
 
@@ -87,9 +87,9 @@ def forget(
             raise EtlError("what to forget is empty, or is not valid text")
     with current_store(db) as con:
         request = Request(
-            sessions=[session_named(con, start.strip()) for start in sessions],
+            sessions=[session_named(con, start.strip(), script("team/forget/sessions")) for start in sessions],
             project=None if project is None else select_project(con, project),
-            before=bounds(before, None, zone_named(None))["since"],
+            before=bounds(before)["since"],
             matching=matching,
         )
         if dry_run:

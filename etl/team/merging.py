@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from etl.engine.change import Change
 from etl.engine.updates import updating
 from etl.errors import EtlError
+from etl.periods import in_utc
 from etl.read import redact
 from etl.resources import script
 from etl.store import bulk, forgotten, scrubbing
@@ -145,8 +146,7 @@ def _take(change: Change, bundles: list[Bundle]) -> list[MergedBundle]:
 
 def _sent(bundle: Bundle) -> _Sent:
     told = bundle.manifest
-    created_at = told.created_at.astimezone(UTC).replace(tzinfo=None)
-    return _Sent(told.bundle_id, told.store_id, told.user, told.project, created_at, told.with_text)
+    return _Sent(told.bundle_id, told.store_id, told.user, told.project, in_utc(told.created_at), told.with_text)
 
 
 def _touch_teammates(change: Change) -> None:
