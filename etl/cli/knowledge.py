@@ -132,6 +132,7 @@ def review(
 
 def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
     """Each answer is stored at once, and the store is not held while a person thinks."""
+    from etl.engine.proofs import Prover
     from etl.engine.reading import connect
     from etl.knowledge import reviews
     from etl.knowledge.explain import explain_entry
@@ -141,7 +142,8 @@ def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
     done = 0
     for number, entry in enumerate(entries, start=1):
         with connect(db) as con:
-            say(f"\n[{number}/{len(entries)}] {explain_entry(con, entry.key)}\n")
+            proof = explain_entry(Prover(con), entry.key)
+        say(f"\n[{number}/{len(entries)}] " + "\n".join(proof.lines() if proof else [entry.key]) + "\n")
         try:
             answer = click.prompt("[a]ccept, [r]eject, [e]dit, [s]kip, [q]uit", "s", type=choices, show_choices=False)
             content = None

@@ -14,6 +14,7 @@ import etl
 from etl.asking.sql import run_sql
 from etl.datalog import Limits
 from etl.datalog.goal import solve
+from etl.engine.layout import stored_graph
 from etl.engine.reading import connect
 from etl.mcp_server.answers import QUERY_SECONDS, bounded, listed
 from etl.text import to_json
@@ -127,7 +128,7 @@ class Tools:
         The sql tool lists the predicates: select distinct predicate from facts
         """
         with connect(self.db, sandboxed=True) as con:
-            answer = solve(con, query, min_confidence, _DATALOG_LIMITS)
+            answer = solve(con, query, min_confidence, _DATALOG_LIMITS, declarations=stored_graph(con).declarations)
         return listed(answer.dicts(), min(limit, _MOST_ROWS))
 
 
