@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import orjson
 from xxhash import xxh3_64
 
-from etl.read.clients import is_conversation, readers
+from etl.read.clients import CLIENTS, is_conversation, readers
 from etl.read.giant import CHUNK, giant_records
 from etl.read.rows import Rows
 from etl.read.salvage import salvage
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 GIANT_LINE = 16 << 20
+BULKY_KEYS = frozenset(key for client in CLIENTS for key in client.BULKY_KEYS)
 BATCH_BYTES = 32 << 20
 MOST_ROWS = 100_000
 UNKNOWN_FORMAT = "it looks like a transcript, but no reader knows its format"
@@ -181,7 +182,7 @@ class FileReader:
                 hashed.update(chunk)
                 yield chunk
 
-        records, loss = giant_records(chunks())
+        records, loss = giant_records(chunks(), BULKY_KEYS)
         if loss and not is_ended:
             source.is_waiting = True
             return False

@@ -1,15 +1,12 @@
 """A line too long to hold: its long strings lose their middle as it streams by, and ijson builds the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
-
-from etl.read.clients import CLIENTS
 
 CHUNK = 1 << 19
 MOST_KEPT = 128 << 20
 COST_OF_A_VALUE = 100
-DROPPED_KEYS = frozenset(key for client in CLIENTS for key in client.BULKY_KEYS)
 # The last place where a string can be parted: before an escape that is no second half of a pair, or in plain text.
 SAFE_END = re.compile(rb"(?s).*(?:(?=\\[^u]|\\u[^dD]|\\u[dD][0-9abAB])|(?<=[^\\]{6})(?=[^\x80-\xbf\\]))")
 ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")
@@ -47,7 +44,7 @@ def clipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
     yield held + carry
 
 
-def giant_records(chunks: Iterator[bytes]) -> tuple[list[Any], tuple[str, str] | None]:
+def giant_records(chunks: Iterator[bytes], dropped_keys: Container[str]) -> tuple[list[Any], tuple[str, str] | None]:
     """The whole records of the line, and the loss that ended the reading, if any. Consumes all the chunks."""
     import ijson
 
@@ -61,7 +58,7 @@ def giant_records(chunks: Iterator[bytes]) -> tuple[list[Any], tuple[str, str] |
         for event, value in events:
             if dropping_at == depth and event in ("map_key", "end_map"):
                 dropping_at = 0
-            if event == "map_key" and not dropping_at and value in DROPPED_KEYS:
+            if event == "map_key" and not dropping_at and value in dropped_keys:
                 dropping_at = depth
             depth += event.startswith("start") - event.startswith("end")
             kept += 0 if dropping_at else COST_OF_A_VALUE + (len(value) if event == "string" else 0)
