@@ -29,6 +29,11 @@ def folded(text: str) -> str:
     return normalised(normalised(text).casefold()).replace("i\u0307", "i")
 
 
+def one_line(text: str) -> str:
+    """Each run of ASCII white space as one space. The ids of claims are made of such text, so this must not change."""
+    return re.sub(r"[ \t\n\f\r]+", " ", text).strip()
+
+
 def printable(text: str) -> str:
     """Text that cannot move the cursor, recolour the terminal or reverse the reading order."""
     return CONTROL.sub("\ufffd", ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n"))

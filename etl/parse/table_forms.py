@@ -61,6 +61,7 @@ Replacements = list[Annotated[tuple[str, str], Field(strict=False), AfterValidat
 Re2 = Annotated[str, AfterValidator(_re2)]
 Words = Annotated[str, AfterValidator(_words)]
 Choices = Annotated[Words, AfterValidator(_choices)]
+EntryType = Literal["learned", "decision", "fact", "pattern", "investigation"]
 Rate = Annotated[float, Field(ge=0, le=1e6)]
 
 
@@ -152,6 +153,21 @@ class _Claims(_Form, extra="allow"):
     same: dict[Words, Words]
 
 
+class _Notes(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[Alternative]]
+    prefixes: dict[Annotated[str, Field(pattern="^[A-Z]+$")], EntryType]
+    kinds: dict[Words, EntryType]
+
+
+class _Doubt(_Form):
+    name: Words
+    weight: float = Field(ge=0, le=1)
+    question: list[Re2] = []
+    answer: list[Re2] = []
+    typed: list[Re2] = []
+    meaning: list[Re2] = []
+
+
 class _Price(_Form):
     input: Rate
     output: Rate
@@ -167,11 +183,13 @@ class _Prices(_Form):
 
 
 _FORMS: dict[str, Any] = {
+    "answers": dict[str, list[_Doubt]],
     "claims": _Claims,
     "corrections": _Cues,
     "cues": _Cues,
     "drift": dict[str, list[Words]],
     "errors": _Errors,
+    "notes": _Notes,
     "operations": _Operations,
     "phrases": _Phrases,
     "prices": _Prices,

@@ -19,11 +19,11 @@ by_tool as (
 commands as (
     select done.* exclude (path, cwd), command.position, coalesce(command.cwd, done.cwd) as cwd,
         command.program, command.args, command.stdin, coalesce(command.writes, []) as writes,
-        list_filter(command.args, lambda arg: arg != '' and not starts_with(arg, '-')) as operands,
-        case when command.program = 'git' then regexp_extract(
-            array_to_string(command.args, ' '), '^(?:-[Cc] \S+ |--\S+ )*(\S+)', 1) else '' end as git_verb
+        list_filter(given.operands, lambda operand: operand != '') as operands, given.options,
+        case when command.program = 'git' then coalesce(given.operands[1], '') else '' end as git_verb
     from done
     join command on command.action = done.action_id
+    join command_arguments as given on given.action = command.action and given.position = command.position
     -- A pipe hides the exit status of tests that failed.
     where command.host is null
         and (command.operation is distinct from 'test' or done.action_id not in (select action from test_run where result = 'fail'))
@@ -31,21 +31,20 @@ commands as (
 
 effects as (
     select *,
-        operands[list_position(operands, git_verb) + 1:] as git_operands,
+        case when program = 'git' then operands[2:] end as git_operands,
         regexp_extract(array_to_string(args, chr(10)), '(?m)(?:^|[\d/$;] ?)s[/|#](.*?[^\\])[/|#](.*)[/|#]\w*;?$', ['old', 'new'])
             as substitution,
         case
-            when program in ('rm', 'rmdir') or (git_verb = 'rm' and not list_contains(args, '--cached')) then 'delete'
+            when program in ('rm', 'rmdir') or (git_verb = 'rm' and not '--cached' in options) then 'delete'
             when program = 'mv' or git_verb = 'mv' then 'move'
-            when git_verb = 'reset' and list_contains(args, '--hard') then 'reset'
-            when git_verb = 'restore' and (list_has_any(args, ['--worktree', '-W']) or not list_has_any(args, ['--staged', '-S']))
-                or git_verb = 'checkout' and not list_has_any(args, ['-b', '-B']) then 'restore'
+            when git_verb = 'reset' and '--hard' in options then 'reset'
+            when git_verb = 'restore' and (list_has_any(options, ['--worktree', '-W']) or not list_has_any(options, ['--staged', '-S']))
+                or git_verb = 'checkout' and not list_has_any(options, ['-b', '-B']) then 'restore'
             when git_verb in ('commit', 'revert') then git_verb
             when git_verb = 'stash' and git_operands[1] in ('pop', 'apply', 'branch') then 'unstash'
-            when git_verb = 'stash' and (git_operands = [] or git_operands[1] in ('push', 'save') or list_contains(args, '-m'))
+            when git_verb = 'stash' and (git_operands = [] or git_operands[1] in ('push', 'save') or '-m' in options)
                 and not list_contains(args, '--') then 'stash'
-            when program in ('sed', 'perl') and regexp_matches(array_to_string(args, ' '), '(^| )(-[\dA-Za-z]{0,3}i|--in-place)')
-                then 'substitute'
+            when program in ('sed', 'perl') and list_has_any(options, ['-i', '--in-place']) then 'substitute'
             when program in ('cat', 'echo', 'printf') and writes != [] or program = 'tee' and contains(script, '<<') then 'print'
             when regexp_matches(program, '^(python|node|ruby)') and regexp_matches(stdin, '\.write(_text|FileSync)?\(')
                 then 'script'
@@ -54,7 +53,7 @@ effects as (
                     || '|jq|diff|file|stat|du|pwd|which|type|echo|printf|test|\[+|true|sleep|xargs|tee|man|bd|etl')
                 and not regexp_matches(array_to_string(args, ' '), '^(\S+ ){0,2}(view|list|ls|show|status|info|search|help)\b')
                 and (program != 'git' or git_verb in ('push', 'merge', 'rebase', 'submodule', 'init', 'switch')
-                    or git_verb = 'tag' and len(operands) > 1 and not list_has_any(args, ['-l', '--list', '-d']))
+                    or git_verb = 'tag' and len(operands) > 1 and not list_has_any(options, ['-l', '--list', '-d']))
                 then 'run'
         end as effect
     from commands

@@ -1,6 +1,7 @@
-"""Prose as the relations `passage` and `phrase`: only the sentences that a rule or a query can use."""
+"""Prose as the relations of facts/prose.toml: only the sentences that a rule or a query can use."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from hashlib import md5
 from typing import TYPE_CHECKING, Any
 
 from etl.errors import EtlError
@@ -11,6 +12,7 @@ from etl.parse.prose.sentences import Paragraph, lines, paragraphs
 from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, shape, statements
 from etl.parse.prose.texts import Text, texts
 from etl.parse.tables import table
+from etl.words import words
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -45,7 +47,15 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
             passage_rows[key] = min(row, passage_rows.get(key, row))
         phrases = _systems(text, found, added_systems) if text.origin == "human" else _phrases(found)
         phrase_rows.extend((text.source, text.session_id, *phrase) for phrase in phrases)
-    return {"passage": list(passage_rows.values()), "phrase": phrase_rows}
+    said = {(session_id, text) for _, session_id, role, text in passage_rows if role != "correction"}
+    word_rows = [(session_id, *_long_words(text)) for session_id, text in said]
+    return {"passage": list(passage_rows.values()), "passage_words": word_rows, "phrase": phrase_rows}
+
+
+def _long_words(text: str) -> tuple[str, list[str]]:
+    """The text's digest, and its words without the short ones, which are mostly grammar."""
+    digest = md5(text.encode(), usedforsecurity=False).hexdigest()
+    return digest, sorted({word for word in words(text.lower()) if len(word) >= 5})
 
 
 def _added_systems(section: Any) -> tuple[str, ...]:

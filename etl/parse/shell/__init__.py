@@ -25,7 +25,7 @@ _CALLS = """
 
 def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
     rows: dict[str, list[tuple[Any, ...]]] = {
-        name: [] for name in ("command", "destination", "package_operand", "unparsed_call")
+        name: [] for name in ("command", "command_arguments", "destination", "package_operand", "unparsed_call")
     }
     parsed: dict[tuple[str, str], list[Command]] = {}
     for action, session, dialect, script, cwd, file, line in con.execute(_CALLS).fetchall():
@@ -36,6 +36,7 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
         for position, command in enumerate(parsed[dialect, script]):
             place = (action, session, position)
             rows["command"].append((*place, *_columns(command, cwd)))
+            rows["command_arguments"].append((*place, command.operands, list(command.options)))
             for host in destinations(command.program, command.name, command.operands, command.options):
                 if command.host is None or host not in LOOPBACK:
                     rows["destination"].append((*place, command.program, host))

@@ -1,0 +1,82 @@
+"""Notes, answers, claims and requirements are taken apart by parsers, with tables to which a pack can add."""
+
+import pytest
+
+import etl
+from etl.drift import forget_spec
+from etl.parse.plans.vocabulary import described
+from tests.transcripts import Transcript
+
+
+@pytest.fixture
+def load(home):
+    def load(*sessions, **tables):
+        (home / "pack" / "rules" / "tables").mkdir(parents=True, exist_ok=True)
+        for name, text in tables.items():
+            (home / "pack" / "rules" / "tables" / f"{name}.toml").write_text(text)
+        for session in sessions:
+            session.save(home / "new")
+        etl.run(home / "new", home / "facts.duckdb", rules=home / "pack")
+
+    return load
+
+
+@pytest.fixture
+def rows(home):
+    def rows(sql):
+        with etl.connect(home / "facts.duckdb") as con:
+            return con.execute(sql).fetchall()
+
+    return rows
+
+
+def noting(name, note, cwd="/work/shop"):
+    session = Transcript(name, cwd)
+    session.prompt(note)
+    return session
+
+
+def test_a_pack_adds_a_prefix_for_notes(load, rows):
+    load(noting("s1", "GOTCHA: The feed is in Latin-1."), notes='[prefixes]\nGOTCHA = "learned"')
+    assert rows("select type, content, status from knowledge") == [("learned", "The feed is in Latin-1.", "active")]
+
+
+def test_irregular_forms_are_repeats_and_an_append_keeps_other_projects(load, rows):
+    load(noting("s1", "FACT: Cron writes indexes."), noting("s2", "FACT: Tapes rot.", "/work/vault"))
+    load(noting("s3", "FACT: Cron wrote the index."))
+    assert rows("select project, session_count from knowledge order by all") == [("/work/shop", 2), ("/work/vault", 1)]
+    assert rows("select project, count(*) from claim_terms group by all order by all") == [
+        ("/work/shop", 2),
+        ("/work/vault", 1),
+    ]
+
+
+def test_a_specs_words_follow_it_and_the_table(load, rows, home):
+    session = noting("s1", "Go on.")
+    session.write("cart.py", "def empty_trolley(): ...")
+    load(session)
+    spec, db = home / "spec.md", home / "facts.duckdb"
+    spec.write_text("- Baskets are emptied\n")
+    etl.check_drift(spec, db=db, all_projects=True)
+    assert rows("select status from drift") == [("not_implemented",)]
+    load(drift='synonyms = ["basket trolley"]')
+    assert rows("select status from drift") == [("implemented_as_specified",)]
+    spec.write_text("- Parcels are weighed\n")
+    load()
+    assert rows("select stem from spec_word where word in ('baskets', 'parcels')") == [("parcel",)]
+    forget_spec(spec, db=db)
+    assert rows("from spec_word") == []
+
+
+@pytest.mark.parametrize(
+    ("word", "form", "counts"),
+    [
+        ("retries", "retry", True),
+        ("tokenization", "tokenizer", True),
+        ("markers", "mark", True),
+        ("relative", "relation", False),
+    ],
+)
+def test_the_forms_of_a_requirements_word(word, form, counts):
+    [forms] = [row[-1] for row in described([("spec", word)]) if row[1] == word]
+    assert (form in forms) == counts
