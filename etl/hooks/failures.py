@@ -18,7 +18,7 @@ def reported_failures(event: dict[str, Any]) -> "list[Failure]":
     from etl.parse.output.errors import failures, tool_failures
 
     (tool, dialect), error = tool_of(event), _cut(str(event["error"]))
-    return failures(error) if dialect else tool_failures(tool, error)
+    return failures(error, str(event.get("cwd", ""))) if dialect else tool_failures(tool, error)
 
 
 def hidden_failures(event: dict[str, Any]) -> "list[Failure]":
@@ -47,7 +47,7 @@ def hidden_failures(event: dict[str, Any]) -> "list[Failure]":
         )
         for at, c in enumerate(commands)
     )
-    return read_call("ok", output, rows).failures
+    return read_call("ok", output, rows, str(event.get("cwd", ""))).failures
 
 
 def _cut(text: str) -> str:

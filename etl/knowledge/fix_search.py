@@ -11,7 +11,7 @@ from etl.errors import EtlError
 from etl.knowledge.wording import valid_text
 from etl.parse import tables
 from etl.parse.output.errors import failures
-from etl.parse.signatures import Failure, likeness, reduced
+from etl.parse.signatures import Failure, matches, reduced
 from etl.projects import select_project
 from etl.store.reading import rows
 
@@ -32,7 +32,8 @@ where failure_id = ? and role = 'changed'
 group by action_id, seq, path, command order by seq
 """
 _FIXES = """
-select * from fixes where $project is null or project = $project order by is_silenced, ts desc, failure_id, signature
+select f.*, coalesce(s.cwd, '') as folder from fixes as f join sessions as s using (session_id)
+where $project is null or f.project = $project order by is_silenced, ts desc, failure_id, signature
 """
 
 
@@ -60,13 +61,19 @@ def search_fixes(
 
 def _matching(text: str, fixes: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The fixes of the very errors in the text; failing that, of errors that a one-line text is part of."""
-    asked = failures(text)
+    asked = {
+        folder: failures(text, folder) for folder in {"", *(fix["folder"] for fix in fixes if fix["folder"] in text)}
+    }
     known = [
         (fix, Failure(fix["signature"], fix["error"], *(fix[part] for part in Failure._fields[2:]))) for fix in fixes
     ]
-    found = [fix for fix, old in known if text in old[:2] or any(likeness(new, old) for new in asked)]
+    found = [
+        fix
+        for fix, old in known
+        if text in old[:2] or matches(asked.get(fix["folder"], asked[""]), old, fix["signatures"], is_whole=False)
+    ]
     if not found and "\n" not in text and len(text) >= _SHORTEST_PART:
-        forms = {text, reduced(text, keeps_numbers=True), *(new.signature for new in asked)}
+        forms = {text, reduced(text, keeps_numbers=True), *(new.signature for new in asked[""])}
         parts = [form for form in forms if len(form) >= _SHORTEST_PART]
         holds = re.compile("|".join(rf"(?<!\w){re.escape(part)}(?!\w)" for part in parts)).search
         found = [fix for fix, old in known if holds(old.signature) or holds(old.line)]

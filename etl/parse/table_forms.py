@@ -26,9 +26,9 @@ def _alternative(expression: str) -> str:
     return expression
 
 
-def _message(expression: str) -> str:
-    if "message" not in _compiled(expression).groupindex:
-        raise ValueError(f"'{expression}' needs a group (?P<message>...)")
+def _with_group(name: str, expression: str) -> str:
+    if name not in _compiled(expression).groupindex:
+        raise ValueError(f"'{expression}' needs a group (?P<{name}>...)")
     return expression
 
 
@@ -78,7 +78,9 @@ class _Runner(_Form):
     title_cues: list[Words] = []
     titles: list[Regex] = []
     mentions: list[Regex] = []
-    message: Annotated[str, AfterValidator(_message)] = ""
+    message: Annotated[str, AfterValidator(lambda text: _with_group("message", text))] = ""
+    file: Annotated[str, AfterValidator(lambda text: _with_group("file", text))] = ""
+    file_follows: bool = False
     end: Regex = ""
     rather: Regex = ""
     last_message: bool = False

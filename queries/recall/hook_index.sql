@@ -25,7 +25,7 @@ latest_fixes as (
         arg_max(
             {
                 'signature': signature, 'error': error, 'message': message, 'subject': subject, 'runner': runner,
-                'place': place, 'command': command, 'change': change, 'epoch': coalesce(epoch(ts), 0)
+                'place': place, 'signatures': signatures, 'command': command, 'change': change, 'epoch': coalesce(epoch(ts), 0)
             },
             (ts, change)
         ) as fix

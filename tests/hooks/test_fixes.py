@@ -102,23 +102,82 @@ def test_an_answer_is_short_and_a_wrong_option_is_still_one(db, cli):
     cli("fix", "--limt", "--db", db, code=2)
 
 
-def test_real_output_of_each_runner(shared, home):
+TRACE = (
+    'Traceback (most recent call last):\n  File "/work/shop/{}.py", line 3, in load\n    read()\n'
+    '  File "/usr/lib/python3.12/json/decoder.py", line 9, in raw_decode\n    raise\nValueError: Expecting value'
+)
+TAP = "  actual: {}\n  operator: 'strictEqual'\n  stack: |-\n    Test.run (/work/shop/a.test.js:3:10)\n# fail 1"
+CONFUSABLE = [
+    ("./ship", "ERROR: could not make 'release.tar'\nERROR: no room on {}"),
+    ("npm run build", "Failed to bundle.\nModule not found: Can't resolve '{}'"),
+    ("git merge next", "CONFLICT (content): Merge conflict in src/{}/index.ts"),
+    ("node app.js", "Error: Cannot find module './{}/utils'"),
+    ("node seed.js", "Error: ENOENT: no such file or directory, open '/work/shop/{}/rows.json'"),
+    ("tsc", "app/{}/page.tsx(10,2): error TS1005: ',' expected."),
+    ("eslint .", "/work/shop/app/{}/page.tsx\n  3:1  error  Unreachable code  no-unreachable"),
+    ("pytest", "FAILED {}/test_views.py::test_list - assert 404 == 200"),
+    ("python -m unittest", "FAIL: test_list ({}.tests.Views.test_list)\nAssertionError: 404 != 200"),
+    ("jest", "FAIL src/{}.test.js\n  ● renders\n    expect(received).toBeTruthy()\nTests: 1 failed, 1 total"),
+    ("go test ./...", "--- FAIL: TestNew (0.00s)\n    a_test.go:9: unexpected error\nFAIL\nFAIL\tshop/{}\t0.1s"),
+    ("mocha", "  1 failing\n  1) {}\n       lists:\n     TypeError: fetch failed"),
+    ("mypy .", "{}.py:3: error: Missing return statement  [return]"),
+    ("python load.py", TRACE),
+    ("python boot.py", "pydantic.ValidationError: 1 validation error for Settings\n{}\n  Field required"),
+    ("python sync.py", "requests.HTTPError: 404 Client Error:  for url: https://example.com/v1/{}?page=2"),
+    ("node --test", TAP),
+]
+
+
+@pytest.fixture(scope="module")
+def confusable(tmp_path_factory):
+    folder, t = tmp_path_factory.mktemp("confusable"), Transcript()
+    for number, (command, output) in enumerate(CONFUSABLE):
+        t.bash(command, output.format("cart"), error=True)
+        t.edit("shop.txt", "x", f"mend{number}.")
+        t.bash(command, "")
+    etl.run([t.save(folder / "projects")], db=folder / "facts.duckdb", workers=1)
+    return folder / "facts.duckdb"
+
+
+@pytest.mark.parametrize("number", range(len(CONFUSABLE)))
+def test_a_failure_is_told_from_one_that_looks_like_it(confusable, number):
+    command, output = CONFUSABLE[number]
+    own, other = output.format("cart"), output.format("auth")
+    elsewhere = own.replace("/work/shop", "/ci/checkout")
+    assert f"mend{number}." in told(confusable, command, own)
+    assert [f"mend{number}." in fix.change for fix in etl.find_fixes(elsewhere, db=confusable, all_projects=True)] == [
+        True
+    ]
+    assert told(confusable, command, other) == ""
+    assert etl.find_fixes(other, db=confusable, all_projects=True) == []
+
+
+def test_a_cause_gets_its_fix_beside_other_errors(confusable):
+    output = "ERROR: no route to the cache\nError: Cannot find module './cart/utils'"
+    assert "mend3." in told(confusable, "node app.js", output)
+
+
+@pytest.mark.parametrize("lines", [0, 20, 30])
+def test_real_output_of_each_runner(shared, home, lines):
     pairs = json.loads((shared / "faults" / "runners.json").read_text())
+    pipe, cwd = f" 2>&1 | tail -{lines}" * bool(lines), "/home/dev/shop"
+
+    def tail(run):
+        return "\n".join(run["output"].splitlines()[-lines:])
+
     for name, pair in pairs.items():
-        for pipe in ("", " 2>&1 | tail -50"):
-            t = Transcript(f"{name}{len(pipe)}", cwd=f"/work/{len(pipe)}")
-            t.bash(pair["command"] + pipe, pair["failing"]["output"], error=not pipe)
-            t.edit(pair["file"], pair["broken"], f"{pair['mended']} <{name}>")
-            t.bash(pair["command"] + pipe, pair["passing"]["output"])
-            t.save(home / "projects")
+        t = Transcript(name, cwd=cwd)
+        t.bash(pair["command"] + pipe, tail(pair["failing"]), error=not pipe)
+        t.edit(pair["file"], pair["broken"], f"{pair['mended']} <{name}>")
+        t.bash(pair["command"] + pipe, tail(pair["passing"]))
+        t.save(home / "projects")
     db = home / "facts.duckdb"
     etl.run([home / "projects"], db=db, workers=1)
+    # Each of these is one failure of one test, printed in two ways.
     alike = [{"pytest", "pytest-q"}, {"pytest-sub", "pytest-sub-v"}, {"node", "node-spec"}]
     for name, pair in pairs.items():
         own = next((names for names in alike if name in names), {name})
-        for pipe in ("", " 2>&1 | tail -50"):
-            output, cwd = pair["failing"]["output"], f"/work/{len(pipe)}"
-            found = " ".join(fix.change for fix in etl.find_fixes(output, db=db, project=cwd))
-            assert {other for other in pairs if f"<{other}>" in found} == own, (name, pipe)
-            injected = told(db, pair["command"] + pipe, output, bool(pipe), cwd)
-            assert any(f"<{other}>" in injected for other in own), (name, pipe)
+        found = " ".join(fix.change for fix in etl.find_fixes(tail(pair["failing"]), db=db, project=cwd))
+        assert {other for other in pairs if f"<{other}>" in found} == own, name
+        injected = told(db, pair["command"] + pipe, tail(pair["failing"]), bool(pipe), cwd)
+        assert any(f"<{other}>" in injected for other in own), name

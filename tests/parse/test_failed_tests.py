@@ -68,7 +68,7 @@ def test_every_runner_has_a_case():
     ],
 )
 def test_what_a_filter_leaves_is_still_that_failure(case, left):
-    assert likeness(failure(OUTPUTS[case][1]), failure(left)) == "test"
+    assert likeness(failure(OUTPUTS[case][1]), failure(left)) == ("test" if "adds" in left else "place")
 
 
 def test_an_exception_that_names_its_cause_is_the_same_in_every_test():

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _SHELL_CALLS = """
-    select action_id, session_id, actions.command, outcome, coalesce(output, ''), commands
+    select action_id, session_id, actions.command, outcome, coalesce(output, ''), coalesce(cwd, ''), commands
     from actions join (
         select action, list((position, program, args, name, operation, is_piped, is_masked, is_plumbing)) as commands,
             bool_or(operation in ('test', 'build', 'lint', 'run', 'verification')) as may_check
@@ -29,9 +29,9 @@ _TOOL_ERRORS = """
 
 def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
     tests, failed, clean = [], [], []
-    for action, session, script, outcome, output, rows in con.execute(_SHELL_CALLS).fetchall():
+    for action, session, script, outcome, output, folder, rows in con.execute(_SHELL_CALLS).fetchall():
         commands = list(map(Command._make, rows))
-        reading = read_call(outcome, output, commands)
+        reading = read_call(outcome, output, commands, folder)
         if outcome == "ok" and not reading.failures and is_clean(script, output, commands):
             clean.append((action, session))
         tests += [(action, session, *row) for row in reading.tests]

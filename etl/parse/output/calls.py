@@ -39,10 +39,11 @@ class _Call(NamedTuple):
     outcome: str
     output: str
     commands: list[Command]
+    folder: str
 
 
-def read_call(outcome: str, output: str, commands: Iterable[Command]) -> Reading:
-    call = _Call(outcome, without_colour(output).replace("\r\n", "\n"), sorted(commands))
+def read_call(outcome: str, output: str, commands: Iterable[Command], folder: str = "") -> Reading:
+    call = _Call(outcome, without_colour(output).replace("\r\n", "\n"), sorted(commands), folder)
     evidence = list(_test_evidence(call))
     return Reading(evidence, *_errors(call, {summary for _, summary, _ in evidence}))
 
@@ -117,26 +118,27 @@ def _errors(call: _Call, test_results: set[str]) -> tuple[str, list[Failure]]:
     if call.outcome == "error":
         working = [command for command in call.commands if not command.is_plumbing and not _shows_text(command)]
         if not working or _shows_text(call.commands[-1]):
-            return "status", complaints(call.output)
-        surest = verdicts(call.output) if "fail" in test_results else _after_passing_tests(call.output)
+            return "status", complaints(call.output, call.folder)
+        surest = verdicts(call.output, call.folder) if "fail" in test_results else _after_passing_tests(call)
         # With several commands, or a login's banner, a line that is not worded like an error is just output.
         own = [command for command in call.commands if command.program != "cd"]
         is_alone = len(own) == 1 and own[0].operation not in ("inspect", "network")
-        return "status", surest or failures(call.output, trusts_lone_line=is_alone)
+        return "status", surest or failures(call.output, call.folder, trusts_lone_line=is_alone)
     is_hidden = any(command.is_masked and command.operation in _CHECKS for command in call.commands)
     if call.outcome == "ok" and "fail" in test_results:
-        return "verdict", verdicts(call.output)
+        return "verdict", verdicts(call.output, call.folder)
     if call.outcome == "ok" and is_hidden and test_results != {"pass"} and _only_checks(call, _CHECKS):
-        return "verdict", verdicts(call.output)
+        return "verdict", verdicts(call.output, call.folder)
     return "", []
 
 
-def _after_passing_tests(output: str) -> list[Failure]:
+def _after_passing_tests(call: _Call) -> list[Failure]:
     """Tests that pass often log the errors that they provoke, so the call failed of what came after them."""
-    found = summaries(output, is_test_command=False)
+    found = summaries(call.output, is_test_command=False)
     if not found or any(summary.result == "fail" for summary in found):
         return []
-    return failures(output[max(summary.end for summary in found) :].partition("\n")[2], needs_format=True)
+    rest = call.output[max(summary.end for summary in found) :].partition("\n")[2]
+    return failures(rest, call.folder, needs_format=True)
 
 
 def _only_checks(call: _Call, wanted: set[str] | frozenset[str]) -> bool:

@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import product, takewhile
 from urllib.parse import urlsplit
 
 from etl.parse.output.lines import Lines, lines_of, with_details
 from etl.parse.output.tests import failed_tests
-from etl.parse.signatures import MAX_SIGNATURES, Failure, file_name, needs_subject, same_message, signed
+from etl.parse.signatures import MAX_SIGNATURES, Failure, needs_subject, same_message, short_path, signed
 from etl.parse.tables import pattern, table
 
 _FEW_LINES = 4
 _SHORTEST_LINE = 6
 _FRAMES_AWAY = 6
+_DEEPEST_STACK = 60
 
 
-def failures(text: str, *, needs_format: bool = False, trusts_lone_line: bool = True) -> list[Failure]:
+def failures(
+    text: str, folder: str = "", *, needs_format: bool = False, trusts_lone_line: bool = True
+) -> list[Failure]:
     """The errors in text that is known to report a failure, such as a pasted error.
 
     Failed tests and lines in a known format come first. Without any, lines worded like an error count, and then a
-    lone line, unless `needs_format`.
+    lone line, unless `needs_format`. Paths within `folder` count as relative to it.
     """
-    lines = lines_of(text)
+    lines = lines_of(text, folder)
     if tests := failed_tests(lines):
         return _beside(tests, lines)
     found = _matching(lines, pattern("errors", "verdict", "complaint", "message").match)
@@ -32,15 +36,15 @@ def failures(text: str, *, needs_format: bool = False, trusts_lone_line: bool = 
     return _distinct(_read(lines, at) for at in found)
 
 
-def verdicts(text: str) -> list[Failure]:
+def verdicts(text: str, folder: str = "") -> list[Failure]:
     """Only what a compiler, linter or test runner reports in its own format."""
-    lines = lines_of(text)
+    lines = lines_of(text, folder)
     return _beside(failed_tests(lines), lines)
 
 
-def complaints(text: str) -> list[Failure]:
+def complaints(text: str, folder: str = "") -> list[Failure]:
     """Only what the shell or a file utility says of itself, as in `cat: x: No such file or directory`."""
-    lines = lines_of(text)
+    lines = lines_of(text, folder)
     return _distinct(_read(lines, at) for at in _matching(lines, pattern("errors", "complaint").match))
 
 
@@ -52,11 +56,13 @@ def tool_failures(tool: str, text: str, target: str = "") -> list[Failure]:
     if not (found := _matching(lines, bool)):
         return []
     try:
-        subject = urlsplit(target).hostname or file_name(target)
+        subject = urlsplit(target).hostname or short_path(target)
     except ValueError:
         subject = ""
     at = found[0]
-    failure = signed(lines.printed[at], with_details(lines.bare[at], lines.bare, at + 1, len(lines.bare)), subject)
+    message = with_details(lines.bare[at], lines.bare, at + 1, len(lines.bare))
+    # Most errors of a tool are about how it was used, whatever the target.
+    failure = signed(lines.printed[at], message, subject if pattern("errors", "names_nothing").search(message) else "")
     return [failure._replace(signature=f"{tool}: {failure.signature}")] if failure else []
 
 
@@ -91,17 +97,17 @@ def _read(lines: Lines, at: int) -> Failure | None:
 
 
 def _subject(lines: list[str], at: int) -> str:
-    """The file, and function if shown, in which an error arose: on its own line, or the nearest above or below."""
+    """The project's file, and function if shown, in which an error arose: on its line, or the nearest to it."""
+    deeper = takewhile(lambda line: line.startswith("at "), lines[at + _FRAMES_AWAY : at + _DEEPEST_STACK])
     nearby = {
         "on": lines[at : at + 1],
-        "below": lines[at + 1 : at + _FRAMES_AWAY],
-        "above": lines[max(at - _FRAMES_AWAY, 0) : at][::-1],
+        "below": [*lines[at + 1 : at + _FRAMES_AWAY], *deeper],
+        "above": lines[max(at - _DEEPEST_STACK, 0) : at][::-1],
     }
     for side, candidates in nearby.items():
-        for line in candidates:
-            for expression in table("errors")["subjects"][side]:
-                if found := re.match(expression, line):
-                    return " ".join(file_name(part) for part in found.groups() if part)
+        for line, expression in product(candidates, table("errors")["subjects"][side]):
+            if (found := re.match(expression, line)) and not pattern("errors", "library").search(found[0]):
+                return " ".join(short_path(part) for part in found.groups() if part)
     return ""
 
 

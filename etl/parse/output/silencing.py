@@ -48,9 +48,12 @@ def silenced_by_edit(path: str, old: str, new: str) -> str | None:
         return next(iter(added))[:_LONGEST_MARKER]
     if pattern("silencing", "ignore_files").search(path) and len(new) > len(old):
         return "ignores more"
+    if pattern("silencing", "linter_files").search(path):
+        return "changes the linter's settings"
     if pattern("silencing", "settings_files").search(path):
         is_list_longer = pattern("silencing", "exempting_lists").search(new) and len(new) > len(old)
-        if is_list_longer or _found("settings", new) - _found("settings", old):
+        has_fewer_checks = _found("checks", old) - _found("checks", new)
+        if is_list_longer or has_fewer_checks or _found("settings", new) - _found("settings", old):
             return "loosens its settings"
     if _found("tests", new).total() < _found("tests", old).total():
         return "removes a test"
@@ -70,4 +73,9 @@ def silenced_by_command(script: str, *, writes: bool) -> str | None:
 
 
 def _found(name: str, text: str) -> Counter[str]:
-    return Counter(found[0].strip() for found in pattern("silencing", name).finditer(text))
+    """The matches that do not start inside a word, as `t.skip` does in `list.skip`."""
+    return Counter(
+        found[0].strip()
+        for found in pattern("silencing", name).finditer(text)
+        if not (found.start() and text[found.start() - 1 : found.start() + 1].isalnum())
+    )

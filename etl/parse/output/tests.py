@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from etl.parse.output.lines import Lines, with_details
 from etl.parse.output.runners import summaries
-from etl.parse.signatures import MAX_SIGNATURES, STEP, Failure, file_name, same_message, same_test, signed
+from etl.parse.signatures import DETAIL, MAX_SIGNATURES, STEP, Failure, same_message, same_test, short_path, signed
 from etl.parse.tables import pattern, table
 
+_MOST_VALUES = 3
 _MOST_TESTS = 20 * MAX_SIGNATURES
 
 
@@ -51,7 +52,8 @@ def _titles(runner: str, text: str, starts: list[int]) -> Iterator[_Title]:
         for expression in table("runners")[runner].get(key, ()):
             for found in _compiled(expression).finditer(text):
                 named = found.groupdict("")
-                steps = [file_name(named.get("file", "")), named.get("suite", ""), named.get("test", "")]
+                suites = named.get("suite", "").split(".")
+                steps = [short_path(named.get("file", "")), *suites, named.get("test", "")]
                 test = re.sub(r"::| › |\n", STEP, STEP.join(filter(None, steps)))
                 first, last = (bisect_right(starts, at) - 1 for at in (found.start(), found.end()))
                 yield _Title(first, last, test, named.get("message", ""), key == "titles")
@@ -89,7 +91,15 @@ def _read(runner: str, lines: Lines, title: _Title | None, start: int, end: int)
         after = chosen.end("message")
         message = with_details(chosen["message"].strip(), lines.bare, start + body.count("\n", 0, after) + 1, end)
     frame = pattern("errors", "test_frame").search(body, after)
-    place = file_name(frame[frame.lastindex or 0]) if frame else ""
+    values = pattern("errors", "test_values").findall(body, after, frame.start()) if frame else []
+    place = DETAIL.join([short_path(frame[frame.lastindex or 0]), *values[::-1][:_MOST_VALUES]]) if frame else ""
+    # Above a list of results, which has no messages, the file would go before a name that lacks its suite.
+    if test and "file" in known and (said or known.get("file_follows")):
+        near = lines.bare[start:] if known.get("file_follows") else lines.bare[:start][::-1]
+        if (file := next(filter(None, map(_compiled(known["file"]).match, near)), None)) and short_path(
+            file["file"]
+        ) != test:
+            test = short_path(file["file"]) + STEP + test
     return signed(
         " - ".join(filter(None, [re.sub(r"^[-_]{4,} | [-_─]{4,}$|:$", "", heading), message])) or place,
         message,
