@@ -11,7 +11,7 @@ from etl.errors import EtlError
 from etl.knowledge.wording import valid_text
 from etl.parse import tables
 from etl.parse.output.errors import failures
-from etl.parse.signatures import Failure, matches, reduced
+from etl.parse.signatures import Failure, matches, reduced, same_test
 from etl.projects import select_project
 from etl.store.reading import rows
 
@@ -76,7 +76,13 @@ def _matching(text: str, fixes: list[dict[str, Any]]) -> list[dict[str, Any]]:
         forms = {text, reduced(text, keeps_numbers=True), *(new.signature for new in asked[""])}
         parts = [form for form in forms if len(form) >= _SHORTEST_PART]
         holds = re.compile("|".join(rf"(?<!\w){re.escape(part)}(?!\w)" for part in parts)).search
-        found = [fix for fix, old in known if holds(old.signature) or holds(old.line)]
+        file = next((new.subject for new in asked[""]), "")
+        found = [
+            fix
+            for fix, old in known
+            if holds(old.signature) or holds(old.line)
+            if old.runner or not (file and old.subject) or same_test(file, old.subject)
+        ]
     by_pass: dict[str, dict[str, Any]] = {}
     for fix in found:
         by_pass.setdefault(fix["pass_id"], fix)
