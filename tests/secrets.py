@@ -62,6 +62,8 @@ def secrets(seed=0):
         "gitlab-agent": ("gl" + "agent-", draw(50)),
         "langsmith": ("ls" + "v2_pt_", draw(32, HEX) + "_" + draw(10, HEX)),
         "mailchimp": ("", draw(32, HEX) + "-u" + "s14"),
+        "neon": ("np" + "g_", draw(12)),
+        "aiven": ("AV" + "NS_", draw(19)),
         "notion": ("sec" + "ret_", draw(43)),
         "openshift": ("sha" + "256~", draw(43)),
         "terraform": (draw(14) + ".atlas" + "v1.", draw(67)),

@@ -10,10 +10,18 @@ from typing import Any
 
 import orjson
 
-from etl.read.secret_names import FOREIGN_WORD, MENTION, VALUE_FIELDS, Secrecy, label_secrecy, record_secrecy, secrecy
-from etl.read.secret_patterns import BY_FOREIGN_NAME, BY_NAME, BY_PLACE
+from etl.read.secret_names import FOREIGN_WORD, MENTION, Secrecy, label_secrecy, secrecy
+from etl.read.secret_patterns import BESIDE_FOREIGN_WORD, BY_FOREIGN_NAME, BY_NAME, BY_PLACE
 from etl.read.secret_shapes import VALUE, Shape, Span, compiled, compiled_set, decoded, unquote
-from etl.read.secret_values import is_placeholder, is_secret_literal, is_secret_word, looks_generated, stands_out
+from etl.read.secret_values import (
+    field_secrecy,
+    is_caption,
+    is_placeholder,
+    is_secret_literal,
+    is_secret_word,
+    looks_generated,
+    stands_out,
+)
 
 # Raise it when more is found than before: stores of an earlier version are then scrubbed again.
 VERSION = 2
@@ -22,6 +30,7 @@ _MENTIONED, _MENTIONED_IN_ANOTHER_LANGUAGE = len(BY_PLACE), len(BY_PLACE) + 1
 _MAX_DEPTH = 200
 _MAX_PASSES = 8
 _PAIR = rf"""(?:\s|--from-literal[= ])["']?\w[\w.-]*={VALUE}"""
+_ENDINGS_OF_STATES = ("ed", "ing", "ly", "ble", "ect", "id", "ory", "ent", "ive", "ure", "ten", "own", "text", "ary")
 _COOKIE = r"([\w.-]+)=([^;\s]+)"
 _COOKIE_ATTRIBUTES = {b"path", b"domain", b"expires", b"max-age", b"samesite"}
 _REST_OF_WORD = r"""(?:&[^\s"'`\\;&|<>()=]+)+(?:$|[\s"'])"""
@@ -58,14 +67,14 @@ def _redact_value(value: Any, name: str, depth: int) -> Any:
     if isinstance(value, dict | list | tuple) and depth >= _MAX_DEPTH:
         return "[nested too deeply]"
     if isinstance(value, dict):
-        level = record_secrecy({str(key): item for key, item in value.items() if isinstance(item, str)})
+        texts = {str(key): item for key, item in value.items() if isinstance(item, str)}
         label = value.get("name") or value.get("key")
         fields = {
             redact(str(key)): _redact_value(item, str(label if key == "value" and label else key), depth + 1)
             for key, item in value.items()
         }
-        for key, item in fields.items() if level else ():
-            if key.lower() in VALUE_FIELDS and isinstance(item, str) and is_secret_literal(level, item):
+        for key in texts:
+            if (level := field_secrecy(texts, key)) and is_secret_literal(level, str(fields[key])):
                 fields[key] = f"[redacted:{level.kind}]"
         return fields
     if isinstance(value, list | tuple):
@@ -101,7 +110,9 @@ def _worth_trying(data: bytes) -> list[Shape]:
         return []
     shapes = [BY_PLACE[index] for index in sorted(matched) if index < _MENTIONED]
     if _MENTIONED_IN_ANOTHER_LANGUAGE in matched:
-        shapes += BY_FOREIGN_NAME
+        in_english = compiled(FOREIGN_WORD).sub(b"password", data)
+        shapes += [BY_FOREIGN_NAME[index] for index in sorted(_named_triggers().Match(in_english) or ())]
+        shapes += BESIDE_FOREIGN_WORD
     elif _MENTIONED in matched:
         shapes += [BY_NAME[index] for index in sorted(_named_triggers().Match(data) or ())]
     return shapes
@@ -192,6 +203,8 @@ def _named(shape: Shape, name: str, link: str, data: bytes, start: int, end: int
     if shape.check == "field" and data.endswith(b"{enter}", start, end):
         end -= len("{enter}")
     value = decoded(data[start:end])
+    if link.strip("\\\"'* \xa0") in (":", "：") and is_caption(name, value, is_quoted=is_quoted):
+        return None
     if shape.check == "prose":
         found = _is_spoken_secret(level, link, value, is_quoted, data[end : end + 2])
     elif shape.check == "near":
@@ -216,13 +229,13 @@ def _named(shape: Shape, name: str, link: str, data: bytes, start: int, end: int
 def _is_spoken_secret(level: Secrecy, link: str, value: str, is_quoted: bool, after: bytes) -> bool:
     """Most words after "the password is" are "wrong", "stored" and the like, so a secret must stand out."""
     if level is not Secrecy.PASSWORD:
-        return len(value) >= 16 and looks_generated(value) and is_secret_word(level, value, ends_line=False)
+        return len(value) >= 16 and looks_generated(value) and stands_out(level, value)
     if is_quoted and not link.isspace():
         return is_secret_literal(level, value) and "(" not in value
     if value.isalpha() and not link.isspace() and not link.endswith(" to "):
-        is_state = value.endswith(("ed", "ing", "ly", "ble", "ect", "id", "ory", "ent", "ive", "ure", "ten", "own"))
+        is_state = value.endswith(_ENDINGS_OF_STATES)
         return len(value) >= 8 and not is_state and after.strip() in (b"", b".") and is_secret_literal(level, value)
-    return len(value) >= 5 and not value.rstrip("!").isalpha() and is_secret_word(level, value, ends_line=False)
+    return stands_out(level, value) or (len(value) == 5 and value.isdigit())
 
 
 def _cookies(data: bytes, start: int, end: int) -> Iterator[Span]:

@@ -109,6 +109,7 @@ KEYS = (
     _key("stripe-key", r"(?:[sr]k_(?:live|test|prod)_|whsec_)", r"[A-Za-z0-9]{16,}"),
     _key("registry-token", r"npm_[A-Za-z0-9]{8}", r"[A-Za-z0-9]{22,}"),
     _key("registry-token", r"(?:pypi-Ag|dckr_[po]at_|rubygems_[0-9a-f]{4})", r"[\w-]{20,}"),
+    _key("password", r"(?:npg|AVNS)_", r"[A-Za-z0-9][\w-]{11,}"),
     _key("api-key", r"SG\.", r"[\w-]{16,}\.[\w-]{16,}"),
     _key("api-key", r"(?:shp(?:at|ss|ca|pa)_|do[opr]_v1_|dapi|sbp_|key-|SK)[0-9a-f]{4}", r"[0-9a-f]{28,}(?:-\d)?\b"),
     _key(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from etl.read.secret_names import HINT, LABEL_FIELDS, NAME, NAME_END, VALUE_FIELDS, Secrecy, record_secrecy, secrecy
+from etl.read.secret_names import HINT, LABEL_FIELD, NAME, NAME_END, VALUE_FIELDS, Secrecy, secrecy
 from etl.read.secret_shapes import MARGIN, QUOTE, STRING, Shape, Span, compiled, decoded, unquote
-from etl.read.secret_values import is_secret_literal, is_secret_word, looks_generated, stands_out
+from etl.read.secret_values import field_secrecy, is_secret_literal, is_secret_word, looks_generated, stands_out
 
 _LINE = rf"(?:\r?\n|\\n){MARGIN}([ \t]*)((?:[^\r\n\\]|\\[^n\r\n])*)"
 _INDENT = re.compile(rf"(?:.*\\n)?{MARGIN}([ \t-]*)".encode())
@@ -182,17 +182,16 @@ def _fields(data: bytes, start: int, end: int) -> Iterator[dict[str, tuple[int, 
 def _record_values(data: bytes, fields: dict[str, tuple[int, int]]) -> Iterator[Span]:
     spans = {key: unquote(data, *span) for key, span in fields.items()}
     texts = {key: decoded(data[start:end]) for key, (start, end, _) in spans.items()}
-    level = record_secrecy(texts)
-    for key, (start, end, is_quoted) in spans.items() if level else ():
-        if key.lower() in VALUE_FIELDS and b"(" not in data[end - 1 : end + 1]:
+    for key, (start, end, is_quoted) in spans.items():
+        if (level := field_secrecy(texts, key)) and b"(" not in data[end - 1 : end + 1]:
             text = texts[key]
             is_last = data[end : end + 1] in b"\r\n"
             if is_secret_literal(level, text) if is_quoted else is_secret_word(level, text, ends_line=is_last):
                 yield start, end, level.kind
 
 
-_LABEL = rf"""(?i:{"|".join(LABEL_FIELDS)})(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*"""
-_LABELLED = rf"""{_LABEL}(?:\\*["'][^\n,;"]*?|[\w./:-]*)(?:{NAME_END}|SecureString)"""
+_LABEL = rf"""{LABEL_FIELD}(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*(?:\\*["'][^\n,;"]*?|[\w./:-]*)"""
+_LABELLED = rf"""(?:{_LABEL}|(?:[:=>] ?{QUOTE}|: )[\w ./#-]*?)(?:{NAME_END}|SecureString)"""
 _BAR = r"(\||│|┃|\t)"
 _CELL = rf"""{NAME_END}:?[ *`"]*{_BAR}|{_BAR}[\w *`"]*{NAME_END}[ *`"\r]*(?:\n|$)"""
 _COLUMN = r"[A-Z] *(  )[A-Z_-]*(?:PASSWORD|TOKEN|SECRET|KEY)(?:  [A-Z _-]*)?\r?\n"

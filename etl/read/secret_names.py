@@ -1,9 +1,10 @@
 """The names and labels that say that a value is secret."""
 
 import re
-from collections.abc import Mapping
 from enum import IntEnum
 from functools import lru_cache
+
+from etl.read.secret_shapes import compiled
 
 
 class Secrecy(IntEnum):
@@ -24,12 +25,13 @@ _FOREIGN_PASSWORDS = (
     "adgangskode|kodeord|salasana|hasło|haslo|heslo|jelszó|parola|parolă|şifre"
     "|sifre|parool|nenosiri|lozinka|geslo|kata sandi|mật khẩu|"
     "пароль|парола|лозинка|κωδικός|密码|密碼|口令|パスワード|暗証番号|비밀번호|패스워드|암호|"
-    "كلمة المرور|كلمة السر|رمز عبور|סיסמה|पासवर्ड|รหัสผ่าน"
+    "كلمة المرور|كلمة السر|رمز عبور|סיסמה|पासवर्ड|รหัสผ่าน|ｐａｓｓｗｏｒｄ"
 )
 # Most of these are also a map's key or a door's, so their values must look generated.
 _FOREIGN_KEYS = (
     "schlüssel|geheimnis|clave|secreto|chave|segredo|clé|jeton|mdp|chiave|segreto|sleutel|klucz|anahtarı|"
-    "ключ|токен|секрет|密钥|秘钥|密鑰|金鑰|令牌|トークン|シークレット|キー|秘密鍵|토큰|시크릿|api 키"
+    "ключ|токен|секрет|密钥|秘钥|密鑰|金鑰|令牌|トークン|シークレット|キー|秘密鍵|토큰|시크릿|api 키|"
+    "ｔｏｋｅｎ|ｓｅｃｒｅｔ|ｋｅｙ"
 )
 
 
@@ -60,27 +62,13 @@ NAME = rf"([\w.-]*{NAME_END})"
 # Not `tokens`, which the usage of every response has.
 MENTION = rf"(?i:{_ENGLISH_WORD}|token(?:[^s]|$))|{_LAST_WORD}(?:[^a-z]|$)|SecureString"
 
-# The fields of a record that say what its value is, and those that hold the value.
-LABEL_FIELDS = (
-    "name",
-    "key",
-    "id",
-    "label",
-    "field",
-    "element",
-    "selector",
-    "locator",
-    "placeholder",
-    "type",
-    "variable",
-    "parameterkey",
-    "parametername",
-    "optionname",
-    "outputkey",
+# The fields of a record that name its value. Any other may too, but as often names a tab or a menu's item.
+LABEL_FIELD = (
+    "(?i:(?:parameter|option|output)?(?:name|key)|field|element|selector|locator|placeholder|type|variable|setting)"
 )
 VALUE_FIELDS = ("value", "val", "text", "default", "defaultvalue", "currentvalue", "parametervalue", "outputvalue")
 
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\x00-@\[-`{-\x7f]+")
+_WORD_BREAK = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\x00-@\[-`{-\x7f]+"
 
 
 def _in_words(words: str) -> str:
@@ -90,66 +78,63 @@ def _in_words(words: str) -> str:
     )
 
 
-TRANSLATED = re.compile(_in_words(f"{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}"))
+TRANSLATED = _in_words(f"{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}")
 _PASSWORD_WORD = rf"pass(?:word|wd|phrase|code)|\bpwd\b|{_in_words(_FOREIGN_PASSWORDS)}"
-_PASSWORD = re.compile(rf"(?:{_PASSWORD_WORD}|[a-z] (?:pass|pw)|^(?:ssh|require|\w*store|\w*key)pass|psk)$")
-_PASSWORD_FIELD = re.compile(rf"(?:{_PASSWORD_WORD}|\bpass\b)(?! (?:hint|policy|reset|strength|rules?|manager))")
-_KEY = re.compile(
+OWNER = "(?:admin|root|db|pg|sql|redis|ssh|ftp|smtp|mail|ldap|proxy|wifi|store|key)"
+_PASSWORD = rf"(?:{_PASSWORD_WORD}|[a-z] (?:pass|pw)|(?:{OWNER}|require)pass|psk)$"
+_PASSWORD_FIELD = rf"(?:{_PASSWORD_WORD}|\bpass\b)(?! (?:hint|policy|reset|strength|rules?|manager))"
+_KEY = (
     r"(?:secret|(?:api|access|priv(?:ate)?|account|encryption|signing|master|license|auth|secret|subscription) ?key"
     r"|(?:api|access|auth|refresh|bearer|bot|private|session|secret) ?token|key base|key data|secret string)$"
 )
-_WEAK = re.compile(
+_WEAK = (
     r"password|passwd|secret|token\b|credential|(?:api|access|private|app|client|service) ?key"
     r"|\b(?:pass|auth|key|pat)$"
 )
-_ABOUT_A_SECRET = re.compile(
+_ABOUT_A_SECRET = (
     r"\b(?:ids?|url|uri|file|path|dir|name|names|type|kind|hash|digest|sha|count|len|length|size|limit|"
     r"env|var|header|field|label|prefix|pattern|regex|ref|arn|at|time|expiry|usage|secretsmanager|"
     r"endpoint|address|model|version|algorithm|error|message|placeholder|hint|title|description|class)$"
     r"|\b(?:public|publishable|site|cache|primary|foreign|sort|partition|storage|idempotency|object|gpg|page|"
     r"next|continuation|pagination|client request|change|cancellation|input|output|public key) (?:key|token)$"
-    r"|^old ?pwd$"
+    r"|^old ?pwd$|\b(?:existing(?: \w+)?|tls|pull) secret$"
     r"|^(?:is|has|use|max|min|num|show|no|first|second|last|render|[a-z]+ly) (?:pass|password|token|secret)$"
 )
 # The names of messages and actions: `forgotPassword`, `errors.password`.
-_OF_A_MESSAGE = re.compile(
+_OF_A_MESSAGE = (
     r"\b(?:forgot(?:ten)?|reset|change|update|invalid|incorrect|wrong"
     r"|missing|expired|unexpected|enter|hide|toggle|copy|"
     r"generate|errors?|labels?|placeholders?|messages?|validation) (?:\w+ )?(?:password|token|secret|key)$"
 )
-_CONTROL = re.compile(r"(?: (?:field|input|box|textbox|text|entry|element|i))+$")
+_CONTROL = r"(?: (?:field|input|box|textbox|text|entry|element|i))+$"
 
 
 def words_of(name: str) -> str:
-    return " ".join(_WORD_BREAK.sub(" ", name[-200:]).split()).lower()
+    return " ".join(re.sub(_WORD_BREAK, " ", name[-200:]).split()).lower()
 
 
 @lru_cache(maxsize=4096)
 def secrecy(name: str) -> Secrecy:
     words = words_of(name)
-    if _ABOUT_A_SECRET.search(words) or words == "key":
+    if not compiled(f"{HINT}|pat|{FOREIGN_WORD}").search(words.encode(errors="replace")):
+        return Secrecy.NONE  # Most names end here, which spares compiling the patterns below.
+    if re.search(_ABOUT_A_SECRET, words) or words == "key":
         return Secrecy.NONE
-    if _OF_A_MESSAGE.search(words):
+    if re.search(_OF_A_MESSAGE, words):
         return Secrecy.WEAK
-    if _PASSWORD.search(words):
+    if re.search(_PASSWORD, words):
         return Secrecy.PASSWORD
-    if _KEY.search(words) or (name.isupper() and words.endswith("token")):
+    if re.search(_KEY, words) or (name.isupper() and words.endswith("token")):
         return Secrecy.KEY
-    return Secrecy.WEAK if _WEAK.search(words) or TRANSLATED.search(words) else Secrecy.NONE
+    return Secrecy.WEAK if re.search(_WEAK, words) or re.search(TRANSLATED, words) else Secrecy.NONE
 
 
 def label_secrecy(label: str) -> Secrecy:
     """For a form's field, which is named by a description or a selector: "Password input", `#login-password`."""
-    words = _CONTROL.sub("", words_of(label))
+    words = re.sub(_CONTROL, "", words_of(label))
     level = secrecy(words.upper() if label.isupper() else words)
-    return Secrecy.PASSWORD if level and _PASSWORD_FIELD.search(words) and not _OF_A_MESSAGE.search(words) else level
-
-
-def record_secrecy(fields: Mapping[str, str]) -> Secrecy:
-    """How secret a record's value is, by its other fields: `{"Name": "/prod/db/password", "Value": ...}`."""
-    if not any(key.lower() in VALUE_FIELDS for key in fields):
-        return Secrecy.NONE
-    labels = [text for key, text in fields.items() if key.lower() in LABEL_FIELDS and len(text) < 200]
-    return max(
-        (Secrecy.KEY if text == "SecureString" else label_secrecy(text) for text in labels), default=Secrecy.NONE
+    return (
+        Secrecy.PASSWORD
+        if level and re.search(_PASSWORD_FIELD, words) and not re.search(_OF_A_MESSAGE, words)
+        else level
     )

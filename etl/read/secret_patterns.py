@@ -16,6 +16,10 @@ _TYPE = (
     r"(?::[ \t]*(?:&(?:'static )?)?(?:str|[sS]tring\??|SecretStr"
     r"|Optional\[str\]|str \| None)[ \t]*=|(?: string|\[\d*\]) =)"
 )
+_BRACED = r"""(?:[^}\n"'()]|\}\})+"""
+_ACCOUNT = (
+    r"(?i:log[ -]?in|cred(?:s|en[tcz]ia\w+)|account|zugang\w*|identifiants|Логин|логин|账号|ログイン)\**(?: ?:|：)"
+)
 _PGPASS_PORTS: tuple[tuple[str, Check], ...] = ((r"(?:\*|\d?[56]43\d)", "given"), (r"\d{4,5}", "unusual"))
 _SETS_SECRET = (
     r"(?:secrets?[ :](?:set|put|create|add|versions add)|secretsmanager (?:create|put|update)-secret[\w-]*"
@@ -63,10 +67,13 @@ _IN_CONNECTION_STRINGS = (
     Shape(
         "password",
         r"(?i); ?(?:pwd|password) ?=",
-        r"""(?i)\w=[^;\n]*; ?(?:pwd|password)=([^\s;"'`\\{][^\s;"'`\\]*);""",
+        r"""(?i)\w=[^;\n]*; ?(?:pwd|password)=([^\s;"'`\\{][^\s;"'`\\]*(?: [^\s;"'`\\=+]+){0,3})[;"]""",
         "given",
     ),
     Shape("password", r"(?i)(?:pwd|password)=\{", r"(?i)[\w}]; ?(?:pwd|password)=\{((?:[^}\s]|\}\})+)\}", "unusual"),
+    Shape(
+        "password", r"(?i)(?:pwd|password)=\{", rf"(?i)[\w}}]; ?(?:pwd|password)=\{{({_BRACED} {_BRACED})\}}", "given"
+    ),
     # Go's MySQL driver, and other addresses without a scheme.
     Shape(
         "password",
@@ -169,8 +176,9 @@ _IN_COMMANDS = (
     Shape("password", r"chpasswd", r"""echo ["']?[\w.-]+:([^\s"']+)["']?[ \t]*\|[ \t]*(?:sudo )?chpasswd""", "given"),
     Shape(
         "password",
-        r"(?i)identified (?:with \w+ )?by '|password '",
-        r"(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+) password)|PASSWORD) ('[^'\n]+')",
+        r"(?i)identified (?:with \w+ )?by |password[ (]'|set password ",
+        r"(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+) password|set password(?: for \S+)? =) "
+        rf"""|PASSWORD[ (])('[^'\n]+')|(?:(?i:identified (?:with \w+ )?by) |PASSWORD\()({STRING})""",
         "given",
     ),
     Shape(
@@ -179,7 +187,9 @@ _IN_COMMANDS = (
         r"machine \S+\s+login \S+\s+password (\S+)",
         "given",
     ),
-    Shape("password", r"requirepass ", rf"(?:(?m:^)|--|(?i:set) )requirepass {VALUE}", "given"),
+    Shape(
+        "password", r"requirepass |masterauth ", rf"(?:(?m:^)|--|(?i:set) )(?:requirepass|masterauth) {VALUE}", "given"
+    ),
 )
 
 _ASSIGNMENT = (
@@ -226,7 +236,7 @@ _NAMED = (
     Shape(
         "secret",
         rf"{HINT}(?:  |\t)",
-        rf"(?m)^{MARGIN}[ \t]*(?:\w+ )?{NAME}([ \t]*(?:  |\t))(\S+)[ \t\r]*$",
+        rf"(?m)^{MARGIN}[ \t]*(?:\w+ )?{NAME}([ \t]*(?:  |\t))(\S+)(?:[ \t\r]*$|  )",
         "near",
     ),
     Shape("secret", rf"{HINT}>", rf"<{NAME}(>)([^<\s]+)</", "named"),
@@ -249,6 +259,8 @@ _AS_ARGUMENTS = (
     _argument(r"(?:(?:Password|Plain|Network|Basic(?:AWS)?)Credentials?|\.login|AndPassword)\(", 1),
     _argument(r"(?i:log_?in|sign_?in|authenticate)\(", 1, "unusual"),
     _argument(r"(?:getConnection|new PDO|mysqli?(?:_connect)?|PlainAuth|DBI->connect|AndPassword)\(", 2),
+    _argument(r"(?:[cC]onnect(?:ion)?|Sequelize|FTP(?:_TLS)?)\(", 2, "unusual"),
+    Shape("password", _ACCOUNT, rf"{_ACCOUNT}[ *`]*(?:[\w.@+-]+`? / |(?:admin|root|\S+@[\w.-]+)/){VALUE}", "unusual"),
     Shape(
         "password",
         r"btoa\(|Buffer\.from\(|b64encode\(|(?i:auth)(?:\\*[\"'])? ?[:=]|USERPWD",
@@ -284,7 +296,7 @@ _IN_CODE = (
     Shape(
         "secret",
         rf"(?:(?:default|defaultValue|fallback)\s*[=:]\s*|Field\()[bur@]?(?:{QUOTE}|`)",
-        rf"""(?:\({QUOTE}{NAME}({QUOTE},(?:{_ARGUMENT})*?\s*(?:default|defaultValue|fallback) ?[=:] ?)"""
+        rf"""(?:[(,]\s*{QUOTE}{NAME}({QUOTE},(?:{_ARGUMENT})*?\s*(?:default|defaultValue|fallback) ?[=:] ?)"""
         rf"""|{NAME}(: \w+ = Field\((?:default=)?)|variable "{NAME}(" \{{[^{{}}]*?default\s*=\s*)){_LITERAL}""",
         "named",
     ),
@@ -295,6 +307,7 @@ _IN_CODE = (
         rf"{QUOTE}(?:\w+:)*{NAME}({QUOTE},\s*){_LITERAL}",
         "named",
     ),
+    Shape("secret", rf"{HINT} [<\[]", rf"--{NAME}( [<\[][\w-]+[>\]]{QUOTE},{_ARGUMENT}\s*){_LITERAL}\s*\)", "named"),
     Shape("secret", rf"{HINT}{QUOTE}\)?,", rf"[(\[]{QUOTE}{NAME}({QUOTE}\)?, ?){_LITERAL}[)\]]", "near"),
     Shape(
         "secret",
@@ -364,10 +377,11 @@ BY_PLACE = (*KEYS, *_IN_URLS, *_IN_CONNECTION_STRINGS, *_IN_HEADERS, *_IN_COMMAN
 # Their triggers are searched only in text that mentions a secret.
 BY_NAME = (*_NAMED, *_IN_CODE, *LAYOUTS, *_IN_PROSE, *_IN_ANY_LANGUAGE)
 # These are larger and slower, so they are tried only where a foreign word for a secret occurs.
-BY_FOREIGN_NAME = (
-    *(
-        shape._replace(pattern=shape.pattern.replace(SECRET_WORD, f"(?:{SECRET_WORD}|{FOREIGN_WORD})"))
-        for shape in BY_NAME
-    ),
+BY_FOREIGN_NAME = tuple(
+    shape._replace(pattern=shape.pattern.replace(SECRET_WORD, f"(?:{SECRET_WORD}|{FOREIGN_WORD})")) for shape in BY_NAME
+)
+# No trigger tells of these: a foreign sentence, or a value straight after the word.
+BESIDE_FOREIGN_WORD = (
+    BY_FOREIGN_NAME[-1],
     Shape("secret", FOREIGN_WORD, rf"({FOREIGN_WORD})( ?){_ASCII_VALUE}", "near"),
 )

@@ -66,6 +66,22 @@ def test_only_the_secret_goes(text, expected, password):
     assert redact(text.replace("@@", password)) == expected.replace("#", "[redacted:password]", 1)
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("| password | @@ |", "4829" + "1047"),
+        ("process.env.JWT_SECRET || '@@'", "quiet otter"),
+        ("DB_PASSWORD: @@", "Sunflower"),
+        ('"smtpPassword": "@@"', "Sunflower"),
+        ('connect(password="@@")', "Sunflower"),
+        ('{"senha": "@@"}', "girassol"),
+        ('{"name": "DB_PASSWORD", "value": "@@"}', "sunflower"),
+    ],
+)
+def test_plain_words_and_numbers_go_where_the_place_leaves_no_doubt(text, value):
+    assert re.sub(r"\[redacted:\w+\]", "@@", redact(text.replace("@@", value))) == text
+
+
 def test_redacted_shell_still_parses():
     parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
     commands = [secret.text for secret in SECRETS if not parser.parse(secret.text.encode()).root_node.has_error]
@@ -102,6 +118,7 @@ def test_values_of_secret_named_keys_go():
     [
         {"element": "Password field", "ref": "e1", "text": "@@"},
         {"element": "the password input of the login form", "ref": "e1", "text": "@@"},
+        {"target": "Password field", "text": "@@"},
         {"element": "密码输入框", "text": "@@"},
         {"selector": "input[type='password']", "value": "@@"},
         {"fields": [{"name": "Email", "value": "ann2@example.com"}, {"name": "Password", "value": "@@"}]},
