@@ -17,6 +17,7 @@ from duckdb import DuckDBPyConnection
 from etl.engine.change import Change
 from etl.knowledge.keys import new_key, slug_words
 from etl.knowledge.vocabulary import TYPES
+from etl.knowledge.word_order import is_reordering, terms_of
 from etl.resources import script
 from etl.sql import among
 from etl.store import bulk
@@ -58,9 +59,9 @@ def seal(con: DuckDBPyConnection, conditions: Mapping[str, str], *, is_matching:
             keys.append(key["key"])
             # A key comes back only where all of these are still said. Its other parts are a type or a hash.
             key["words"] = [word for word in _words_of(key["key"]) if word in said]
-        for secret in {secret for claim in claims for secret in _secrets(claim)}:
-            salt = secrets.token_bytes(_SALT_BYTES)
-            records.append({"lookup": _lookup(secret), "sealed": salt + _ciphered(orjson.dumps(held), salt, secret)})
+        for secret, order in {pair for claim in claims for pair in _secrets(claim)}:
+            salt, plain = secrets.token_bytes(_SALT_BYTES), orjson.dumps([order, held])
+            records.append({"lookup": _lookup(secret), "sealed": salt + _ciphered(plain, salt, secret)})
     bulk.insert(con, "added.sealed_verdicts", records)
     for statement in script("knowledge/release").split(";"):
         con.execute(statement, [keys])
@@ -80,10 +81,9 @@ def restore(change: Change) -> bool:
     spent = set()
     for claim in rows(con, script("knowledge/claims").format(changed)):
         entries[claim["entry_id"]].append(claim)
-        for secret in _secrets(claim) if claim["edit_of"] is None else ():
-            for sealed in waiting.get(_lookup(secret), ()):
-                spent.add(_lookup(secret))
-                opened[claim["entry_id"], _ciphered(sealed[_SALT_BYTES:], sealed[:_SALT_BYTES], secret)].append(claim)
+        for sealed, plain in _opened_by(claim, waiting) if claim["edit_of"] is None else ():
+            spent.add(sealed)
+            opened[claim["entry_id"], plain].append(claim)
     if not opened:
         return False
 
@@ -92,9 +92,9 @@ def restore(change: Change) -> bool:
         held = orjson.loads(plain)
         attaching.add(held, claims, entries[entry])
         for edit in filter(None, (review["edited_content"] for review in held["reviews"])):
-            spent.update(map(_lookup, _secrets({"project": claims[0]["project"], "content": edit, "topic": None})))
+            spent.update(dict(_opened_by(claims[0] | {"content": edit, "topic": None}, waiting)))
     attaching.store()
-    con.execute("delete from added.sealed_verdicts where lookup in (select unnest(?::blob[]))", [list(spent)])
+    con.execute("delete from added.sealed_verdicts where sealed in (select unnest(?::blob[]))", [list(spent)])
     return True
 
 
@@ -143,12 +143,24 @@ class _Attaching:
         """)
 
 
-def _secrets(claim: Row) -> Iterator[bytes]:
-    """What makes two claims of a project the same: their telling words in order, or their stance on a topic."""
+def _opened_by(claim: Row, waiting: Mapping[bytes, list[bytes]]) -> Iterator[tuple[bytes, bytes]]:
+    """Each sealed row that is about this claim, and what it holds."""
+    for secret, order in _secrets(claim):
+        for sealed in waiting.get(_lookup(secret), ()):
+            first_order, held = orjson.loads(_ciphered(sealed[_SALT_BYTES:], sealed[:_SALT_BYTES], secret))
+            if is_reordering(tuple(first_order), order):
+                yield sealed, orjson.dumps(held)
+
+
+def _secrets(claim: Row) -> Iterator[tuple[bytes, tuple[str, ...]]]:
+    """What makes two claims of a project the same: their telling words in order, their stance on a topic, or their
+    terms in any order. Since the opposite claim may have the same terms, these come with their order."""
     content = folded(claim["content"])
-    yield orjson.dumps([claim["project"], slug_words(content) or content])
+    yield orjson.dumps([claim["project"], slug_words(content) or content]), ()
+    if terms := terms_of(content):
+        yield orjson.dumps([claim["project"], {"terms": sorted(terms)}]), terms
     if claim["topic"]:
-        yield orjson.dumps([claim["project"], claim["topic"], claim["stance"]])
+        yield orjson.dumps([claim["project"], claim["topic"], claim["stance"]]), ()
 
 
 def _lookup(secret: bytes) -> bytes:

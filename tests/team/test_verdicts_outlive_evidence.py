@@ -83,6 +83,34 @@ def test_a_sealed_verdict_is_for_the_same_words_in_the_same_project(judged, tmp_
     ]
 
 
+SAME = {
+    "The price list must be reloaded after every import.": "After every import the price list must be reloaded.",
+    "Refunds go through the payout queue nightly.": "Refunds go nightly through the payout queue.",
+    "Never use floats, always use decimals.": "Use decimals; don't use floats.",
+}
+OPPOSITE = {
+    "The billing service calls the mail service.": "The mail service calls the billing service.",
+    "Web workers use job queues.": "Job queues use web workers.",
+    "Never use tabs, always use spaces.": "Never use spaces, always use tabs.",
+    "Cache the reads, do not cache the writes.": "Do not cache the reads, cache the writes.",
+    "Seed the tables before you start the server.": "Before you seed the tables, start the server.",
+    "If the probe fails, the pod restarts.": "If the pod restarts, the probe fails.",
+}
+
+
+def test_a_sealed_verdict_follows_another_word_order_but_not_the_opposite_claim(tmp_path):
+    db = store_of(tmp_path, saying("march", 3, *SAME, *OPPOSITE))
+    review([key for (key,) in ask(db, "select key from knowledge")], "rejected", db=db)
+    etl.forget(session="march", db=db)
+    store_of(tmp_path, saying("may", 5, *SAME.values(), *OPPOSITE.values()))
+    statuses = dict(ask(db, "select content, status from knowledge"))
+    assert statuses == dict.fromkeys(SAME.values(), "rejected") | dict.fromkeys(OPPOSITE.values(), "active")
+
+    etl.forget(session="may", db=db)
+    store_of(tmp_path, saying("june", 6, *SAME, *OPPOSITE))
+    assert dict(ask(db, "select content, status from knowledge")) == dict.fromkeys(SAME | OPPOSITE, "rejected")
+
+
 @pytest.mark.parametrize("request_", [{"matching": "Zanzibar deploys"}, {"session": "march"}])
 def test_a_key_with_forgotten_words_is_replaced_and_still_leads_to_its_entry(tmp_path, request_):
     db = store_of(tmp_path, saying("march", 3, f"Zanzibar d{REJECTED[1:]}"), saying("april", 4, REJECTED))
