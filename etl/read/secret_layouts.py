@@ -17,6 +17,7 @@ _RULE = re.compile(r"[\s|:+=\u2500-\u257f-]+")
 _HEADING = re.compile(r"(?:[\w./()-]+ ){0,3}[^\s$=]+")
 _ACCOUNT = re.compile(r"(?i)user|login|mail|account")
 _SQL_VALUE = r"\s*('[^'\n]*'|[\w.$?:-]+(?:\([^()]*\))?)\s*(?:,|\)\s*,\s*\(|\))"
+_VALUE_FIELD = rf"(?i)(?:{'|'.join(VALUE_FIELDS)})(?:{QUOTE})?[ \t]*[:=]"
 _FIELD = (
     rf"""([\w-]+)(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*({STRING}|[^\s"'\\,{{}}<>\[\])]+)"""
     rf"""|[{{}}<>]|\n{MARGIN}[ \t]*(?:- |\r?\n)"""
@@ -158,7 +159,7 @@ def _records(pattern: Any, data: bytes) -> Iterator[Span]:
         start, position = max(position, _line_start(data, max(0, label.start() - 500))), label.end() + 1000
         end = data.find(b"\n", position)
         position = len(data) if end < 0 else end
-        if compiled(rf"(?i)(?:{'|'.join(VALUE_FIELDS)})(?:{QUOTE})?[ \t]*[:=]").search(data, start, position):
+        if compiled(_VALUE_FIELD).search(data, start, position):
             for fields in _fields(data, start, position):
                 yield from _record_values(data, fields)
         position = min(position, max(label.end(), position - 500)) if end >= 0 else position
@@ -191,7 +192,9 @@ def _record_values(data: bytes, fields: dict[str, tuple[int, int]]) -> Iterator[
 
 
 _LABEL = rf"""{LABEL_FIELD}(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*(?:\\*["'][^\n,;"]*?|[\w./:-]*)"""
-_LABELLED = rf"""(?:{_LABEL}|(?:[:=>] ?{QUOTE}|: )[\w ./#-]*?)(?:{NAME_END}|SecureString)"""
+_LABELLED = (
+    rf"""(?:{_LABEL}|[:=>] ?{QUOTE}(?:[\w./#-]+ )?[\w./#-]*?|(?m:^)[ -]*\w+: [\w-]*?)(?:{NAME_END}|SecureString)"""
+)
 _BAR = r"(\||│|┃|\t)"
 _CELL = rf"""{NAME_END}:?[ *`"]*{_BAR}|{_BAR}[\w *`"]*{NAME_END}[ *`"\r]*(?:\n|$)"""
 _COLUMN = r"[A-Z] *(  )[A-Z_-]*(?:PASSWORD|TOKEN|SECRET|KEY)(?:  [A-Z _-]*)?\r?\n"
@@ -215,5 +218,5 @@ LAYOUTS = (
         rf"""(?m)^{MARGIN}(?:[\w "./-]+[,;])*?[\w "./-]*(?:{_CSV_CELL})""",
         _tables,
     ),
-    Shape("secret", _LABELLED.replace(NAME_END, HINT), _LABELLED, _records),
+    Shape("secret", _VALUE_FIELD, _LABELLED, _records),
 )
