@@ -13,7 +13,7 @@ from tests.transcripts import Transcript
 RULE = "From now on, always keep prices in integer cents."
 PRIVATE = 'chat_id="71" user="dev" user_id="71"'
 GROUP = 'chat_id="-9" user="guest" user_id="72"'
-PREAMBLE = "This is an automated run of a scheduled task. The user is not present.\nWork alone."
+PREAMBLE = "This is an automated run of a scheduled task. The user is not present. Work alone."
 CHANNEL = {"isMeta": True, "origin": {"kind": "channel"}}
 PEER = f'<cross-session-message from="docs">\n{RULE}\n</cross-session-message>'
 
@@ -39,6 +39,13 @@ SAID = [
     (channel(f'{GROUP} is_bot="true"'), CHANNEL, "harness", "injected", None),
     (f'<scheduled-task name="a">\n{PREAMBLE}\n\n{RULE}\n</scheduled-task>', {}, "human", "scheduled", RULE),
     (f"<scheduled-task>\n---\nname: a\n---\n{RULE}\n</scheduled-task>", {"isMeta": True}, "human", "scheduled", RULE),
+    (f"<scheduled-task>\n{PREAMBLE}\nSum.\n\nStop.\n</scheduled-task>", {}, "human", "scheduled", "Sum.\n\nStop."),
+    ('<channel source="x"> is what my feed parser chokes on', {}, "human", "prompt", None),
+    ("<teammate-message> shows up in my log", {}, "human", "prompt", None),
+    (channel('channel="C12" user="ann.talbot" thread_ts="1.2"'), CHANNEL, "human", "channel", RULE),
+    (channel('chat_id="9" user="dependabot" user_id="4"'), CHANNEL, "harness", "injected", None),
+    ("<pasted_content>\nboom\n</pasted_content>\nwhy?", {}, "human", "prompt", "boom\nwhy?"),
+    ("Why is <pasted_content> in my title?", {}, "human", "prompt", None),
     ('Fix:\n<pasted_content id="a1">\nboom\n</pasted_content id="a1">\nnow', {}, "human", "prompt", "Fix:\nboom\nnow"),
 ]  # fmt: skip
 
@@ -73,12 +80,13 @@ def test_only_a_private_chat_sets_a_standing_rule(tmp_path):
         assert con.sql("select project, status from knowledge").fetchall() == [("/work/private", "active")]
 
 
-def test_messages_of_format_1_get_their_author_without_their_file(tmp_path):
+@pytest.mark.parametrize("said", [SAID[::2], SAID[1::2]])  # The store has too few messages for all at once.
+def test_messages_of_format_1_get_their_author_without_their_file(tmp_path, said):
     db = tmp_path / "facts.duckdb"
     db.write_bytes(lzma.decompress((Path(__file__).parents[1] / "store/formats/1.duckdb.xz").read_bytes()))
     with duckdb.connect(db) as con:
-        ids = con.sql("select message_id from messages where thread = 'main' order by 1").fetchall()[: len(SAID)]
-        for (message,), (text, envelope, *_) in zip(ids, SAID, strict=True):
+        ids = con.sql("select message_id from messages where thread = 'main' order by 1").fetchall()[: len(said)]
+        for (message,), (text, envelope, *_) in zip(ids, said, strict=True):
             was = ("harness", "injected") if envelope and envelope.get("origin") != "human" else ("human", "prompt")
             update = "update archived.messages set author = ?, kind = ?, text = ?, flags = ? where message_id = ?"
             con.execute(update, [*was, text, envelope or None, message])
@@ -89,6 +97,6 @@ def test_messages_of_format_1_get_their_author_without_their_file(tmp_path):
         )
     with etl.connect(db) as con:
         assert not con.sql("from messages where message_id = 'copy'").fetchall()
-        for (message,), (text, _, author, kind, stored) in zip(ids, SAID, strict=True):
+        for (message,), (text, _, author, kind, stored) in zip(ids, said, strict=True):
             found = con.execute("select author, kind, text from messages where message_id = ?", [message]).fetchall()
             assert found == [(author, kind, stored or text)]

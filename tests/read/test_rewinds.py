@@ -54,7 +54,9 @@ def test_line_by_line_equals_at_once(tmp_path, session):
 
 def test_the_first_prompt_can_be_taken_back(tmp_path, session):
     session.prompt("Afresh", parentUuid=None)
-    assert rewound(Archive(session.save(tmp_path))) == ["Start", "Started", "Wrong", "Did wrong"]
+    archive = Archive(session.save(tmp_path))
+    assert rewound(archive) == ["Start", "Started", "Wrong", "Did wrong"]
+    assert archive.column("select title from derived.sessions") == ["Afresh"]
 
 
 def parallel_calls(session):

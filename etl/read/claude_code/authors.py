@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from etl.read.claude_code.envelopes import Piece, opened, without_paste_tags
+from etl.read.claude_code.envelopes import Piece, is_left_open, opened, without_paste_tags
 from etl.read.values import object_of, text_of
 
 WRAPPER = re.compile(
@@ -61,11 +61,12 @@ def classify(text: str, envelope: dict[str, Any], *, is_subagent: bool, kind: st
         return "harness", "summary", text
     if text.startswith(OPENINGS):
         return "harness", next(kind for start, kind in HARNESS_OPENINGS.items() if text.startswith(start)), text
-    if piece := opened(text, kind):
-        return ("agent", "delegation", text) if is_subagent and piece[0] == "human" else piece
     origin = envelope.get("origin")
     origin = text_of(origin) or text_of(object_of(origin).get("kind"))
-    if origin not in (None, "human") or envelope.get("isMeta") or envelope.get("promptSource") == "system":
+    is_injected = origin not in (None, "human") or envelope.get("isMeta") or envelope.get("promptSource") == "system"
+    if (is_injected or not is_left_open(text)) and (piece := opened(text, kind)):
+        return ("agent", "delegation", text) if is_subagent and piece[0] == "human" else piece
+    if is_injected:
         return "harness", ORIGINS.get(origin or "", "injected"), text
     if not (text := without_paste_tags(text)):
         return None

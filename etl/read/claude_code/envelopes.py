@@ -11,15 +11,17 @@ FROM_AGENT = re.compile(
 FROM_CHANNEL = re.compile(r"(?:A message arrived from [^\n]{1,200}:\s*)?<channel\s(?=[^<>]{0,2000}?source=)")
 CHANNEL_TAG = re.compile(r"<channel\s([^<>]{0,2000})>|</channel>")
 ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
-CHATS = ("chat_id", "channel_id", "conversation_id", "room_id")
+CHAT = re.compile(r"(?:chat|channel|conversation|room|group)(?:_?id|_name)?")
 SENDERS = ("user", "user_id", "user_name", "username", "sender", "sender_id")
-BOT_NAME = re.compile(r"(?:(?i:\[bot\]|(?:^|[-_. ])bot)|[a-z]Bot)$")
+# Abbot, Cabot, Chabot and Talbot are people.
+BOT_NAME = re.compile(r"(?i)(?:\[bot\]|(?<!\bab|\bca)(?<!cha|tal)bot|^renovate|^github-actions)$")
 FROM_SCHEDULE = re.compile(
     r"<scheduled-task(?:\s[^<>]{0,2000})?>\s*"
-    r"(?:This is an automated run[^\n]*(?:\n[^\n]+)*?(?=\n\s*\n)\s*|This is an automated run[^\n]*\s*)?"
+    r"(?:This is an automated run[^\n]*\s*)?"
     r"(?:---\n(?:\w[\w-]*:[^\n]*\n)+---\n)?"
 )
-PASTE_TAG = re.compile(r'<pasted_content id="[^"<>]{0,100}">\n?|\n?</pasted_content(?: id="[^"<>]{0,100}")?>')
+PASTE_TAG = re.compile(r"<pasted_content(?: [^<>]{0,200})?>\n?|\n?</pasted_content(?: [^<>]{0,200})?>")
+OPENING_TAG = re.compile(r"<([\w-]+)")
 
 
 def opened(text: str, kind: str) -> Piece | None:
@@ -35,7 +37,13 @@ def opened(text: str, kind: str) -> Piece | None:
 
 
 def without_paste_tags(text: str) -> str:
-    return PASTE_TAG.sub("", text).strip() if "<pasted_content id=" in text else text
+    return PASTE_TAG.sub("", text).strip() if "<pasted_content id=" in text or "</pasted_content" in text else text
+
+
+def is_left_open(text: str) -> bool:
+    """The client closes its tags, so a text that starts with one and never does only speaks of it."""
+    tag = OPENING_TAG.match(text)
+    return tag is not None and f"</{tag[1]}" not in text
 
 
 def _before(text: str, closing: str) -> str:
@@ -58,4 +66,5 @@ def _from_channel(text: str, kind: str) -> Piece:
 def _is_person(tag: dict[str, str]) -> bool:
     senders = [tag[name] for name in SENDERS if tag.get(name)]
     is_bot = any(tag.get(name, "").lower() not in ("", "false", "0") for name in ("bot", "is_bot", "bot_id"))
-    return bool(senders) and any(map(tag.get, CHATS)) and not is_bot and not any(map(BOT_NAME.search, senders))
+    is_chat = any(value and CHAT.fullmatch(name) for name, value in tag.items())
+    return bool(senders) and is_chat and not is_bot and not any(map(BOT_NAME.search, senders))

@@ -157,7 +157,7 @@ with own as (
         coalesce(arg_max(branch, seq) filter (thread = 'main'), arg_max(branch, seq)) as branch,
         coalesce(arg_min_null(branch, seq) <> 'HEAD', false) as has_branch,
         arg_max(version, seq) as version, arg_min(entrypoint, seq) as entrypoint, min(file_number) as file_number,
-        arg_min(row_id, seq) filter (is_request) as first_request
+        arg_min(row_id, (is_rewound, seq)) filter (is_request) as first_request
     from steps
     group by session_id
 ),
