@@ -3,7 +3,7 @@
 import pytest
 
 import etl
-from etl.drift import forget_spec
+from etl.drift.check import forget_spec
 from etl.parse.plans.vocabulary import described
 from tests.transcripts import Transcript
 
