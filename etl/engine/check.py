@@ -13,11 +13,12 @@ import duckdb
 from etl.config import Config, load_config
 from etl.datalog import syntax
 from etl.datalog.plan import Signature
-from etl.engine.compile import Compilation, compile_packs
+from etl.engine.compile import compile_packs
 from etl.engine.contents import ParsedRule
 from etl.engine.evidence import shown
 from etl.engine.examples import Example, Step
 from etl.engine.modules import TIERS
+from etl.engine.nodes import Builder
 from etl.engine.packs import pack_files, pack_folders
 from etl.engine.questions import answer
 from etl.engine.updates import rehearsal
@@ -56,7 +57,7 @@ def check_packs(given: Sequence[Path] = ()) -> list[Finding]:
     book = compile_packs(config, pack_files(folders))
     findings = [Finding("", "", "file", "warning", warning) for warning in book.graph.warnings]
     trials: list[_Trial] = []
-    for rule in book.rules:
+    for rule in book.contents.rules.values():
         findings += [Finding(rule.place, rule.table.name, "lint", *found) for found in lint(rule, book)]
         for subject, written in examples_of(rule):
             try:
@@ -76,14 +77,11 @@ def check_packs(given: Sequence[Path] = ()) -> list[Finding]:
             if (name := trial.rule.table.name) in derived
         ]
         findings += _unreadable(con, book, change.graph.faults)
-    for origin, message in zip(change.graph.faults, change.graph.left_out, strict=True):
-        named = [(rule.place, name) for name, rule in book.contents.rules.items() if rule.origin == origin]
-        findings.append(Finding(*(named[0] if named else ("", "")), "file", "error", message))
-    return findings
+    return findings + [Finding("", "", "file", "error", message) for message in change.graph.left_out]
 
 
-def _unreadable(con: duckdb.DuckDBPyConnection, book: Compilation, faults: Mapping[str, str]) -> Iterator[Finding]:
-    for query in book.queries.values():
+def _unreadable(con: duckdb.DuckDBPyConnection, book: Builder, faults: Mapping[str, str]) -> Iterator[Finding]:
+    for query in book.contents.queries.values():
         try:
             if not query.file.is_builtin and query.origin not in faults:
                 con.execute(f'from "{query.name}"').fetchall()
@@ -102,19 +100,19 @@ def examples_of(rule: ParsedRule) -> Iterator[tuple[str, dict[str, Any]]]:
             yield f"{kind} {number}", written
 
 
-def lint(rule: ParsedRule, book: Compilation) -> Iterator[tuple[Level, str]]:
+def lint(rule: ParsedRule, book: Builder) -> Iterator[tuple[Level, str]]:
     """What is an error in a built-in rule is only advice for a user's."""
     level: Level = "error" if rule.file.is_builtin else "warning"
     table = rule.table
-    compiled = next(found for found in book.graph.rules if found.name == table.name)
+    scope, reason = book.scopes[table.name]
     if not table.about.strip():
         yield level, 'it has no "about"; say in a sentence why it holds'
     if not table.fires:
         yield level, 'it has no "fires" example; add one, such as fires = [{ bash = "make test" }]'
     if not table.silent:
         yield level, 'it has no "silent" example; add a near miss'
-    if compiled.scope == "whole":
-        yield level, f"it is recomputed over all history on every run, because {book.reasons[table.name]}"
+    if scope == "whole":
+        yield level, f"it is recomputed over all history on every run, because {reason}"
     for clause in rule.clauses:
         uses = Counter(variable.name for variable in syntax.variables((clause.head, *clause.body)))
         for name in (name for name, count in uses.items() if count == 1 and not name.startswith("_")):
@@ -129,13 +127,12 @@ def lint(rule: ParsedRule, book: Compilation) -> Iterator[tuple[Level, str]]:
                 level,
                 f"confidence {table.confidence:g} is outside its tier's {lowest:g} to {highest:g}; move the rule",
             )
-        for name in sorted(set(compiled.predicates) - book.contents.declarations.keys()):
+        for name in sorted(set(rule.heads) - book.contents.declarations.keys()):
             yield level, f'"{name}" is not declared; add a [[predicate]] in facts/'
 
 
-def _judged(rule: ParsedRule, book: Compilation) -> Signature:
-    """Examples speak of the head of the last clause; those before it may only prepare the way."""
-    return Signature.of(book.graph.declarations[rule.clauses[-1].head.name if rule.clauses else rule.heads[0]])
+def _judged(rule: ParsedRule, book: Builder) -> Signature:
+    return Signature.of(book.graph.declarations[rule.last_head])
 
 
 def _check_names(example: Example, signature: Signature) -> None:
@@ -145,16 +142,16 @@ def _check_names(example: Example, signature: Signature) -> None:
             raise EtlError(f'"{name}" is neither a step key nor an argument of {signature}{advice}')
 
 
-def _derived(con: duckdb.DuckDBPyConnection, rule: ParsedRule, book: Compilation) -> dict[str, list[dict[str, Any]]]:
+def _derived(con: duckdb.DuckDBPyConnection, rule: ParsedRule, book: Builder) -> dict[str, list[dict[str, Any]]]:
     """What this very rule derives, by example."""
     by_example = defaultdict(list)
-    sql = book.derivations[rule.table.name][_judged(rule, book).name]
+    sql = book.derivations[rule.table.name]
     for fact in rows(con, f"select distinct * from ({sql}) order by all"):
         by_example[str(fact["session_id"]).partition(".")[0]].append(fact)
     return by_example
 
 
-def _verdict(trial: _Trial, facts: list[dict[str, Any]], book: Compilation) -> Finding:
+def _verdict(trial: _Trial, facts: list[dict[str, Any]], book: Builder) -> Finding:
     rule, expected = trial.rule, trial.example.expected
     signature = _judged(rule, book)
     matching = [fact for fact in facts if all(fact.get(name) == value for name, value in expected.items())]

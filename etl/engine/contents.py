@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +45,17 @@ class Query:
     def origin(self) -> str:
         return f'view "{self.name}"'
 
+    @property
+    def origins(self) -> list[str]:
+        return [] if self.file.is_builtin else [self.origin]
+
+    @property
+    def place(self) -> str:
+        return self.file.shown
+
+    def reads(self, _: str) -> set[str]:
+        return set(self.select.reads)
+
 
 @dataclass(frozen=True)
 class ParsedRule(WrittenRule):
@@ -56,6 +67,11 @@ class ParsedRule(WrittenRule):
     @property
     def heads(self) -> list[str]:
         return list(dict.fromkeys(clause.head.name for clause in self.clauses)) or [str(self.table.predicate)]
+
+    @property
+    def last_head(self) -> str:
+        """Examples speak of the head of the last clause; those before it may only prepare the way."""
+        return self.clauses[-1].head.name if self.clauses else self.heads[0]
 
     def reads(self, head: str) -> set[str]:
         """In Datalog, tests and functions are among the names."""
@@ -81,7 +97,7 @@ class Contents:
         self._taken = dict.fromkeys(ATOM_NAMES, "a built-in") | dict.fromkeys(_OWN_NAMES, "a view of the store")
         # Views claim their names before rules are read.
         for file in sorted(self.files, key=lambda file: (not file.is_builtin, file.role != "view")):
-            with self._trying(file, "of a pack"):
+            with self._trying(file, f"what is faulty in {file.shown}"):
                 self._read(file)
             if file.is_builtin:
                 self.builtin.update(self.declarations, self.queries)
@@ -91,6 +107,19 @@ class Contents:
         advice = "rules go in .toml files, views in queries/NAME.sql and questions in queries/questions/NAME.sql"
         return [f"{file.shown} is not used; {advice}" for file in self.files if file.role == "unused"]
 
+    def leave_out(self, faults: Mapping[str, str]) -> None:
+        """Drop the parts with these origins."""
+        self.faults |= faults
+        for name in [name for name, rule in self.rules.items() if rule.origin in faults]:
+            self.incomplete.update(self.rules.pop(name).heads)
+        for name in [name for name, query in self.queries.items() if query.origin in faults]:
+            self.incomplete.add(self.queries.pop(name).name)
+        for name in [
+            name for name in self.declarations if f'predicate "{name}"' in faults and name not in self.builtin
+        ]:
+            self.incomplete.add(self.declarations.pop(name).name)
+        self.additions = {origin: added for origin, added in self.additions.items() if origin not in faults}
+
     @contextmanager
     def _trying(self, file: PackFile, origin: str, *names: str) -> Iterator[None]:
         try:
@@ -98,8 +127,9 @@ class Contents:
         except EtlError as error:
             if file.is_builtin:
                 raise
-            number = sum(known.partition(" (")[0] == origin for known in self.faults)
-            self.faults[f"{origin} ({number + 1})" if number else origin] = str(error).encode(errors="replace").decode()
+            message = str(error).encode(errors="replace").decode()
+            message = message.removeprefix(f"{file.shown}: ") if file.shown in origin else message
+            self.faults[origin] = "\n".join(filter(None, (self.faults.get(origin), message)))
             self.incomplete.update(names)
 
     def _read(self, file: PackFile) -> None:
@@ -156,7 +186,9 @@ class Contents:
     def _module(self, file: PackFile, data: dict[str, Any], document: str) -> None:
         kinds = ["relation", "predicate", "rule", *(["parser", "step"] if file.is_builtin else [])]
         for kind, tables in sorted(data.items(), key=lambda item: item[0] == "rule"):
-            with self._trying(file, "of a pack", *_heads_in(str(tables)) if kind not in kinds else ()):
+            with self._trying(
+                file, f"what is faulty in {file.shown}", *_heads_in(str(tables)) if kind not in kinds else ()
+            ):
                 if kind not in kinds:
                     advice = did_you_mean(kind, kinds) or "; a rule file holds [[rule]] and [[predicate]] tables"
                     raise EtlError(f'{file.shown}: unexpected "{kind}"{advice}')

@@ -15,6 +15,8 @@ Kind = Literal["parser", "rule", "query", "predicate", "step"]
 Scope = Literal["view", "archive", "session", "project", "whole"]
 Columns = dict[str, str]
 
+WIDTHS: dict[Scope, int] = {"archive": 0, "session": 0, "project": 1, "whole": 2}
+
 
 @dataclass
 class Node:

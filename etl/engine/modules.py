@@ -78,6 +78,10 @@ class WrittenRule:
         return f'rule "{self.table.name}"'
 
     @property
+    def origins(self) -> list[str]:
+        return [] if self.file.is_builtin else [self.origin]
+
+    @property
     def tier(self) -> str:
         return next((tier for tier, (lowest, _) in TIERS.items() if self.table.confidence >= lowest), "workflow")
 

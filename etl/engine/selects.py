@@ -20,12 +20,12 @@ _PLACES = re.compile(r'"query_location(?:_length)?":\d+')
 class Select:
     """`sql` may stand in brackets. `version` leaves out comments and layout.
 
-    If there are `drivers`, it has no rows unless one of them has.
+    `needs` are as in a node, and come from its line `-- only with:`.
     """
 
     sql: str
     reads: list[str]
-    drivers: list[str]
+    needs: list[list[str]]
     parameters: list[str]
     version: str
 
@@ -46,7 +46,8 @@ def parse_select(con: duckdb.DuckDBPyConnection, sql: str, file: str, first_line
     drivers = [name.strip() for names in _DRIVERS.findall(sql) for name in names.split(",")]
     if stray := [name for name in drivers if name not in reads]:
         raise EtlError(f'{file}:{first_line}: it does not read "{stray[0]}", which "-- only with:" names')
-    return Select(f"{code[:end].decode()}\n", reads, drivers, parameters, digest(_PLACES.sub("", text), drivers))
+    needs = [[name] for name in drivers] or [[]]
+    return Select(f"{code[:end].decode()}\n", reads, needs, parameters, digest(_PLACES.sub("", text), drivers))
 
 
 def _relations(node: Any, own: frozenset[str]) -> Iterator[str]:

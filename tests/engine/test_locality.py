@@ -45,7 +45,7 @@ def test_a_rule_joined_on_ids_is_local(datalog):
 @pytest.mark.parametrize("datalog", WHOLE)
 def test_any_other_is_whole_and_says_why(datalog):
     assert scope(datalog) == "whole"
-    assert compilation((datalog, 1.0)).reasons["r00"]
+    assert compilation((datalog, 1.0)).scopes["r00"][1]
 
 
 COLUMNS = {"action_id": "AB", "session_id": "SSR", "task_id": "TTU", "tool": "KL", "seq": "NM"}

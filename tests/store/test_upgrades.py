@@ -39,8 +39,8 @@ PUBLIC = (
 )
 
 
-@pytest.mark.parametrize("number", range(1, len(migrations.steps()) + 1))
-def test_a_store_of_every_format_opens_whole(cli, tmp_path, number):
+@pytest.mark.parametrize("number", sorted(file.name.partition(".")[0] for file in FORMATS.glob("*.xz")))
+def test_a_store_of_every_released_format_opens_whole(cli, tmp_path, number):
     """Each was made once from examples/, with a note, a review, feedback and a spec, and is never made again."""
     db = tmp_path / "facts.duckdb"
     db.write_bytes(lzma.decompress((FORMATS / f"{number}.duckdb.xz").read_bytes()))
