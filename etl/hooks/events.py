@@ -57,11 +57,10 @@ def _answer(name: str, event: dict[str, Any], db: Path | None) -> str:
         return notes(locate(db), cwd)
     if name in ("PostToolUse", "PostToolUseFailure"):
         from etl.hooks.failures import hidden_failures, reported_failures
-        from etl.hooks.index import tables_file
         from etl.parse import tables
 
         with suppress(FileNotFoundError):
-            tables.use(json.loads(tables_file(locate(db)).read_bytes()))
+            tables.use(json.loads(locate(db).word_tables.read_bytes()))
         if not (found := hidden_failures(event) if name == "PostToolUse" else reported_failures(event)):
             return ""
         from etl.hooks.fixes import proven_fix

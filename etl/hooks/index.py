@@ -26,11 +26,6 @@ def index_file(paths: StorePaths, project: str | None) -> Path:
     return index_folder(paths) / f"{digest}.index"
 
 
-def tables_file(paths: StorePaths) -> Path:
-    """What users' packs add to the word tables, so that a hook reads an error as a run does."""
-    return index_folder(paths) / "tables.json"
-
-
 def load(paths: StorePaths, cwd: Path, *parts: str) -> Known:
     """These parts of what is known in the project of a folder, and in every project."""
     found = repository(cwd)

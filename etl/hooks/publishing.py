@@ -7,7 +7,7 @@ import orjson
 from etl.engine.change import Change
 from etl.engine.projects import narrowed
 from etl.files import write_atomic
-from etl.hooks.index import index_file, index_folder, tables_file
+from etl.hooks.index import index_file, index_folder
 from etl.sql import among
 
 # Present only while the index is whole, so that a run killed halfway is followed by a rebuild.
@@ -38,7 +38,7 @@ def publish(change: Change) -> None:
     for file in stale:
         file.unlink(missing_ok=True)
     if is_whole and change.graph.tables:
-        write_atomic(tables_file(change.paths), orjson.dumps(change.graph.tables), private=True)
+        write_atomic(change.paths.word_tables, orjson.dumps(change.graph.tables), private=True)
     seal.touch(mode=0o600)
 
 

@@ -24,6 +24,11 @@ class StorePaths:
         return self.side / "queue"
 
     @property
+    def word_tables(self) -> Path:
+        """What users' packs add to the word tables, so that a hook reads an error as a run does."""
+        return self.side / "hooks" / "tables.json"
+
+    @property
     def wal(self) -> Path:
         return self.db.with_name(self.db.name + ".wal")
 
