@@ -1,13 +1,14 @@
-"""The version of a piece of Python: a hash of its module, of those of ours that it imports, and of their data files."""
+"""The version of a piece of Python: a hash of its module, of those of ours that it imports, and of their data and SQL."""
 
 import re
 from functools import cache
 from pathlib import Path
 
 from etl.engine.packs import digest_of_files
-from etl.resources import PACKAGE
+from etl.resources import DATA, PACKAGE
 
 _IMPORT = re.compile(r"^ *(?:from (etl[\w.]*) import (\([^)]*\)|.*)|import (etl[\w.]*))", re.MULTILINE)
+_SCRIPT = re.compile(r'"(\w+/[\w/]+)"')
 
 
 @cache
@@ -20,6 +21,8 @@ def code_version(module: str) -> str:
             waiting += _imports(file)
     folders = {file.parent for file in reached} - {PACKAGE}
     data = {file for folder in folders for file in folder.iterdir() if file.is_file() and file.suffix != ".py"}
+    names = {name for file in reached for name in _SCRIPT.findall(file.read_text("utf-8"))}
+    data |= {file for name in names if (file := DATA / "queries" / "scripts" / f"{name}.sql").is_file()}
     return digest_of_files(sorted(reached | data))
 
 
