@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from pathlib import Path
 
 from etl.errors import EtlError
@@ -19,12 +19,10 @@ def git(
     stdin: str = "",
     seconds: float = SECONDS,
     accepted: Container[int] = (0,),
-    environment: Mapping[str, str] | None = None,
 ) -> str:
-    """What git prints. A transcript names the repository, so by default nothing is fetched and no monitor is run."""
-    if environment is None:
-        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+    """What git prints. A transcript names the repository, so nothing is fetched and no monitor is run."""
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
     try:
         done = subprocess.run(command, input=stdin.encode(), capture_output=True, timeout=seconds, env=environment)

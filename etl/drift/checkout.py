@@ -1,6 +1,5 @@
 """Looking up a spec's names in the repository as it is on disk now."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -89,4 +88,4 @@ def _around(path: Path, line: int) -> str | None:
 
 def _git(worktree: Path, *arguments: str) -> str:
     # git grep exits 1 when it finds nothing.
-    return git(worktree, *arguments, accepted=(0, 1), environment=os.environ)
+    return git(worktree, *arguments, accepted=(0, 1))
