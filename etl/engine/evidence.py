@@ -17,7 +17,6 @@ QUOTE_LENGTH = 240
 VALUE_LENGTH = 100
 
 _RESULT_COLUMNS = {"output", "outcome", "exit_code", "result"}
-_FROM_THE_CALL = {"command", "destination", "package_operand"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def quotes(con: DuckDBPyConnection, scan: Scan, row: Mapping[str, Any], values: 
     parsed = [_flat(value) for value in own if value and value.strip()]
     for column, kind in types.items():
         is_id = kind in ID_TYPES - {"session"} or (kind == "text" and column.endswith("_id"))
-        if is_id and (found := quotes_of(con, row[column], hints + parsed, [] if name in _FROM_THE_CALL else parsed)):
+        if is_id and (found := quotes_of(con, row[column], hints + parsed, parsed)):
             return found
     return []
 
@@ -61,7 +60,7 @@ def quotes_of(
     """The call or message with this id. A call's result is quoted too, unless all that was `found` is in the call."""
     hints = _hints(values)
     for action in rows(con, "select * from actions where action_id = ? limit 1", [id]):
-        is_in_call = found is not None and all(value in _flat(_call(action)) for value in found)
+        is_in_call = found is not None and all(value.lower() in _flat(_call(action)).lower() for value in found)
         return _action(action, hints, with_result=not is_in_call)
     return [_message(message, hints) for message in rows(con, "from messages where message_id = ? limit 1", [id])]
 

@@ -1,4 +1,4 @@
-"""The version of a piece of Python: a hash of its module, of those of ours that it imports, and of their data and SQL."""
+"""The version of a module: a hash of it, of those of ours that it imports, and of their data files and SQL."""
 
 import re
 from functools import cache
