@@ -83,7 +83,6 @@ def forget_spec(spec: Location, *, db: Location | None = None) -> None:
             )
     with updating(db) as change:
         forget(change.con, path)
-        change.touch("")  # So that its words go too.
 
 
 def _matched(con: DuckDBPyConnection, paths: list[str]) -> tuple[RowsBySpec, RowsBySpec]:

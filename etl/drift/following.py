@@ -24,7 +24,6 @@ def follow_specs(change: Change) -> None:
         if is_stale:
             # Watching for no project would refresh them all, and a spec feeds no project's tables.
             change.watch(path, "")
-            change.touch("")
             _read_again(change, path, project)
         # The checkout does not say when a thing was done, or for which epic.
         if is_whole and (is_stale or project in change.projects or (project is None and change.projects)):

@@ -44,7 +44,7 @@ class Function(BaseModel):
     """One [[parser]], which makes relations of those that it reads, or one [[step]], which writes the store's tables.
 
     `function` is "module:name". `tables` are the word tables that it uses, and `settings` the config file's sections.
-    A parser is given whole sessions or whole projects, as its `scope` says.
+    A parser is given whole sessions, whole projects or everything, as its `scope` says.
     """
 
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -53,7 +53,7 @@ class Function(BaseModel):
     name: str
     about: str = ""
     function: str
-    scope: Literal["session", "project"] = "session"
+    scope: Literal["session", "project", "whole"] = "session"
     reads: list[str] = []
     makes: list[str] = []
     tables: list[str] = []

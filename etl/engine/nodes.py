@@ -94,7 +94,8 @@ class Builder:
         cited = [read for read in self.graph.below(select.reads) if read in self.graph.predicates]
         sql, more = statements.sql_facts(declared, table.name, table.confidence, select.sql, given, cited)
         scope, reason = self._scope(select.reads, table.scope, trusts_views=True)
-        if scope != "whole" and "session_id" not in given and not more and "session" not in declared.columns.values():
+        is_placed = "session_id" in given or more or "session" in declared.columns.values()
+        if not (is_placed or scope == "whole" or (table.scope == "project" and "project" in declared.columns)):
             raise EtlError(f'with scope = "{table.scope}", its select needs a column "session_id"')
         part, sql = f"{name} by {table.name}", statements.checked(declared, sql)
         makes = {part: statements.fact_columns(declared, is_sql=True)}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from etl.engine import layout
 from etl.engine.change import Change
-from etl.engine.graph import Columns, Graph, Node
+from etl.engine.graph import Graph, Node
 from etl.engine.sessions import run_parser, run_stage
 from etl.files import file_stamp
 from etl.parse import tables
@@ -63,19 +63,19 @@ def narrowed(graph: Graph, sql: str, reads: Collection[str], projects: Collectio
     for name in graph.below(reads):
         if node := graph.maker.get(name):
             table = f'{"derived" if node.is_kept else "main"}."{name}"'
-            rows = node.sql if node.scope == "view" else f"from {table} where {_within(node.makes[name], projects)}"
+            rows = node.sql if node.scope == "view" else f"from {table} where {_within(node, name, projects)}"
             parts.append(f'"{name}" as not materialized ({rows})')
     return f"with {', '.join(parts)} from ({sql})" if parts else sql
 
 
-def _within(columns: Columns, projects: Collection[str]) -> str:
-    """Rows with no project belong to every one."""
-    chosen = among("project", projects)
-    if "project" in columns:
+def _within(node: Node, name: str, projects: Collection[str]) -> str:
+    """The rows of a node's relation that belong to these projects. Those with no project belong to every one."""
+    chosen, columns = among("project", projects), node.makes[name]
+    if node.scope == "whole":
+        return "true"
+    if "project" in columns and node.scope != "session":
         return f"(project is null or {chosen})"
-    return (
-        f"session_id in (select session_id from derived.sessions where {chosen})" if "session_id" in columns else "true"
-    )
+    return f"session_id in (select session_id from derived.sessions where {chosen})"
 
 
 def _run(change: Change, node: Node, projects: Collection[str] | None) -> None:
@@ -103,7 +103,7 @@ def _replace(change: Change, node: Node, projects: Collection[str] | None) -> bo
     _run(change, node, projects)
     is_different = False
     for name, columns in node.makes.items():
-        own = _within(columns, projects) if projects else "true"
+        own = _within(node, name, projects) if projects else "true"
         # A session may have left the store.
         gone = " or session_id not in (select session_id from derived.sessions)" * (own.startswith("session_id"))
         old = f'from derived."{name}" where {own}{gone}'

@@ -160,6 +160,18 @@ def test_a_project_rule_and_a_whole_rule_give_the_same_bit_by_bit(pack, run, hom
     assert rows(own_example_db, "from deploys order by all") == [("/work/blog", 2), ("/work/shop", 2)]
 
 
+def test_a_project_rule_sees_all_of_a_whole_rule_whatever_session_its_facts_came_from(pack, run, home, own_example_db):
+    counts = """select project, count(*) as calls
+        from used_tool join sessions using (session_id) semi join known using (tool) group by all"""
+    (pack / "mine.toml").write_text(
+        rule("known", "known(Tool) :- used_tool(_, Tool).") + sql_rule("n", "n", counts, "project")
+    )
+    for name in ("s1", "s2"):
+        deployment(name).save(home / "new")
+        assert run().rule_faults == []
+    assert rows(own_example_db, "select calls from n where project = '/work/shop'") == [(2,)]
+
+
 def test_a_users_rule_can_attribute_work_and_the_ledger_still_adds_up(pack):
     (pack / "mine.toml").write_text(
         rule(

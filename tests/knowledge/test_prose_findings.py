@@ -2,6 +2,7 @@
 
 import pytest
 
+from etl.engine.proofs import Prover
 from etl.engine.updates import rehearse
 from etl.knowledge.explain import explain_entry
 from etl.store.reading import rows
@@ -166,7 +167,7 @@ def test_a_restatement_in_the_same_session_is_more_evidence_for_one_entry(con):
 def test_an_entry_names_the_call_that_its_correction_stopped(con):
     (entry,) = entries(con, "rejected")
     assert entry["content"] == "Use pnpm instead of npm. (Said on stopping `npm i`.)"
-    assert "corrected: npm i (" in explain_entry(con, entry["key"])
+    assert any("Bash: npm i" in line for line in explain_entry(Prover(con), entry["key"]).lines())
 
 
 def test_saying_it_again_counts(found):
