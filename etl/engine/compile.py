@@ -27,7 +27,7 @@ def compile_packs(config: Config, files: Sequence[PackFile], failed: Mapping[str
     """`failed` has the origins to leave out from the start, with the reasons."""
     with in_memory(enable_external_access="false", threads="1") as con:
         migrate(con, "the compiler")
-        contents = Contents(con, files)
+        contents = Contents(files)
         contents.leave_out(failed or {})
         while True:
             graph = Graph(resolve_version(config), declarations=dict(contents.declarations), warnings=contents.warnings)

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from duckdb import DuckDBPyConnection
-
 from etl.config import read_toml
 from etl.datalog.builtins import ATOM_NAMES
 from etl.datalog.parse import parse_clauses
@@ -82,8 +80,7 @@ class ParsedRule(WrittenRule):
 class Contents:
     """All that the packs define. `incomplete` are the names that lost a rule, a declaration or their query."""
 
-    def __init__(self, con: DuckDBPyConnection, files: Sequence[PackFile]) -> None:
-        self.con = con
+    def __init__(self, files: Sequence[PackFile]) -> None:
         self.declarations: dict[str, Declaration] = {}
         self.functions: list[Function] = []
         self.rules: dict[str, ParsedRule] = {}
@@ -162,9 +159,7 @@ class Contents:
         kept = _KEPT.search(text)
         if kept and kept[1] not in ("session", "project", "whole"):
             raise EtlError(f'{file.shown}: after "-- kept:" write session, project or whole')
-        self.queries[name] = Query(
-            name, parse_select(self.con, text, file.shown), cast(Scope, kept[1]) if kept else None, file
-        )
+        self.queries[name] = Query(name, parse_select(text, file.shown), cast(Scope, kept[1]) if kept else None, file)
         self._taken[name] = "a view of the store"
 
     def _table(self, file: PackFile, data: dict[str, Any]) -> None:
@@ -228,7 +223,7 @@ class Contents:
         if table.predicate:
             if owner := self._taken.get(table.predicate):
                 raise EtlError(f'{rule.place}: "{table.predicate}" is {owner}; give the predicate another name')
-            clauses, select = [], parse_select(self.con, source.text, source.name, source.place(0)[0])
+            clauses, select = [], parse_select(source.text, source.name, source.place(0)[0])
         else:
             clauses, select = parse_clauses(source, table.name, table.confidence), None
             if faults := [source.describe(*fault) for clause in clauses for fault in self._head_faults(clause)]:

@@ -1,4 +1,4 @@
-"""The node of a parser, view, rule or step. Each is made in an empty store too, where the next finds its columns."""
+"""The node of a parser, view, rule or step. An empty store tells the columns of its SQL."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -19,6 +19,7 @@ from etl.engine.layout import create
 from etl.engine.locality import why_not_local
 from etl.engine.modules import Function
 from etl.engine.packs import digest
+from etl.engine.selects import Select
 from etl.engine.versions import code_version
 from etl.errors import EtlError
 from etl.sql import quoted
@@ -35,6 +36,7 @@ class Builder:
         self.scopes: dict[str, tuple[Scope, str]] = {}
         self.derivations: dict[str, str] = {}
         self._views: dict[str, str] = {}
+        self._created: set[str] = set()
 
     def function(self, one: Function) -> Node:
         """A step is not added: its place is known only when all else is there."""
@@ -51,7 +53,7 @@ class Builder:
         name, select, declared = query.name, query.select, self.graph.declarations.get(query.name)
         node = Node(name, "query", "view", select.reads, {name: {}}, origins=query.origins, needs=select.needs)
         # Binding is slow, so a built-in view is left to the tests.
-        columns = self._columns(select.sql) if query.kept or query.origins else {}
+        columns = self._columns(select) if query.kept or query.origins else {}
         if declared and columns and (missing := [column for column in declared.columns if column not in columns]):
             raise EtlError(f'it has no column "{missing[0]}", which its [[relation]] declares')
         if query.kept:
@@ -83,7 +85,7 @@ class Builder:
     def sql_rule(self, rule: ParsedRule) -> None:
         assert rule.select
         (name,), table, select = rule.heads, rule.table, rule.select
-        given = self._columns(select.sql)
+        given = self._columns(select)
         if name not in self.graph.declarations:
             types = described(self.con, name, f"({select.sql})")[0].columns
             own = {column: kind for column, kind in types.items() if column not in statements.OPTIONAL}
@@ -110,6 +112,7 @@ class Builder:
         known |= {name: Signature.of(declared) for name, declared in self.graph.declarations.items()}
         for name in {name for rule in rules for head in group for name in rule.reads(head)} & self.graph.maker.keys():
             if name not in self.graph.declarations:
+                self._create([name])
                 known[name], self._views[name] = described(self.con, name, quoted(name))
         clauses = [clause for rule in rules for clause in rule.clauses if clause.head.name in group]
         [stratum] = check(clauses, known, PROVENANCE)
@@ -153,13 +156,19 @@ class Builder:
         below = [self.graph.maker[name].version for name in node.reads if name in self.graph.maker]
         node.version = digest(node.scope, node.makes, definition, below)
         if node.kind != "step":
-            create(self.con, node)
             self.graph.nodes.append(node)
             self.graph.maker.update(dict.fromkeys(node.makes, node))
         return node
 
-    def _columns(self, sql: str) -> Columns:
-        return {name: kind for name, kind, *_ in self.con.execute(f"describe from ({sql})").fetchall()}
+    def _create(self, names: Iterable[str]) -> None:
+        for name in self.graph.below(names, ("view", "archive")):
+            if (node := self.graph.maker.get(name)) and node.name not in self._created:
+                self._created.add(node.name)
+                create(self.con, node)
+
+    def _columns(self, select: Select) -> Columns:
+        self._create(select.reads)
+        return {name: kind for name, kind, *_ in self.con.execute(f"describe from ({select.sql})").fetchall()}
 
     def _scope(self, reads: Iterable[str], least: Scope, *, trusts_views: bool) -> tuple[Scope, str]:
         """The narrowest scope in which these relations can be read, and the reason if it is wider than the least.

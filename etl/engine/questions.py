@@ -15,7 +15,7 @@ def answer(
     con: duckdb.DuckDBPyConnection, file: PackFile, project: str | None
 ) -> tuple[list[str], list[dict[str, Any]]]:
     """Its columns and rows."""
-    select = parse_select(con, read_text(Path(file.path)), file.shown)
+    select = parse_select(read_text(Path(file.path)), file.shown)
     if stray := [name for name in select.parameters if name != "project"]:
         raise EtlError(f"{file.shown}: a question has no ${stray[0]}; its one parameter is $project")
     try:

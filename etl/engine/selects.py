@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import duckdb
@@ -10,10 +11,12 @@ import orjson
 
 from etl.engine.packs import digest
 from etl.errors import EtlError
+from etl.store.opening import in_memory
 
 _TREE = "select json_serialize_sql(?, skip_null := true, skip_empty := true, skip_default := true)"
 _DRIVERS = re.compile(r"^-- only with:(.*)", re.MULTILINE)
 _PLACES = re.compile(r'"query_location(?:_length)?":\d+')
+_parser = cache(in_memory)
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,9 @@ class Select:
     version: str
 
 
-def parse_select(con: duckdb.DuckDBPyConnection, sql: str, file: str, first_line: int = 1) -> Select:
-    [(text,)] = con.execute(_TREE, [sql]).fetchall()
+@cache
+def parse_select(sql: str, file: str, first_line: int = 1) -> Select:
+    [(text,)] = _parser().cursor().execute(_TREE, [sql]).fetchall()
     tree = orjson.loads(text)
     if tree["error"] and tree.get("error_type") == "parser":
         line = first_line + sql.encode().count(b"\n", 0, int(tree.get("position", 0)))

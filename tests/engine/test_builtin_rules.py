@@ -1,4 +1,3 @@
-import duckdb
 import pytest
 
 from etl.engine.check import check_packs, examples_of
@@ -6,9 +5,7 @@ from etl.engine.contents import Contents
 from etl.engine.packs import pack_files
 
 EXAMPLES = [
-    (rule.table.name, subject)
-    for rule in Contents(duckdb.connect(), pack_files([])).rules.values()
-    for subject, _ in examples_of(rule)
+    (rule.table.name, subject) for rule in Contents(pack_files([])).rules.values() for subject, _ in examples_of(rule)
 ]
 
 

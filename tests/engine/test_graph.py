@@ -213,7 +213,7 @@ def test_a_run_stopped_while_a_changed_rule_runs_is_finished_by_the_next(pack, r
 
 
 def test_each_parser_needs_no_more_than_it_declares(example_db, monkeypatch):
-    declared = {f"parser {one.name}": set(one.tables) for one in Contents(in_memory(), pack_files([])).functions}
+    declared = {f"parser {one.name}": set(one.tables) for one in Contents(pack_files([])).functions}
     used, loads = set(), tables.tomllib.loads
     names = {file.read_text("utf-8"): file.stem for file in (DATA / "rules" / "tables").glob("*.toml")}
     monkeypatch.setattr(tables.tomllib, "loads", lambda text: used.add(names.get(text)) or loads(text))

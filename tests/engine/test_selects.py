@@ -7,7 +7,7 @@ from etl.engine.selects import parse_select
 
 
 def parsed(sql):
-    return parse_select(duckdb.connect(), sql, "v.sql")
+    return parse_select(sql, "v.sql")
 
 
 @pytest.mark.parametrize(
