@@ -20,7 +20,7 @@ from etl.engine.packs import PackFile
 from etl.engine.selects import Select, parse_select
 from etl.errors import EtlError, did_you_mean
 from etl.files import read_text
-from etl.parse.tables import merged
+from etl.tables import merged
 
 ALL_FACTS = "local_facts"
 
@@ -170,8 +170,10 @@ class Contents:
         if name not in self.tables:
             advice = did_you_mean(name, self.tables) or f"; the tables are {', '.join(self.tables)}"
             raise EtlError(f'{file.shown}: there is no word table "{name}"{advice}')
-        from etl.parse.table_forms import check_table  # It brings RE2, and most packs add to no table.
+        from etl.parse.table_forms import FIXED, check_table  # It brings RE2, and most packs add to no table.
 
+        if name in FIXED:
+            raise EtlError(f'{file.shown}: a pack cannot add to the table "{name}": {FIXED[name]}')
         try:
             check_table(name, merged(self.tables[name], data))
         except EtlError as error:

@@ -4,12 +4,12 @@ import pkgutil
 from collections.abc import Collection
 from dataclasses import replace
 
+from etl import tables
 from etl.engine import layout
 from etl.engine.change import Change
 from etl.engine.graph import Graph, Node
 from etl.engine.sessions import run_parser, run_stage
 from etl.files import file_stamp
-from etl.parse import tables
 from etl.sql import among, quoted
 
 _SUM = "select count(*), sum(hash(one)) from ({}) as one"

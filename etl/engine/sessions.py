@@ -10,10 +10,10 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from etl import tables
 from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
 from etl.engine.graph import Columns, Graph, Node, NodeError
 from etl.errors import EtlError
-from etl.parse import tables
 from etl.sql import quoted
 from etl.store import bulk
 from etl.store.opening import in_memory

@@ -56,8 +56,8 @@ def _answer(name: str, event: dict[str, Any], db: Path | None) -> str:
 
         return notes(locate(db), cwd)
     if name in ("PostToolUse", "PostToolUseFailure"):
+        from etl import tables
         from etl.hooks.failures import hidden_failures, reported_failures
-        from etl.parse import tables
 
         with suppress(FileNotFoundError):
             tables.use(json.loads(locate(db).word_tables.read_bytes()))

@@ -29,7 +29,7 @@ def hidden_failures(event: dict[str, Any]) -> "list[Failure]":
     script, output = finished[0], _cut(finished[1])
     if not re.search(r"[|;\n]", script):
         return []
-    from etl.parse.tables import pattern
+    from etl.tables import pattern
 
     if not pattern("errors", "cues").search(re.sub(r"\x1b\[[0-9;]*m", "", output)):
         return []

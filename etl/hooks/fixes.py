@@ -6,8 +6,8 @@ from pathlib import Path
 from etl.hooks import index
 from etl.hooks.marking import day, marked
 from etl.parse.signatures import Failure, matches, same_test
-from etl.parse.tables import pattern
 from etl.store.paths import locate
+from etl.tables import pattern
 
 _TELLING_WORDS = 3
 

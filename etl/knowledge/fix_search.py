@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from etl import tables
 from etl.engine.layout import stored_graph
 from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.knowledge.wording import valid_text
-from etl.parse import tables
 from etl.parse.output.errors import failures
 from etl.parse.signatures import Failure, matches, reduced, same_test
 from etl.projects import select_project

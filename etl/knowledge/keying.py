@@ -12,6 +12,7 @@ from etl.knowledge.sealed import restore
 from etl.resources import script
 from etl.store import bulk
 from etl.store.reading import rows
+from etl.tables import table
 
 _Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=80)]
 
@@ -35,10 +36,12 @@ def settle(change: Change) -> bool:
 
 
 def _store_tags(con: DuckDBPyConnection, settings: KnowledgeSettings) -> None:
-    wanted = {(tag, word) for tag, words in settings.tags.items() for word in words}
-    if wanted != set(con.execute("select tag, word from added.tag_words").fetchall()):
+    listed = (table("tags"), True), (settings.tags, False)
+    wanted = {(tag, word, is_built_in) for tags, is_built_in in listed for tag in tags for word in tags[tag]}
+    if wanted != set(con.execute("from added.tag_words").fetchall()):
         con.execute("delete from added.tag_words")
-        bulk.insert(con, "added.tag_words", [{"tag": tag, "word": word} for tag, word in sorted(wanted)])
+        columns = ("tag", "word", "is_built_in")
+        bulk.insert(con, "added.tag_words", [dict(zip(columns, row, strict=True)) for row in sorted(wanted)])
 
 
 def _inherit_keys(con: DuckDBPyConnection, wanting: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from etl.errors import EtlError
-from etl.parse.tables import from_tables, table
+from etl.tables import from_tables, table
 
 _MAKERS = ("anthropic", "openai", "google", "deepseek", "moonshotai", "zai", "minimax", "x-ai", "mistral")
 _RETIRED_FAST_MODE = {"claude-opus-4-6": 6.0, "claude-opus-4-7": 6.0}  # genai-prices lists only current offers.

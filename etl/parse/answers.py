@@ -7,7 +7,7 @@ from typing import Any
 import re2
 from duckdb import DuckDBPyConnection
 
-from etl.parse.tables import table
+from etl.tables import table
 from etl.text import one_line
 
 _ANSWERS = """

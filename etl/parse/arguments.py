@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from etl.parse.tables import from_tables, spellings, table
+from etl.tables import from_tables, spellings, table
 
 
 class Arguments(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from etl.parse.tables import from_tables, listed_words, pattern, table
+from etl.tables import from_tables, listed_words, pattern, table
 from etl.words import stem
 
 _SHORTEST_HEAD = 12

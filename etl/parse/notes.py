@@ -11,8 +11,8 @@ import orjson
 from duckdb import DuckDBPyConnection
 
 from etl.parse.git.calls import calls_of
-from etl.parse.tables import from_tables, pattern, table
 from etl.read.values import object_of
+from etl.tables import from_tables, pattern, table
 from etl.text import one_line
 
 _MESSAGES = """

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from etl.parse.tables import from_tables, pattern, table
+from etl.tables import from_tables, pattern, table
 
 MAX_SIGNATURES = 5
 STEP = " > "

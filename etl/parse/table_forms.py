@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, 
 
 from etl.config import describe_invalid
 from etl.errors import EtlError
-from etl.parse.tables import Table
+from etl.tables import Table
 
 
 def _compiled(expression: str, replacement: str = "") -> re.Pattern[str]:
@@ -94,6 +94,8 @@ class _Errors(_Form, extra="allow"):
     varying: Replacements
     ids: Replacements
     plain_filters: list[Words]
+    shows_history: list[Words]
+    seldom_fail: list[Words]
     subjects: dict[Literal["on", "below", "above"], list[Regex]]
 
 
@@ -161,6 +163,20 @@ class _Notes(_Form, extra="allow"):
     kinds: dict[Words, EntryType]
 
 
+class _Git(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[Alternative]]
+    fetched_from: list[Words]
+    detached_head: list[Words]
+    committing: list[Words]
+    readers: list[Words]
+
+
+class _Prose(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[Alternative]]
+    plain_starts: list[Words]
+    dependent_starts: list[Words]
+
+
 class _Doubt(_Form):
     name: Words
     weight: float = Field(ge=0, le=1)
@@ -191,14 +207,24 @@ _FORMS: dict[str, Any] = {
     "cues": _Cues,
     "drift": dict[str, list[Words]],
     "errors": _Errors,
+    "git": _Git,
     "notes": _Notes,
     "operations": _Operations,
     "phrases": _Phrases,
     "prices": _Prices,
     "programs": _Programs,
+    "prose": _Prose,
     "requests": dict[str, list[Words]],
     "runners": dict[str, _Runner],
     "silencing": dict[str, list[Alternative]],
+}
+# The tables that take no additions, and why.
+FIXED = {
+    "english": "recall and the hooks read it without loading packs",
+    "landmarks": "transcripts are read without packs",
+    "plans": "`etl drift` reads a spec without loading packs",
+    "secrets": "secrets are redacted before packs are loaded",
+    "tags": "your own tags go under [knowledge.tags] in the config file",
 }
 
 

@@ -3,7 +3,6 @@
 Which stretch a step belongs to depends on what came before and after it, so this is a walk and not a query.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -13,10 +12,8 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-# Long-lived branches, and those that the client makes up for a subagent's worktree.
-_NO_FEATURE = re.compile(
-    r"main|master|trunk|default|dev|develop|development|staging|production|gh-pages|HEAD|worktree-agent-\w+|"
-)
+from etl.tables import pattern
+
 _END = 2**31 - 1
 
 _STEPS = """
@@ -265,4 +262,4 @@ def _end_of_gap(timeline: Timeline, thread: Thread, seq: int) -> int:
 
 
 def _is_feature(branch: str | None) -> bool:
-    return not _NO_FEATURE.fullmatch(branch or "")
+    return bool(branch and not pattern("git", "no_feature").fullmatch(branch))

@@ -3,17 +3,13 @@
 import re2
 
 from etl.read.values import cut, shortened, without_private_keys
+from etl.tables import expression
 
 # Characters of head and tail. What a read returns is a copy of a file, and what an edit returns is an echo.
 OUTPUT_CAPS = {"read": (300, 0), "search": (400, 0), "edit": (200, 0), "write": (200, 0), "todo": (200, 0)}
 OUTPUT_CAPS |= {"plan": (200, 0), "web": (1000, 0), "mcp": (1000, 500), "beads": (16_000, 4000)}
 DEFAULT_CAP = (3000, 3000)
 LANDMARKS_CAP = 2000
-LANDMARK = re2.compile(
-    rb"(?m)^(?:\[[^\]\n]+ [0-9a-f]{7,40}\] | *\d+ files? changed|\xe2\x9c\x93 (?:Closed|Created|Updated)|To \S+$"
-    rb"|https://\S+/pull/\d+|FAIL|--- FAIL|panic:|error(?:\[\w+\])?:|[\w.]*(?:Error|Exception):|test result:"
-    rb"| *Tests?:? +\d|=+ .*(?:passed|failed)|\d+ (?:tests|examples|runs), |Ran \d+ tests?).*"
-)
 
 
 def kept_output(text: str, kind: str | None, outcome: str) -> str:
@@ -24,7 +20,7 @@ def kept_output(text: str, kind: str | None, outcome: str) -> str:
         return shortened(text, head, tail)
     first, middle, last = cut(text, head, tail)
     lines, room = [], LANDMARKS_CAP
-    for found in LANDMARK.finditer(middle.encode()):
+    for found in re2.finditer(f"(?m)^(?:{expression('landmarks', 'lines')}).*".encode(), middle.encode()):
         line = found.group().decode(errors="replace")
         if len(line) < 400:
             lines.append(line + "\n")

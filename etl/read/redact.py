@@ -1,4 +1,4 @@
-"""Replace secrets in text with markers such as `[redacted:password]`.
+"""Replace secrets in text with markers such as `[redacted:password]`, by rules/tables/secrets.toml.
 
 Every string that enters the store passes through here, so text with no secret costs a single RE2 scan.
 """
@@ -10,9 +10,9 @@ from typing import Any
 
 import orjson
 
-from etl.read.secret_names import FOREIGN_WORD, MENTION, Secrecy, label_secrecy, secrecy
-from etl.read.secret_patterns import BESIDE_FOREIGN_WORD, BY_FOREIGN_NAME, BY_NAME, BY_PLACE
-from etl.read.secret_shapes import VALUE, Shape, Span, compiled, compiled_set, decoded, unquote
+from etl.read.secret_layouts import LAYOUTS
+from etl.read.secret_names import Secrecy, foreign_word, label_secrecy, secrecy
+from etl.read.secret_shapes import Shape, Span, compiled, compiled_set, decoded, part, shapes, unquote
 from etl.read.secret_values import (
     field_secrecy,
     is_caption,
@@ -22,17 +22,14 @@ from etl.read.secret_values import (
     looks_generated,
     stands_out,
 )
+from etl.tables import listed_words
 
 # Raise it when more is found than before: stores of an earlier version are then scrubbed again.
 VERSION = 2
 
-_MENTIONED, _MENTIONED_IN_ANOTHER_LANGUAGE = len(BY_PLACE), len(BY_PLACE) + 1
 _MAX_DEPTH = 200
 _MAX_PASSES = 8
-_PAIR = rf"""(?:\s|--from-literal[= ])["']?\w[\w.-]*={VALUE}"""
-_ENDINGS_OF_STATES = ("ed", "ing", "ly", "ble", "ect", "id", "ory", "ent", "ive", "ure", "ten", "own", "text", "ary")
 _COOKIE = r"([\w.-]+)=([^;\s]+)"
-_COOKIE_ATTRIBUTES = {b"path", b"domain", b"expires", b"max-age", b"samesite"}
 _REST_OF_WORD = r"""(?:&[^\s"'`\\;&|<>()=]+)+(?:$|[\s"'])"""
 
 
@@ -94,38 +91,45 @@ def _redact_value(value: Any, name: str, depth: int) -> Any:
 
 def _redact_field(name: str, value: str) -> str:
     if name.lower().endswith(("authorization", "cookie")):
-        return (
-            redact(f"header-{name[-13:]}: {value}").partition(": ")[2] if name.isascii() and ":" not in name else value
-        )
+        is_header = name.isascii() and ":" not in name
+        return redact(f"header-{name[-13:]}: {value}").partition(": ")[2] if is_header else value
     level = secrecy(name[-80:])
-    return (
-        f"[redacted:{level.kind}]"
-        if level and not value.startswith("--") and is_secret_literal(level, value, name)
-        else value
-    )
+    is_secret = not value.startswith("--") and is_secret_literal(level, value, name)
+    return f"[redacted:{level.kind}]" if is_secret else value
 
 
 def _worth_trying(data: bytes) -> list[Shape]:
     if not (matched := _first_triggers().Match(data)):
         return []
-    shapes = [BY_PLACE[index] for index in sorted(matched) if index < _MENTIONED]
-    if _MENTIONED_IN_ANOTHER_LANGUAGE in matched:
-        in_english = compiled(FOREIGN_WORD).sub(b"password", data)
-        shapes += [BY_FOREIGN_NAME[index] for index in sorted(_named_triggers().Match(in_english) or ())]
-        shapes += BESIDE_FOREIGN_WORD
-    elif _MENTIONED in matched:
-        shapes += [BY_NAME[index] for index in sorted(_named_triggers().Match(data) or ())]
-    return shapes
+    by_place = shapes("by_place")
+    found = [by_place[index] for index in sorted(matched) if index < len(by_place)]
+    is_mentioned, is_foreign = len(by_place) in matched, len(by_place) + 1 in matched
+    if is_foreign:
+        data = compiled(foreign_word()).sub(b"password", data)
+    if is_mentioned or is_foreign:
+        by_name = _by_foreign_name() if is_foreign else shapes("by_name")
+        found += [by_name[index] for index in sorted(_named_triggers().Match(data) or ())]
+    # No trigger tells of the last two: a foreign sentence, or a value straight after the word.
+    return found + _by_foreign_name()[-2:] if is_foreign else found
+
+
+@cache
+def _by_foreign_name() -> list[Shape]:
+    """These are larger and slower, so they are tried only where a foreign word for a secret occurs."""
+    english, foreign = part("secret_word"), foreign_word()
+    either = f"(?:{english}|{foreign})"
+    named = [shape._replace(pattern=shape.pattern.replace(english, either)) for shape in shapes("by_name")]
+    return [*named, Shape("secret", foreign, f"({foreign})( ?){part('ascii_value')}", "near")]
 
 
 @cache
 def _first_triggers() -> Any:
-    return compiled_set([*(shape.trigger for shape in BY_PLACE), MENTION, FOREIGN_WORD])
+    return compiled_set([*(shape.trigger for shape in shapes("by_place")), part("mention"), foreign_word()])
 
 
 @cache
 def _named_triggers() -> Any:
-    return compiled_set([shape.trigger for shape in BY_NAME])
+    return compiled_set([shape.trigger for shape in shapes("by_name")])
 
 
 def _replace(data: bytes, spans: list[Span]) -> bytes:
@@ -140,8 +144,8 @@ def _replace(data: bytes, spans: list[Span]) -> bytes:
 
 def _spans(shape: Shape, data: bytes) -> Iterator[Span]:
     pattern = compiled(shape.pattern)
-    if callable(shape.check):
-        yield from shape.check(pattern, data)
+    if shape.check in LAYOUTS:
+        yield from LAYOUTS[shape.check](pattern, data)
         return
     groups = range(1, pattern.groups + 1)
     position = 0
@@ -174,10 +178,9 @@ def _is_secret(shape: Shape, value: str) -> bool:
         return looks_generated(value) or not value.islower() or value[-20:].isalnum()
     if shape.check == "header":
         is_word = value.replace("-", "").isalpha() and len(value) < 20
-        is_word = (
-            is_word or value.startswith("AWS4-") or (value.endswith("=") and value[:-1].islower() and len(value) < 12)
-        )
-        return not value.endswith("(") and not is_word and is_secret_word(Secrecy.KEY, value, ends_line=True)
+        is_parameter = value.endswith("=") and value[:-1].islower() and len(value) < 12
+        is_other = is_word or is_parameter or value.startswith("AWS4-") or value.endswith("(")
+        return not is_other and is_secret_word(Secrecy.KEY, value, ends_line=True)
     if shape.check == "literal":
         return is_secret_literal(Secrecy.PASSWORD, value)
     if shape.check == "unusual":
@@ -191,11 +194,8 @@ def _named(shape: Shape, name: str, link: str, data: bytes, start: int, end: int
         return None
     start, end, is_quoted = unquote(data, start, end)
     if not is_quoted:
-        if link.rstrip().endswith(",") or (
-            link == ":" and data.startswith(b"?", start)
-        ):  # An argument; `${NAME:?why}`.
-            return None
-        if data[end : end + 1] == b"(" or data[end - 1] == ord("("):
+        # An argument, the message of `${NAME:?why}`, or a call.
+        if link.rstrip().endswith(",") or (link == ":" and data[start] == ord("?")) or b"(" in data[end - 1 : end + 1]:
             return None
         if shape.check == "named" and (rest := compiled(_REST_OF_WORD).match(data, end)):
             end += len(rest.group().rstrip(b" \t\r\n\"'"))
@@ -233,21 +233,22 @@ def _is_spoken_secret(level: Secrecy, link: str, value: str, is_quoted: bool, af
     if is_quoted and not link.isspace():
         return is_secret_literal(level, value) and "(" not in value
     if value.isalpha() and not link.isspace() and not link.endswith(" to "):
-        is_state = value.endswith(_ENDINGS_OF_STATES)
+        is_state = value.endswith(tuple(listed_words("secrets", "endings_of_states")))
         return len(value) >= 8 and not is_state and after.strip() in (b"", b".") and is_secret_literal(level, value)
     return stands_out(level, value) or (len(value) == 5 and value.isdigit())
 
 
 def _cookies(data: bytes, start: int, end: int) -> Iterator[Span]:
     for cookie in compiled(_COOKIE).finditer(data, start, end):
-        value = decoded(cookie.group(2))
-        if cookie.group(1).lower() not in _COOKIE_ATTRIBUTES and len(value) >= 6 and not is_placeholder(value):
+        name, value = map(decoded, cookie.groups())
+        is_attribute = name.lower() in listed_words("secrets", "cookie_attributes")
+        if not is_attribute and len(value) >= 6 and not is_placeholder(value):
             yield cookie.start(2), cookie.end(2), "cookie"
 
 
 def _pairs(data: bytes, start: int, end: int) -> Iterator[Span]:
     """What a command puts into a store of secrets, under whatever name."""
-    for pair in compiled(_PAIR).finditer(data, start, end):
+    for pair in compiled("{pair}").finditer(data, start, end):
         first, last, _ = unquote(data, *pair.span(1))
         if stands_out(Secrecy.KEY, decoded(data[first:last])):
             yield first, last, "secret"

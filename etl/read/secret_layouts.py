@@ -4,24 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from etl.read.secret_names import HINT, LABEL_FIELD, NAME, NAME_END, VALUE_FIELDS, Secrecy, secrecy
-from etl.read.secret_shapes import MARGIN, QUOTE, STRING, Shape, Span, compiled, decoded, unquote
+from etl.read.secret_keys import private_keys
+from etl.read.secret_names import Secrecy, secrecy
+from etl.read.secret_shapes import Span, compiled, decoded, known, unquote
 from etl.read.secret_values import field_secrecy, is_secret_literal, is_secret_word, looks_generated, stands_out
 
-_LINE = rf"(?:\r?\n|\\n){MARGIN}([ \t]*)((?:[^\r\n\\]|\\[^n\r\n])*)"
-_INDENT = re.compile(rf"(?:.*\\n)?{MARGIN}([ \t-]*)".encode())
-_MARGIN = re.compile(MARGIN.encode())
+_INDENT = r"(?:.*\\n)?{margin}([ \t-]*)"
 _ENTRY = re.compile(rb"[\w.-]+: +(\S+)")
 _LONGEST_ROW = 2000
 _RULE = re.compile(r"[\s|:+=\u2500-\u257f-]+")
 _HEADING = re.compile(r"(?:[\w./()-]+ ){0,3}[^\s$=]+")
-_ACCOUNT = re.compile(r"(?i)user|login|mail|account")
 _SQL_VALUE = r"\s*('[^'\n]*'|[\w.$?:-]+(?:\([^()]*\))?)\s*(?:,|\)\s*,\s*\(|\))"
-_VALUE_FIELD = rf"(?i)(?:{'|'.join(VALUE_FIELDS)})(?:{QUOTE})?[ \t]*[:=]"
-_FIELD = (
-    rf"""([\w-]+)(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*({STRING}|[^\s"'\\,{{}}<>\[\])]+)"""
-    rf"""|[{{}}<>]|\n{MARGIN}[ \t]*(?:- |\r?\n)"""
-)
 
 
 def _line_start(data: bytes, position: int) -> int:
@@ -31,9 +24,9 @@ def _line_start(data: bytes, position: int) -> int:
 
 def _indented(data: bytes, name_start: int, position: int) -> Iterator[tuple[int, int]]:
     """The lines after `position` that are further in than the name that heads them."""
-    head = _INDENT.match(data, _line_start(data, name_start), name_start)
+    head = compiled(_INDENT).match(data, _line_start(data, name_start), name_start)
     depth = len(head[1]) if head else 0
-    while (line := compiled(_LINE).match(data, position)) and (len(line.group(1)) > depth or not line.group(2)):
+    while (line := compiled("{next_line}").match(data, position)) and (len(line.group(1)) > depth or not line.group(2)):
         position = line.end()
         if text := line.group(2).rstrip():
             yield line.start(2), line.start(2) + len(text)
@@ -46,7 +39,7 @@ def _blocks(pattern: Any, data: bytes) -> Iterator[Span]:
         if not level:
             continue
         if head.group(3):
-            line = compiled(_LINE).match(data, head.end())
+            line = compiled("{next_line}").match(data, head.end())
             lines = iter([line.span(2)] if line and line.group(2) else [])
         else:
             lines = _indented(data, head.start(), head.end())
@@ -56,9 +49,7 @@ def _blocks(pattern: Any, data: bytes) -> Iterator[Span]:
             if head.group(2) or head.group(3):
                 is_found = (is_found and " " not in text and "[redacted:" not in text) or is_secret_literal(level, text)
             else:
-                is_found = (
-                    ":" not in text and "(" not in text and "=" not in text.rstrip("=") and stands_out(level, text)
-                )
+                is_found = not any(mark in text.rstrip("=") for mark in ":(=") and stands_out(level, text)
             if not is_found or not text or text.startswith("-----"):
                 break
             yield start, start + len(data[start:end].rstrip(b"\"',")), level.kind
@@ -79,8 +70,8 @@ def _kubernetes(pattern: Any, data: bytes) -> Iterator[Span]:
 
 
 def _cells(data: bytes, start: int, end: int, bar: bytes) -> list[tuple[int, int, str]]:
-    if margin := _MARGIN.match(data, start, end):
-        start = margin.end() if bar != b"\t" else start
+    if bar != b"\t":
+        start = compiled("{margin}").match(data, start, end).end()
     cells = []
     for cell in data[start:end].split(bar):
         text = cell.strip(b" \t\r*`\"'")
@@ -136,7 +127,7 @@ def _tables(pattern: Any, data: bytes) -> Iterator[Span]:
                     beside = max(beside, levels[index])
             if number == 0 and is_top and not has_value and not any("[redacted:" in text for _, _, text in cells):
                 columns = levels
-                lists_accounts = any(_ACCOUNT.search(text) for _, _, text in cells)
+                lists_accounts = any(known("account_column").search(text) for _, _, text in cells)
 
 
 def _inserts(pattern: Any, data: bytes) -> Iterator[Span]:
@@ -159,7 +150,7 @@ def _records(pattern: Any, data: bytes) -> Iterator[Span]:
         start, position = max(position, _line_start(data, max(0, label.start() - 500))), label.end() + 1000
         end = data.find(b"\n", position)
         position = len(data) if end < 0 else end
-        if compiled(_VALUE_FIELD).search(data, start, position):
+        if compiled("{value_field}").search(data, start, position):
             for fields in _fields(data, start, position):
                 yield from _record_values(data, fields)
         position = min(position, max(label.end(), position - 500)) if end >= 0 else position
@@ -167,7 +158,7 @@ def _records(pattern: Any, data: bytes) -> Iterator[Span]:
 
 def _fields(data: bytes, start: int, end: int) -> Iterator[dict[str, tuple[int, int]]]:
     records: list[dict[str, tuple[int, int]]] = [{}]
-    for piece in compiled(_FIELD).finditer(data, start, end):
+    for piece in compiled("{record_field}").finditer(data, start, end):
         key = decoded(piece.group(1) or b"")
         if piece.group() == b"{":
             records.append({})
@@ -191,32 +182,12 @@ def _record_values(data: bytes, fields: dict[str, tuple[int, int]]) -> Iterator[
                 yield start, end, level.kind
 
 
-_LABEL = rf"""{LABEL_FIELD}(?:{QUOTE})?[ \t]*(?:=>|[:=])[ \t]*(?:\\*["'][^\n,;"]*?|[\w./:-]*)"""
-_LABELLED = (
-    rf"""(?:{_LABEL}|[:=>] ?{QUOTE}(?:[\w./#-]+ )?[\w./#-]*?|(?m:^)[ -]*\w+: [\w-]*?)(?:{NAME_END}|SecureString)"""
-)
-_BAR = r"(\||│|┃|\t)"
-_CELL = rf"""{NAME_END}:?[ *`"]*{_BAR}|{_BAR}[\w *`"]*{NAME_END}[ *`"\r]*(?:\n|$)"""
-_COLUMN = r"[A-Z] *(  )[A-Z_-]*(?:PASSWORD|TOKEN|SECRET|KEY)(?:  [A-Z _-]*)?\r?\n"
-_CSV_CELL = rf"""{NAME_END}"?([,;])[\w"]|[\w"]([,;])"?[\w ]*{NAME_END}"?\r?\n"""
-
-LAYOUTS = (
-    Shape(
-        "secret",
-        rf"""{HINT}["']?(?:: *(?:[|>!&\r\n]|\\n)| *= *<<)|value: [|>]""",
-        rf"""{NAME}["']?(?:(?:\r?\n{MARGIN} *value)?:(?: +[!&]\S+)*( *[|>][-+\d]*)?"""
-        rf"""| *= *(<<[-~]?["']?\w+["']?))(?: +#[^\n]*| *)""",
-        _blocks,
-    ),
-    Shape("secret", _COLUMN, _COLUMN, _tables),
-    Shape("secret", r"(?i)insert into", r"(?i)insert into \S+ ?\(([^()]*)\)\s*values\s*\(", _inserts),
-    Shape("secret", r"kind: Secret", r"\b(?:data|stringData):", _kubernetes),
-    Shape("secret", _CELL.replace(NAME_END, HINT), _CELL, _tables),
-    Shape(
-        "secret",
-        _CSV_CELL.replace(NAME_END, HINT),
-        rf"""(?m)^{MARGIN}(?:[\w "./-]+[,;])*?[\w "./-]*(?:{_CSV_CELL})""",
-        _tables,
-    ),
-    Shape("secret", _VALUE_FIELD, _LABELLED, _records),
-)
+# By the `check` of a shape. Each is given the shape's pattern and the text.
+LAYOUTS = {
+    "blocks": _blocks,
+    "inserts": _inserts,
+    "kubernetes": _kubernetes,
+    "private_keys": private_keys,
+    "records": _records,
+    "tables": _tables,
+}

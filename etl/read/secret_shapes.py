@@ -1,43 +1,30 @@
-"""What a place of secrets is described with: RE2 patterns over UTF-8 bytes.
+"""The places of secrets in rules/tables/secrets.toml, and its expressions, as RE2 patterns over UTF-8 bytes."""
 
-Each shape has a short `trigger` and a full `pattern`. Triggers are searched together, and only the shapes
-that they name are tried. A trigger must match wherever its pattern does. One without a secret's name in it must also
-match once the text is escaped as JSON, so it has no word boundaries and allows a backslash before quotes and tabs.
-Long triggers, and `.*` in them, multiply the states that RE2 must build, and can slow the search fifty times.
-"""
-
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, Literal, NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import re2
 
+from etl.tables import expression, filled, regex, table
+
 Span = tuple[int, int, str]
-Check = Literal["format", "given", "literal", "unusual", "header", "cookie", "pairs", "named", "near", "field", "prose"]
+
+part = partial(expression, "secrets")
+# For one short name or candidate at a time, where `re` is quicker to call than RE2.
+known = partial(regex, "secrets")
 
 
 class Shape(NamedTuple):
-    """The last group of `pattern` that took part is the candidate; `check` says how it is judged.
-
-    `named`, `near`, `field` and `prose` take two groups before it: the name, and what links it to the value.
-    A layout that no pattern can describe has a function instead, which is given the pattern and the text.
-    """
-
     kind: str
     trigger: str
     pattern: str
-    check: Check | Callable[[Any, bytes], Iterator[Span]]
+    check: str
 
 
-# A word starts here; an escaped newline ends in a letter, which `\b` would join to the word.
-START = r"(?:\b|\\[nrt]|%[0-9A-F]{2})"
-QUOTE = r"""\\*["']"""
-BARE = r"""(?:[^\s"'`\\;&|<>()]|\\[$!#&*()@;])+"""
-# Quotes are part of the candidate, since a literal is judged differently from a bare word.
-STRING = r"""\\+"[^"\n]*"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|`[^`\s]*`"""
-VALUE = rf"""({STRING}|["']?{BARE})"""
-# What a listing puts before a file's line: its number, a diff's sign, or grep's file name.
-MARGIN = r"(?: *\d+(?:→|\t)|(?:[\w./-]+[:-])?\d+[:-]|\+)?"
+@cache
+def shapes(group: str) -> list[Shape]:
+    rows = (entry | row for entry in table("secrets")[group] for row in entry.get("each", [{}]))
+    return [Shape._make(filled("secrets", row[field], **row) for field in Shape._fields) for row in rows]
 
 
 def _options() -> Any:
@@ -49,7 +36,8 @@ def _options() -> Any:
 
 @cache
 def compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode(), _options())
+    """As in the table, {key} stands for the expression of that key."""
+    return re2.compile(filled("secrets", pattern).encode(), _options())
 
 
 def compiled_set(patterns: list[str]) -> Any:

@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 import etl
+from etl import tables
 from etl.config import load_config
 from etl.engine import batches
 from etl.engine.contents import Contents
@@ -17,7 +18,6 @@ from etl.engine.layout import stored_graph
 from etl.engine.packs import pack_files
 from etl.engine.sessions import Work
 from etl.engine.updates import rehearse
-from etl.parse import tables
 from etl.resources import DATA
 from etl.store.opening import in_memory
 from tests.transcripts import Transcript

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from etl.engine.packs import pack_files
-from etl.parse.table_forms import check_table
-from etl.parse.tables import table, use
+from etl.parse.table_forms import FIXED, check_table
+from etl.tables import table, use
 from tests.conftest import ROOT
 from tests.hooks.test_fixes import told
 from tests.transcripts import Transcript
@@ -77,6 +77,10 @@ FAULTS = [
     ("a/tables/cues.toml", "[[cue]]\nname = 'ahead'\npatterns = ['(?=a)']", "bad RE2 expression"),
     ("a/tables/phrases.toml", "[labels]\nfinding = ['a||b']", "empty word"),
     ("a/tables/programs.toml", "[wrappers]\nslowly = { skip = 'one' }", "slowly.skip"),
+    ("a/tables/git.toml", "not_pushed = ['a)']", "'a)' is a bad regular expression"),
+    ("a/tables/prose.toml", "pasted_lines = ['(?P<name>a)']", "refer to a group"),
+    ("a/tables/secrets.toml", "before_hex = ['acme_']", "redacted before packs are loaded"),
+    ("a/tables/tags.toml", "billing = ['invoice']", "[knowledge.tags]"),
     ("a/tables/prices.toml", "[models]\nmine = { input = 1 }", "mine.output"),
 ]
 QUESTIONS = [
@@ -230,6 +234,6 @@ def test_a_table_that_is_taken_away_leaves_nothing_behind(cli, home):
     assert "PORT" in told(db, "python serve.py", "KeyError: 'port'")
 
 
-@pytest.mark.parametrize("name", [file.name for file in pack_files([]) if file.role == "table"])
+@pytest.mark.parametrize("name", sorted({file.name for file in pack_files([]) if file.role == "table"} - FIXED.keys()))
 def test_a_built_in_table_has_the_form_that_additions_are_held_to(name):
     check_table(name, table(name))

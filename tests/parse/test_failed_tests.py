@@ -5,7 +5,7 @@ import pytest
 
 from etl.parse.output.errors import failures, verdicts
 from etl.parse.signatures import likeness
-from etl.parse.tables import pattern, table
+from etl.tables import pattern, table
 
 STRICT = "AssertionError [ERR_ASSERTION]: Expected values to be strictly equal:\n\nGOT !== 40\n"
 OUTPUTS = [

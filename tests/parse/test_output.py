@@ -2,7 +2,7 @@ import pytest
 
 from etl.engine.updates import rehearse
 from etl.parse.output.runners import summaries
-from etl.parse.tables import table
+from etl.tables import table
 from tests.transcripts import Transcript
 
 SUMMARIES = {

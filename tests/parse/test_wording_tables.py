@@ -1,4 +1,4 @@
-"""Notes, answers, claims and requirements are taken apart by parsers, with tables to which a pack can add."""
+"""Notes, answers, claims, requirements, git and prose are taken apart by tables to which a pack can add."""
 
 import pytest
 
@@ -80,3 +80,20 @@ def test_a_specs_words_follow_it_and_the_table(load, rows, home):
 def test_the_forms_of_a_requirements_word(word, form, counts):
     [forms] = [row[-1] for row in described([("spec", word)]) if row[1] == word]
     assert (form in forms) == counts
+
+
+def test_a_pack_adds_what_git_prints_in_another_language(load, rows):
+    session = noting("s1", "Push both.")
+    session.bash("git push origin cart | cat", "virhe: yhteys katkesi")
+    session.bash("git push origin till | cat", "")
+    load(session)
+    assert rows("select branch from push_seen order by all") == [("cart",), ("till",)]
+    load(git="errors = ['^virhe: ']")
+    assert rows("select branch from push_seen") == [("till",)]
+
+
+def test_a_pack_adds_a_form_of_pasted_line(load, rows):
+    load(noting("s1", "linter # 4 says: never use tabs in this repo, always use spaces."))
+    assert rows("select count(*) > 0 from passage") == [(True,)]
+    load(prose="pasted_lines = ['linter # \\d+ says:']")
+    assert rows("from passage") == []

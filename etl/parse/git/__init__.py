@@ -1,4 +1,4 @@
-"""Commits, pushes and pull requests, from parsed shell calls and what they printed."""
+"""Commits, pushes and pull requests, from parsed shell calls and what they printed. By rules/tables/git.toml."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from etl.parse.git.calls import calls_of
 from etl.parse.git.commits import commits, messages, unasked_commits
 from etl.parse.git.remote import pull_requests, pushes
+from etl.tables import table
 
 _OTHER_OUTPUT = r"""
 select action_id, session_id, output, seq, ts from actions
@@ -18,13 +19,12 @@ select message_id, session_id, text, seq, ts from messages
 where kind = 'output' and contains(text, ' changed')
 order by all
 """
-_READERS = ["cat", "grep", "rg", "sed", "awk", "jq", "printf", "echo", "less", "curl", "gh", "etl"]
 
 
 def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
     calls = calls_of(con, ["git", "gh", "glab"])
     made = commits(calls)
-    other_output = con.execute(_OTHER_OUTPUT, {"readers": _READERS}).fetchall()
+    other_output = con.execute(_OTHER_OUTPUT, {"readers": table("git")["readers"]}).fetchall()
     made += unasked_commits((row[:3] for row in other_output), {commit.action for commit in made})
     place = {row[0]: row[3:] for row in other_output} | {call.action: (call.seq, call.ts) for call in calls}
     return {

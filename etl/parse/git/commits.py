@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from etl.git import task_of
 from etl.parse.git.calls import Call, joined_message
-from etl.parse.git.languages import ERROR, NOTHING_TO_COMMIT
 from etl.parse.git.merges import as_asked, merge_messages
 from etl.parse.git.summary import Summary, summaries
+from etl.tables import listed_words, pattern
 
-_REPLAYING = {"cherry-pick", "revert", "rebase", "merge", "am", "ci", "cm"}
 # An output filter, such as rtk, leaves one line for each commit.
 _FILTERED = re.compile(
     r"^(?:git commit: )?ok(?: ✓)? ([0-9a-f]{7,40})(?=\r?$| \d+ files? | \[)"
@@ -22,11 +21,6 @@ _LOGGED = re.compile(
     r"^(?:[*| ]{0,8}([0-9a-f]{7,40}) (?:\((?:HEAD|origin/|tag: )[^)\n]*\) )?"
     r"|commit ([0-9a-f]{40})\b.*\n(?:\w+: .*\n){1,5}\n {4})"
     r"(.+?)(?: \(\d[^()\n]+\) <[^<>\n]+>)?\r?$",
-    re.MULTILINE,
-)
-_REFUSED = re.compile(
-    rf"{ERROR}|{NOTHING_TO_COMMIT}|^Timed out|^FAILED: git commit"
-    r"|(?i:(?:pre-commit|commit-msg|hook)\b.{0,40}\bfailed)|\.{5}Failed",
     re.MULTILINE,
 )
 
@@ -95,7 +89,7 @@ def unasked_commits(outputs: Iterable[tuple[str, str, str]], known: set[str]) ->
 
 def _made_by(call: Call) -> list[Commit]:
     asked = messages(call)
-    if not asked and not call.git(*_REPLAYING):
+    if not asked and not call.git(*listed_words("git", "committing")):
         return []
     made = []
     for summary in summaries(call.output):
@@ -110,7 +104,7 @@ def _made_by(call: Call) -> list[Commit]:
     reported = call.reported_commit
     if reported and any(reported[:7] == (commit.hash or "")[:7] for commit in made):
         reported = None
-    went_well = call.outcome == "ok" and not _REFUSED.search(call.output)
+    went_well = call.outcome == "ok" and not pattern("git", "errors", "not_committed").search(call.output)
     filtered = _FILTERED.findall(call.output)
     if len(filtered) != len(asked) and call.outcome == "ok":
         filtered = []  # Some lines were cut away, so the others cannot be paired with their commands.

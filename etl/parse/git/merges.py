@@ -3,10 +3,9 @@
 import re
 
 from etl.parse.git.calls import Call, joined_message
-from etl.parse.git.languages import ERROR, NOT_MERGED
+from etl.tables import pattern
 
 _NO_COMMIT = ("--abort", "--quit", "--continue", "--squash", "--no-commit", "--ff-only", "--rebase", "--help", "-h")
-_NOT_MERGED = re.compile(f"{ERROR}|{NOT_MERGED}|^merge: ", re.MULTILINE)
 _DEFAULT_SUBJECT = re.compile(
     r"^Merge (?:remote-tracking branch|branch|tag|commit) ('[^']+')(?: of \S+)?(?: into \S+)?$"
 )
@@ -28,7 +27,7 @@ def merge_messages(call: Call) -> list[str]:
     forced = [message for message, is_forced in asked if is_forced]
     if made >= len(asked):
         return [message for message, _ in asked if message]
-    if made >= len(forced) or (call.outcome == "ok" and not _NOT_MERGED.search(call.output)):
+    if made >= len(forced) or (call.outcome == "ok" and not pattern("git", "errors", "not_merged").search(call.output)):
         made = len(forced)
     elif call.outcome == "ok":
         made = 0  # One of them came to nothing, and the others went on.

@@ -6,22 +6,12 @@ from typing import NamedTuple
 
 from etl.parse.arguments import Arguments
 from etl.parse.git.calls import Call
-from etl.parse.git.languages import ERROR, FETCHED_FROM
+from etl.tables import pattern, table
 
-_PUSHED = re.compile(
-    r"^ *(?:\+? *[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}|\* \[new branch\]) +\S+ +-> (\S+)"
-    rf"|^({FETCHED_FROM}|To) \S+\r?$",
-    re.MULTILINE,
-)
-_NOT_PUSHED = re.compile(
-    rf"{ERROR}|^hint: |\[(?:remote )?rejected\]|Everything up-to-date|^Timed out|script failed"
-    r"|^ok \(up-to-date\)|^FAILED: git push",
-    re.MULTILINE,
-)
+_MOVED = r"^ *(?:\+? *[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}|\* \[new branch\]) +\S+ +-> (\S+)"
 _URL = re.compile(r"https?://[\w.:-]+/[\w./-]{1,200}?/(?:pull|merge_requests)/(\d+)")
 _CREATED = re.compile(rf"^[ \t]*(?:ok created [#!]\d+ )?({_URL.pattern})[ \t\r]*$", re.MULTILINE)
 _NAMED = re.compile(r"[Pp]ull request ([\w.-]+/[\w.-]+)#(\d+)")
-_GH_FAILED = re.compile(r"^(?:X |GraphQL: |HTTP \d{3}|failed to )|is not mergeable|will be automatically merged", re.M)
 _EVENTS = {
     "create": "created",
     "merge": "merged",
@@ -49,13 +39,14 @@ def pushes(call: Call) -> Iterator[tuple[str, str, str, str]]:
     if not asked:
         return
     printed, is_fetch = [], False
-    for branch, heading in _PUSHED.findall(call.output):
+    headings = "|".join(map(re.escape, table("git")["fetched_from"]))
+    for branch, heading in re.findall(rf"(?m){_MOVED}|^({headings}|To) \S+\r?$", call.output):
         is_fetch = heading != "To" if heading else is_fetch
         if branch and not is_fetch and not branch.startswith("origin/"):
             printed.append(branch)
     for branch in dict.fromkeys(printed):
         yield call.action, call.session_id, branch, "printed"
-    if printed or call.outcome != "ok" or _NOT_PUSHED.search(call.output) or "[new tag]" in call.output:
+    if printed or call.outcome != "ok" or pattern("git", "errors", "not_pushed").search(call.output):
         return
     for branch in dict.fromkeys(name for given in asked for name in _destinations(given, call.branch)):
         yield call.action, call.session_id, branch, "quiet"
@@ -94,7 +85,7 @@ def pull_requests(calls: list[Call]) -> Iterator[PullRequest]:
                 branch = head.rpartition(":")[2] if head and "$" not in head else pushed
                 if found:
                     urls[call.session_id, None] = found
-            elif not named and (call.outcome != "ok" or _GH_FAILED.search(call.output)):
+            elif not named and (call.outcome != "ok" or pattern("git", "request_failures").search(call.output)):
                 found = None
             elif _URL.fullmatch(target):
                 found = target

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from etl.parse.git.languages import DETACHED_HEAD
+from etl.tables import listed_words
 
 _SUMMARY = re.compile(
     r"^(?:<bash-stdout>)?\[(?P<branch>[^\s\]（]+|[^\]\n(]{0,20}HEAD[^\]\n(]{0,20}?)(?: \([^)\n]+\)|（[^）\n]+）)?"
@@ -27,7 +27,8 @@ class Summary(NamedTuple):
 
 def summaries(output: str) -> Iterator[Summary]:
     for match in _SUMMARY.finditer(output):
-        branch = None if " " in match["branch"] or match["branch"] == DETACHED_HEAD else match["branch"]
+        is_detached = " " in match["branch"] or match["branch"] in listed_words("git", "detached_head")
+        branch = None if is_detached else match["branch"]
         changes = _CHANGE.findall(match["changes"])
         files = [_unquoted(name.strip() or _new_name(rename)) for name, rename in changes]
         count = _FILE_COUNT.search(match["changes"])

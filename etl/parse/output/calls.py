@@ -9,13 +9,11 @@ from etl.parse.output.errors import complaints, failures, verdicts
 from etl.parse.output.lines import lines_of, without_colour
 from etl.parse.output.runners import summaries
 from etl.parse.signatures import Failure
-from etl.parse.tables import pattern, table
+from etl.tables import pattern, table
 
 _OWN_EXPORT = re.compile(r"knowledge\.jsonl|(?:^|/)\.etl(?:/|$)|llms(?:-full)?\.txt").search
 _CHECKS = frozenset({"test", "build", "lint"})
 _SHOWS_TEXT = frozenset({"read", "search"})
-_SHOWS_HISTORY = frozenset({"git show", "git diff", "git log", "git blame", "gh run", "gh pr", "gh api", "bd show"})
-_SELDOM_FAIL = frozenset({"cd", "echo", "printf", "source", ".", "set", "pwd", "sleep", "true", "ssh", "docker"})
 
 
 class Command(NamedTuple):
@@ -90,7 +88,8 @@ def _exit_verdict(call: _Call, tests: list[Command]) -> str:
         return "unknown"
     if call.outcome == "ok":
         return "pass"
-    suspects = [command for command in call.commands if not command.is_masked and command.program not in _SELDOM_FAIL]
+    seldom_fail = table("errors")["seldom_fail"]
+    suspects = [command for command in call.commands if not command.is_masked and command.program not in seldom_fail]
     never_started = re.search(r"command not found|\bcd:", call.output)
     return "fail" if call.outcome == "error" and suspects == tests and not never_started else "unknown"
 
@@ -147,7 +146,7 @@ def _only_checks(call: _Call, wanted: set[str] | frozenset[str]) -> bool:
 
 
 def _shows_text(command: Command) -> bool:
-    return command.operation in _SHOWS_TEXT or command.name in _SHOWS_HISTORY
+    return command.operation in _SHOWS_TEXT or command.name in table("errors")["shows_history"]
 
 
 def _is_own(command: Command) -> bool:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from etl.parse.output.lines import Lines, lines_of, with_details
 from etl.parse.output.tests import failed_tests
 from etl.parse.signatures import MAX_SIGNATURES, Failure, needs_subject, same_message, short_path, signed
-from etl.parse.tables import pattern, table
+from etl.tables import pattern, table
 
 _FEW_LINES = 4
 _SHORTEST_LINE = 6

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from etl.parse.signatures import DETAIL
-from etl.parse.tables import pattern
+from etl.tables import pattern
 
 MAX_LINE_CHARACTERS = 400
 MAX_TEXT_CHARACTERS = 200_000

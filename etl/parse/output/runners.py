@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from etl.parse.tables import from_tables, table
+from etl.tables import from_tables, table
 
 
 class Summary(NamedTuple):

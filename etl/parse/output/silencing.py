@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from etl.parse.tables import pattern
+from etl.tables import pattern
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

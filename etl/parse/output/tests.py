@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from etl.parse.output.lines import Lines, with_details
 from etl.parse.output.runners import summaries
 from etl.parse.signatures import DETAIL, MAX_SIGNATURES, STEP, Failure, same_message, same_test, short_path, signed
-from etl.parse.tables import pattern, table
+from etl.tables import pattern, table
 
 _MOST_VALUES = 3
 _MOST_TESTS = 20 * MAX_SIGNATURES
@@ -96,17 +96,11 @@ def _read(runner: str, lines: Lines, title: _Title | None, start: int, end: int)
     # Above a list of results, which has no messages, the file would go before a name that lacks its suite.
     if test and "file" in known and (said or known.get("file_follows")):
         near = lines.bare[start:] if known.get("file_follows") else lines.bare[:start][::-1]
-        if (file := next(filter(None, map(_compiled(known["file"]).match, near)), None)) and short_path(
-            file["file"]
-        ) != test:
+        file = next(filter(None, map(_compiled(known["file"]).match, near)), None)
+        if file and short_path(file["file"]) != test:
             test = short_path(file["file"]) + STEP + test
-    return signed(
-        " - ".join(filter(None, [re.sub(r"^[-_]{4,} | [-_─]{4,}$|:$", "", heading), message])) or place,
-        message,
-        test,
-        runner,
-        place,
-    )
+    line = " - ".join(filter(None, [re.sub(r"^[-_]{4,} | [-_─]{4,}$|:$", "", heading), message]))
+    return signed(line or place, message, test, runner, place)
 
 
 def _merge(found: list[Failure], new: Failure) -> None:

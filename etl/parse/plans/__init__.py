@@ -1,13 +1,12 @@
 """The steps of the plans that people approved inside sessions, as requirement rows."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from duckdb import DuckDBPyConnection
 
 from etl.errors import EtlError
 from etl.parse.plans.vocabulary import described
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 MAX_CHARACTERS = 100_000
 
@@ -21,7 +20,7 @@ _PLANS = """
 """
 
 
-def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
+def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
     steps: list[tuple[Any, ...]] = []
     seen: set[tuple[str, tuple[str, ...]]] = set()
     for plan_id, session_id, seq, ts, text in con.execute(_PLANS).fetchall():

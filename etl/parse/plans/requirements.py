@@ -5,49 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from etl.parse.plans.blocks import Block, read_blocks
-from etl.parse.plans.sections import Section, is_marked_excluded, section_of
+from etl.parse.plans.sections import Section, is_marked_excluded, section_of, wording
 
 MAX_TEXT = 2_000
 MAX_LEAD = 300
 MAX_CODE = 4_000
 
-_KEYWORD = re.compile(r"\b(?:MUST|SHALL|SHOULD|REQUIRED|RECOMMENDED|MAY)\b")
-_MODAL = re.compile(r"\b(?:must|shall|should|needs? to|ha(?:s|ve) to|(?:is|are) required to)\b", re.I)
-_BOILERPLATE = re.compile(r"\bRFC ?2119\b|\bkey ?words\b.*\bMUST\b")
-_NUMBERED = re.compile(
-    r"\W{0,3}(?:[A-Z]{1,5}-?\d+(?:\.\d+)*[*\]]*[.:)]|[A-Z]{1,5}-\d+\b|\d+(?:\.\d+)+[.)]?|[a-z\d]\))[*\]]*\s"
-)
-_STEP = re.compile(r"(?:(?:step|task|requirement)\s+\d+|[A-Z]{1,5}-?\d+|\d+(?:\.\d+)*)[.:)]?\s", re.I)
-_IMPERATIVE = re.compile(
-    r"\W{0,3}(?:(?:also|then|first|finally|next),? |we(?: will|'ll) )?"
-    r"(?:add|create|write|implement|update|change|replace|remove|delete"
-    r"|drop|rename|move|extract|refactor|fix|make|ensure|use|support|export|expose|introduce|define|convert|migrate"
-    r"|modify|extend|document|wire|pass|switch|rewrite|insert|register|enable|disable|bump|upgrade)\b[*_]*\s",
-    re.I,
-)
-_STORY = re.compile(r"\W{0,3}as an? .{1,120}\b(?:I|we) (?:want|need|can|would)\b", re.I)
-_SCENARIO = re.compile(r"\W{0,3}given\b.*\bthen\b", re.I)
-# Placeholders, entries of a log, and the steps of a scenario that only set it up.
-_NO_DEMAND = re.compile(
-    r"(?i:\W*(?:tbd|tba|todo|none|n/a|nothing)(?: yet)?\W*$|\W*(?:note|nb|why|rationale|reason|example|e\.g\.)\W*:)"
-    r"|\W*\d{4}-\d\d-\d\d\b|\*\*(?i:given|when)\*\*(?!.*(?i:,|then|shall|must|should))"
-)
 _GHERKIN = re.compile(r"^[ \t]*Scenario(?: Outline)?:(.*(?:\n[ \t]*(?:Given|When|Then|And|But) .*)*)", re.M)
-_RUNS = re.compile(r"(?:\W{0,3}run\b[^`]*)?`[^`]+ [^`]+`", re.I)
-# In a plan: what is to stay as it is, and what is only looked at, leave no work to find.
-_NO_WORK = re.compile(
-    r"\W{0,3}(?:[\d.]+ )?(?:keep|maintain|preserve|leave|retain|verify|confirm|read|review|inspect|same|and|current"
-    r"|check (?:that|the))\b|.{0,80}\b(?:no (?:\w+ ){0,3}(?:changes?|needed)|(?:stays?|remains?) (?:untouched|unchanged"
-    r"|as[- ]is|the same)|same (?:pattern|as current))\b",
-    re.I,
-)
 _CHECKBOX = re.compile(r"\[[ xX~/-]?\]\s+")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)(?<=[.!?])\s+(?=[^a-z])|(?<=\d\.)\n")
-_STATUS_COLUMN = re.compile(r"status|state|priority|prio|moscow|scope|phase|release|milestone|done\??")
-_OTHER_COLUMN = re.compile(
-    r"|#|id|no\.?|ref|key|area|category|owner|assignee|size|effort|estimate|due|notes?|rationale|why|reason"
-)
 
 
 @dataclass(frozen=True)
@@ -113,11 +80,11 @@ class _Reader:
     def is_step(self, title: str, place: _Place) -> bool:
         if place.section in (Section.BACKGROUND, Section.CHECKS):
             return False
-        words = _STEP.sub("", title, count=1) if _STEP.match(title) else title
-        if self.is_plan and _NO_WORK.match(words):
+        words = wording("step").sub("", title, count=1) if wording("step").match(title) else title
+        if self.is_plan and wording("no_work").match(words):
             return False
         is_numbered_step = words != title and (self.is_plan or not title[0].isdigit())
-        return is_numbered_step or bool(_IMPERATIVE.match(words)) or place.section is Section.EXCLUDED
+        return is_numbered_step or bool(wording("imperative").match(words)) or place.section is Section.EXCLUDED
 
     def blocks(
         self, blocks: Sequence[Block], place: _Place, has_prose: bool = True, has_parts: bool = False
@@ -141,7 +108,7 @@ class _Reader:
                 introduces = following is not None and (following.is_list or following.type == "table")
                 if (introduces and text.rstrip("*_").endswith(":")) or _is_bold(text):
                     current = place.under(text, self.label(text))
-                    if introduces or not (_IMPERATIVE.match(text) or _KEYWORD.search(text)):
+                    if introduces or not (wording("imperative").match(text) or wording("keyword").search(text)):
                         continue
                 if stated := list(self.paragraph(block, current, has_prose, has_items)):
                     yield from stated[:-1]
@@ -152,8 +119,8 @@ class _Reader:
         section = section_of(last, is_plan=self.is_plan)
         if section is Section.PLAIN and is_marked_excluded(last):
             return Section.EXCLUDED
-        if section is Section.PLAIN and re.match(r"\W*(?:today|currently|right now|at present)\b", last, re.I):
-            return Section.PLAIN if _MODAL.search(last) else Section.BACKGROUND
+        if section is Section.PLAIN and wording("present").match(last):
+            return Section.PLAIN if wording("modal").search(last) else Section.BACKGROUND
         return section
 
     def item(self, item: Block, place: _Place) -> Iterator[Requirement]:
@@ -177,51 +144,45 @@ class _Reader:
             return False
         if place.section is Section.CHECKS:
             # What a person checks by eye leaves nothing in a transcript.
-            return bool(_RUNS.match(text)) and not _MODAL.search(text)
-        if text.endswith("?") or (self.is_plan and _NO_WORK.match(text) and not _RUNS.match(text)):
+            return bool(wording("runs").match(text)) and not wording("modal").search(text)
+        if text.endswith("?") or (self.is_plan and wording("no_work").match(text) and not wording("runs").match(text)):
             return False
         if place.section is Section.BACKGROUND:
-            return not self.is_plan and (is_ticked or bool(_KEYWORD.search(text)))
-        return not _NO_DEMAND.match(text)
+            return not self.is_plan and (is_ticked or bool(wording("keyword").search(text)))
+        return not wording("no_demand").match(text)
 
     def table(self, table: Block, place: _Place) -> Iterator[Requirement]:
         head, *rows = (row for part in table.children for row in part.children)
         names = [_text(cell).lower().strip("* ") for cell in head.children]
         for row in rows:
             cells = list(zip(names, map(_text, row.children), strict=False))
-            statuses = [cell for name, cell in cells if _STATUS_COLUMN.fullmatch(name)]
-            said = [
-                cell
-                for name, cell in cells
-                if cell and not _STATUS_COLUMN.fullmatch(name) and not _OTHER_COLUMN.fullmatch(name)
-            ]
+            statuses = [cell for name, cell in cells if wording("status_column").fullmatch(name)]
             is_excluded = any(cell.lower() == "out" or section_of(cell) is Section.EXCLUDED for cell in statuses)
-            text = ": ".join(said)
+            text = ": ".join(cell for name, cell in cells if cell and not wording("other_column").fullmatch(name))
             if self.is_wanted(text, place):
                 yield _requirement(row.line, text, replace(place, section=Section.EXCLUDED) if is_excluded else place)
 
     def paragraph(self, block: Block, place: _Place, has_prose: bool, has_items: bool) -> Iterator[Requirement]:
         raw, first = block.content, block.line
         whole = _text(block)
-        if _BOILERPLATE.search(whole) or place.section is Section.CHECKS:
+        if wording("boilerplate").search(whole) or place.section is Section.CHECKS:
             return
         is_open = place.section is not Section.BACKGROUND
-        starts = [index for index, line in enumerate(raw.split("\n")) if _NUMBERED.match(line) or _CHECKBOX.match(line)]
+        lines = raw.split("\n")
+        starts = [index for index, line in enumerate(lines) if wording("numbered").match(line) or _CHECKBOX.match(line)]
         if is_open and starts[:1] == [0]:
-            lines = raw.split("\n")
             for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
                 yield _requirement(first + start, _plain(" ".join(lines[start:end])), place)
             return
-        if is_open and (_SCENARIO.match(whole) or (_STORY.match(whole) and not has_items)):
+        if is_open and (wording("scenario").match(whole) or (wording("story").match(whole) and not has_items)):
             yield _requirement(first, whole, place)
             return
         is_bare = not has_items and place.section in (Section.REQUIREMENTS, Section.EXCLUDED) and not self.is_plan
         for offset, sentence in _sentences(raw):
-            is_worded = _MODAL.search(sentence) or _IMPERATIVE.match(sentence) or is_marked_excluded(sentence)
-            is_stated = (
-                has_prose and is_open and (is_worded or (is_bare and offset == 0)) and not _STORY.match(sentence)
-            )
-            if (is_stated or _KEYWORD.search(sentence)) and self.is_wanted(sentence, place):
+            is_worded = wording("modal").search(sentence) or wording("imperative").match(sentence)
+            may_state = is_worded or is_marked_excluded(sentence) or (is_bare and offset == 0)
+            is_stated = has_prose and is_open and may_state and not wording("story").match(sentence)
+            if (is_stated or wording("keyword").search(sentence)) and self.is_wanted(sentence, place):
                 yield _requirement(first + offset, sentence, place)
 
 

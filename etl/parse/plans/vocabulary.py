@@ -7,7 +7,7 @@ from typing import Any
 import re2
 from duckdb import DuckDBPyConnection
 
-from etl.parse.tables import from_tables, listed_words, table
+from etl.tables import from_tables, listed_words, table
 from etl.words import stem
 
 # The drift views split requirements and work with these two expressions as well.

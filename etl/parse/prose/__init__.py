@@ -11,7 +11,7 @@ from etl.parse.prose.phrases import known_systems, stated_phrases
 from etl.parse.prose.sentences import Paragraph, lines, paragraphs
 from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, shape, statements
 from etl.parse.prose.texts import Text, texts
-from etl.parse.tables import table
+from etl.tables import table
 from etl.words import words
 
 if TYPE_CHECKING:

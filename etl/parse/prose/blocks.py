@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from etl.tables import from_tables, pattern
+
 LONGEST_HEADING = 80
 
-_LINE = re.compile(
-    r"""[ \t]*(?:
+_LINE = r"""(?x)[ \t]*(?:
         (?P<fence>`{3,}(?!.*`)|~{3,})
       | (?P<heading>\#{1,6}[ \t]+|`?★\ )                              # "★ Insight ───" of the explanatory style
       | (?P<rule>`?[─━]{5,}`?\s*$)
@@ -19,20 +20,8 @@ _LINE = re.compile(
       | (?P<bold>(?=\*\*[^*]{0,79}[^*.]\*\*:?\s*$))                  # a line in bold is a heading too
       | (?P<label>(?=\*\*[^*]{1,80}(?::\*\*|\*\*(?::|\ [—–-]))))      # "**Fix:** ..." starts a paragraph
       | (?P<tag><(?P<name>[A-Za-z][\w-]*)[^<>]*>)
-      | (?P<foreign>
-            [|>│┃├└┌╭╰─━═⎿⏺{}\]]                # tables, quotations, terminal art, JSON
-          | [-=*_]{3,} | </ | <!-- | //\ | [$%❯➜]\  | @@\  | \+\+\+
-          | \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d | \[?\d\d:\d\d:\d\d
-          | \[?(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS)\b
-          | \[(?:debug|info|warn|warning|error)\] | (?:error|warning|fatal|panic|remote)(?:\[\w+\])?:
-          | \[(?:[\w-]+[:/.][\w:/.-]+|[A-Z][a-z]+[A-Z]\w+)\]\ +  # a logger's or task's name
-          | npm\ (?:ERR|WARN|error|warn) | Traceback\ \( | File\ "[^"]+",\ line | at\ \S+\ \(\S+:\d
-          | [\w.]+(?:Error|Exception): | \S+:\d+:\d+:\  | E\ {3}
-          | (?i:co-authored-by|signed-off-by): | 🤖
-        )
-    )?""",
-    re.VERBOSE,
-)
+      | (?P<foreign>(?-x:%s))
+    )?"""
 
 
 class Block(NamedTuple):
@@ -62,6 +51,11 @@ def _title(line: str) -> str:
     return line.replace("**", "").strip(" #:`─")[:LONGEST_HEADING]
 
 
+@from_tables
+def _line() -> re.Pattern[str]:
+    return re.compile(_LINE % pattern("prose", "pasted_lines").pattern)
+
+
 def _runs(text: str) -> Iterator[tuple[str, list[str]]]:
     """Yield the lines of each heading, paragraph and item."""
     kind, lines = "", list[str]()
@@ -77,7 +71,7 @@ def _runs(text: str) -> Iterator[tuple[str, list[str]]]:
                 yield kind, lines
             lines, in_output = [], False
             continue
-        start = _LINE.match(line)
+        start = _line().match(line)
         assert start is not None  # Every part of the pattern is optional.
         found, rest = start.lastgroup, line[start.end() :].strip()
         if lines and (found or not rest):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from etl.parse.tables import from_tables, table
+from etl.tables import from_tables, table
 
 # re2 builds its automaton as it goes, and starts again when this much is used up.
 AUTOMATON_BYTES = 64 << 20

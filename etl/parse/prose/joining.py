@@ -1,19 +1,12 @@
 """Paragraphs that only make sense together: a problem and its fix, or a sentence and the list that completes it."""
 
-import re
 from collections.abc import Sequence
 
 from etl.parse.prose.sentences import Paragraph
+from etl.tables import pattern
 
 LONGEST_JOINED = 560
 LONGEST_LIST = 320  # A longer one is a report, not the end of a sentence.
-
-_FIX_LABEL = re.compile(r"(?:The )?(?:Fix|fix|Solution|solution|Workaround|Resolution)(?::| [—–-] )")
-_FIX_HEADING = re.compile(r"(?i)\W*(?:the )?(?:fix|solution|workaround|resolution)(?: applied)?")
-_PROBLEM = re.compile(r"(?i)\W*(?:the )?(?:\w+ )?(?:cause|problem|issue|bug)(?::| [—–-] | is| was|$)")
-_EXPLAINS = re.compile(
-    r"(?i)\b(?:because|that|when|since|means|(?:issue|problem|cause|reason|bug) (?:is|was)|so [^.]{0,60}):$"
-)
 
 
 def joined(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
@@ -22,7 +15,8 @@ def joined(paragraphs: Sequence[Paragraph]) -> list[Paragraph]:
     while index < len(paragraphs):
         paragraph = paragraphs[index]
         index += 1
-        if paragraph.sentences[-1][-1] == ":" and not paragraph.is_item and _EXPLAINS.search(paragraph.sentences[-1]):
+        last = paragraph.sentences[-1]
+        if last[-1] == ":" and not paragraph.is_item and pattern("prose", "explains").search(last):
             paragraph, index = _with_list(paragraph, paragraphs, index)
         if found and (fix := _as_fix(paragraph)) and _is_problem(problem := found[-1]):
             sentences = [*problem.sentences[:-1], closed(problem.sentences[-1]), *fix[:-1], closed(fix[-1])]
@@ -51,11 +45,12 @@ def _with_list(lead: Paragraph, paragraphs: Sequence[Paragraph], start: int) -> 
 
 def _as_fix(paragraph: Paragraph) -> list[str]:
     sentences = paragraph.sentences
-    if _FIX_LABEL.match(sentences[0]):
+    if pattern("prose", "fix_labels").match(sentences[0]):
         return sentences
-    return [f"Fix: {sentences[0]}", *sentences[1:]] if _FIX_HEADING.fullmatch(paragraph.heading) else []
+    is_fix = pattern("prose", "fix_headings").fullmatch(paragraph.heading)
+    return [f"Fix: {sentences[0]}", *sentences[1:]] if is_fix else []
 
 
 def _is_problem(paragraph: Paragraph) -> bool:
-    is_open = not any(_FIX_LABEL.match(sentence) for sentence in paragraph.sentences)
-    return is_open and bool(_PROBLEM.match(paragraph.heading) or any(map(_PROBLEM.match, paragraph.sentences)))
+    is_open = not any(map(pattern("prose", "fix_labels").match, paragraph.sentences))
+    return is_open and any(map(pattern("prose", "problems").match, [paragraph.heading, *paragraph.sentences]))

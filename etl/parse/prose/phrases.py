@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import re2
 
 from etl.parse.prose.cues import Expressions, own_words
-from etl.parse.tables import from_tables, table
+from etl.tables import from_tables, table
 
 if TYPE_CHECKING:
     from spacy.matcher import Matcher

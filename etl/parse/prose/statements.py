@@ -7,42 +7,15 @@ from typing import NamedTuple
 from etl.parse.prose.cues import Cue, Reading, cue_set, weight
 from etl.parse.prose.joining import closed, joined
 from etl.parse.prose.sentences import Paragraph
-from etl.parse.tables import from_tables, table
+from etl.tables import from_tables, pattern, table
 
 LONGEST_PASSAGE = 600
 SHORTEST_STATEMENT = 40
 LONGEST_LABEL = 90
 
-_REFERS_BACK = re.compile(
-    r"(?:(?:So|But|And),? )?(?:[Tt]h(?:is|at|ese|ose|ey|eir)|[Ii]ts?|Such|Both|Same|The same|Either)\b"
-    r"|(?:Otherwise|Instead|So|But|And|However|Therefore|Which)\b"
-)
-# Agreement or delight in front of a statement is no part of it.
-_PREAMBLE = re.compile(
-    r"(?:(?:You['’]re|You are) (?:\w+ )?right|(?:Good|Great|Nice) (?:catch|question|point|call|news)|Found it"
-    r"|(?:Now )?I (?:see|found)(?: it| the \w+)?|The \w+ is clear|Confirmed|Actually(?: no)?|Interesting|Perfect"
-    r"|Good|Great|Right|Yes|OK|Okay|Ah|Aha|Wait|Hmm)(?:,|:| [-—–]|—) ?"
-)
-# Nor is the next step behind it.
+# The next step behind a statement is no part of it.
 _NEXT_STEP = re.compile(
     r"(?: [-—–]|[,;]) (?:so |and |but )?(?:[Ll]et me|[Ll]et's|I['’]ll (?:check|fix|look|try|update))\b"
-)
-_DEPENDENT = (
-    "Before ",
-    "After ",
-    "Since ",
-    "While ",
-    "Now ",
-    "To ",
-    "If ",
-    "Given ",
-    "Based ",
-    "As ",
-    "Once ",
-    "With ",
-)
-_ANNOUNCES = re.compile(
-    r"(?i)\b(?:found|see|that's|is) (?:it|the (?:\w+ )?(?:issue|problem|bug|cause|culprit))\b|is clear"
 )
 _HAS_SUBSTANCE = re.compile(r"(?:`|\b(?:that|to|by|out)\b|[:—-] ).*[^:]$")
 _ENDS = tuple(".!:。！")
@@ -116,7 +89,7 @@ def claims(
 
 
 def refers_back(sentence: str) -> bool:
-    return _REFERS_BACK.match(sentence) is not None
+    return pattern("prose", "refers_back").match(sentence) is not None
 
 
 @from_tables
@@ -129,15 +102,23 @@ def _heading_weight(heading: str) -> int:
     return weight(_heading_cues(heading))
 
 
+@from_tables
+def _preamble() -> re.Pattern[str]:
+    return re.compile(f"(?:{pattern('prose', 'preambles').pattern})(?:,|:| [-—–]|—) ?")
+
+
+def _starts(text: str, key: str) -> bool:
+    return text.startswith(tuple(table("prose")[key]))
+
+
 def _read(position: int, text: str) -> _Sentence:
-    if preamble := _PREAMBLE.match(text):
+    if preamble := _preamble().match(text):
         text = text[preamble.end() :]
-        # Only these are surely words: `go-git` or `npm` must keep its spelling.
-        if text.startswith(("the ", "a ", "an ", "this ", "that", "it ", "it's ", "there", "we ", "so ", "when ")):
+        if _starts(text, "plain_starts"):
             text = text[0].upper() + text[1:]
     if "et me" in text or "et's" in text or "ll " in text:
         step = _NEXT_STEP.search(text, SHORTEST_STATEMENT)
-        if step and not text.startswith(_DEPENDENT) and text.count("`", 0, step.start()) % 2 == 0:
+        if step and not _starts(text, "dependent_starts") and text.count("`", 0, step.start()) % 2 == 0:
             text = text[: step.start()] + "."
     return _Sentence(position, text, cue_set("cues", "filler", "cue").read(text))
 
@@ -174,7 +155,7 @@ def _fits(run: list[_Sentence]) -> bool:
 def _passage(run: list[_Sentence], previous: str, heading: str) -> Passage:
     cues = set(_heading_cues(heading)).union(*[sentence.reading.cues for sentence in run])
     shapes = []
-    if len(previous) < 80 and _ANNOUNCES.search(previous):
+    if len(previous) < 80 and pattern("prose", "announces").search(previous):
         shapes.append("announced")
     if refers_back(run[0].text):
         before = _read(run[0].position - 1, previous)

@@ -21,6 +21,7 @@ _CALLS = """
     from actions
     where kind = 'shell' and command is not null and was_started
 """
+_REQUESTS = "select task_id, session_id, text from tasks where text != ''"
 
 
 def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
@@ -45,9 +46,7 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
                     rows["package_operand"].append((*place, command.program, package))
     rows["request_mention"] = [
         (task, session, kind, value)
-        for task, session, text in con.execute(
-            "select task_id, session_id, text from tasks where text != ''"
-        ).fetchall()
+        for task, session, text in con.execute(_REQUESTS).fetchall()
         for kind, values in (("path", named_paths(text)), ("program", named_programs(text)))
         for value in values
     ]

@@ -10,7 +10,7 @@ from etl.parse.shell.hosts import host_name
 from etl.parse.shell.operations import classify
 from etl.parse.shell.powershell import as_bash, as_typed
 from etl.parse.shell.syntax import Simple, entered, simple_commands
-from etl.parse.tables import from_tables, spellings, table
+from etl.tables import from_tables, spellings, table
 
 MAX_LAYERS = 12
 """How many wrappers and nested shells are seen through."""

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from etl.parse.tables import from_tables, table
+from etl.tables import from_tables, table
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1", "0.0.0.0"})
 
@@ -43,11 +43,10 @@ def destinations(program: str, name: str, operands: list[str], options: dict[str
     if "first" in forms:
         addresses += operands[:1]
     for operand in operands + [options.get(option, [""])[-1] for option in client.get("or_options", ())]:
+        may_be_path = ("path" in forms and not _DRIVE(operand)) or ("git" in forms and "@" in operand)
         if "url" in forms and _URL(operand):
             addresses.append(operand)
-        elif ("path" in forms and not _DRIVE(operand) and (remote := _REMOTE_PATH(operand))) or (
-            "git" in forms and "@" in operand and (remote := _REMOTE_PATH(operand))
-        ):
+        elif may_be_path and (remote := _REMOTE_PATH(operand)):
             addresses.append(remote[0][:-1])
         elif "conninfo" in forms and (setting := _CONNINFO(operand)):
             addresses.append(setting[1])

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from etl.parse.shell.syntax import Simple
-from etl.parse.tables import from_tables, spellings, table
+from etl.tables import from_tables, spellings, table
 
 _SCRIPT = "script"
 # A binary that was just built, such as /tmp/app-test, is not named for what it does.

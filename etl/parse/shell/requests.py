@@ -5,7 +5,7 @@ from functools import cache
 
 from etl.parse.shell.commands import commands
 from etl.parse.shell.operations import is_plumbing, known_programs
-from etl.parse.tables import listed_words
+from etl.tables import listed_words
 
 MAX_CHARACTERS = 20_000
 MAX_PATHS = 50
@@ -29,20 +29,14 @@ def named_paths(request: str) -> list[str]:
     for token in dict.fromkeys(_TOKEN(" ".join(likely))):
         if ("/" in token or "." in token or "\\" in token or token.endswith("file")) and len(token) < 400:
             path = _POSITION.sub("", token.rstrip(".:!?\\")).replace("\\", "/")
-            if path.startswith("@") and _is_path(path[1:]):
-                found[path[1:]] = None
-            elif _is_path(path):
+            if _is_path(path := path.removeprefix("@")):
                 found[path] = None
     return list(found)[:MAX_PATHS]
 
 
 def _is_path(word: str) -> bool:
-    if (
-        not _SHAPE(word)
-        or word.startswith(("@", "//", "-"))
-        or _DOMAIN(word)
-        or word.lower() in listed_words("requests", "products")
-    ):
+    is_product = word.lower() in listed_words("requests", "products")
+    if not _SHAPE(word) or word.startswith(("@", "//", "-")) or _DOMAIN(word) or is_product:
         return False
     first, name = word.lstrip("/").partition("/")[0], word.rpartition("/")[2]
     stem, _, extension = name.rpartition(".")

@@ -73,14 +73,9 @@ def _thread_of(sink: ClaudeSink, record: Record) -> str:
     return thread
 
 
-def _user(sink: ClaudeSink, record: Record) -> None:
+def _turn(sink: ClaudeSink, record: Record) -> None:
     sink.enter_record(record, record, _thread_of(sink, record))
-    read_user(sink, record)
-
-
-def _assistant(sink: ClaudeSink, record: Record) -> None:
-    sink.enter_record(record, record, _thread_of(sink, record))
-    read_assistant(sink, record)
+    (read_user if record["type"] == "user" else read_assistant)(sink, record)
 
 
 def _progress(sink: ClaudeSink, record: Record) -> None:
@@ -173,8 +168,8 @@ def _event(kind: str, *names: str) -> Callable[[ClaudeSink, Record], None]:
 
 
 READERS: dict[str, Callable[[ClaudeSink, Record], None]] = {
-    "assistant": _assistant,
-    "user": _user,
+    "assistant": _turn,
+    "user": _turn,
     "progress": _progress,
     "attachment": _attachment,
     "queue-operation": _queue_operation,

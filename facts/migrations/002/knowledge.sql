@@ -4,3 +4,6 @@ create table added.sealed_verdicts (
     lookup blob not null,
     sealed blob not null
 );
+
+-- The built-in tags are kept beside those of the config file, so that the views work from plain DuckDB.
+alter table added.tag_words add column is_built_in boolean default false;

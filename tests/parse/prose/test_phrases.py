@@ -6,7 +6,7 @@ import pytest
 
 from etl.parse.prose import phrases
 from etl.parse.prose.phrases import known_systems, stated_phrases
-from etl.parse.tables import table
+from etl.tables import table
 
 
 def spellings(phrase):

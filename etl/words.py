@@ -1,15 +1,14 @@
-"""Text as terms: stemmed words, with identifiers both whole and split."""
+"""Text as terms: stemmed words, with identifiers both whole and split. By rules/tables/english.toml."""
 
 import os
 import re
-import tomllib
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import Stemmer
 
+from etl.tables import from_tables, table
 from etl.text import folded, normalised
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han, Hangul
@@ -24,9 +23,6 @@ _SYNONYM_SHARE = 0.7
 _WEAK_SHARE = 0.4
 
 _STEMMER = Stemmer.Stemmer("english", 0)
-_ENGLISH = tomllib.loads(Path(__file__).with_name("english.toml").read_text(encoding="utf-8"))
-_STOP = frozenset(_ENGLISH["stop"].split())
-_REGULAR = {form: forms[0] for forms in map(str.split, _ENGLISH["irregular"].split(",")) for form in forms}
 
 
 class Concept(NamedTuple):
@@ -40,7 +36,7 @@ class Concept(NamedTuple):
 
 def stem(word: str) -> str:
     word = folded(word)
-    return str(_STEMMER.stemWord(_REGULAR.get(word, word)))
+    return str(_STEMMER.stemWord(_regular().get(word, word)))
 
 
 def words(text: str) -> list[str]:
@@ -58,7 +54,7 @@ def concepts(query: str, *, synonyms: bool = True) -> list[Concept]:
     found: dict[str, dict[str, float]] = {}
     for word in words(query):
         for part in _parts(word):
-            if part not in _STOP:
+            if part not in _stop():
                 found.setdefault(stem(part), {}).update({stem(part): 1.0, stem(word.replace("_", "")): 1.0})
     for first, second in pairwise(words(query)):  # "work tree" finds "worktree", and "log in" finds "login".
         for word in (first, second):
@@ -76,7 +72,7 @@ def concepts(query: str, *, synonyms: bool = True) -> list[Concept]:
 
 def is_keywords(query: str) -> bool:
     """Whether the query is a list of words to look up, rather than a sentence."""
-    return not any(word.lower() in _STOP for word in words(query))
+    return not any(word.lower() in _stop() for word in words(query))
 
 
 def names(query: str) -> set[str]:
@@ -87,7 +83,7 @@ def names(query: str) -> set[str]:
 
 def needles(query: str) -> list[str]:
     """For each word of a query, a folded piece that its other forms contain too: what SQL can look for."""
-    parts = [part for word in words(query) for part in _parts(word) if part not in _STOP]
+    parts = [part for word in words(query) for part in _parts(word) if part not in _stop()]
     pieces = (os.path.commonprefix([part, _STEMMER.stemWord(part)]) for part in parts)  # noqa: RUF071
     # A stem's last e or i may be missing from a form: "hope" and "hoping", "retri" and "retry".
     return list(dict.fromkeys(piece[:-1] if len(piece) > 3 and piece[-1] in "ei" else piece for piece in pieces))
@@ -97,7 +93,7 @@ def needles(query: str) -> list[str]:
 def _terms_of_word(word: str) -> tuple[str, ...]:
     parts = _parts(word)
     whole = ["".join(parts)] if len(parts) > 1 and not _is_unspaced(word) else []
-    return tuple(stem(part) for part in parts + whole if part not in _STOP)
+    return tuple(stem(part) for part in parts + whole if part not in _stop())
 
 
 def _parts(word: str) -> list[str]:
@@ -112,15 +108,25 @@ def _is_unspaced(word: str) -> bool:
     return not word.isascii() and re.match(_IS_UNSPACED, word) is not None
 
 
-@cache
+@from_tables
+def _stop() -> frozenset[str]:
+    return frozenset(table("english")["stop"].split())
+
+
+@from_tables
+def _regular() -> dict[str, str]:
+    return {form: forms[0] for forms in map(str.split, table("english")["irregular"].split(",")) for form in forms}
+
+
+@from_tables
 def _weak() -> frozenset[str]:
-    return frozenset(map(stem, _ENGLISH["weak"].split()))
+    return frozenset(map(stem, table("english")["weak"].split()))
 
 
-@cache
+@from_tables
 def _synonyms() -> dict[str, set[str]]:
     groups: dict[str, set[str]] = {}
-    for line in _ENGLISH["synonyms"].splitlines():
+    for line in table("english")["synonyms"].splitlines():
         group = set(map(stem, line.split()))
         for term in group:
             groups.setdefault(term, set()).update(group)

@@ -1,4 +1,4 @@
-"""The word tables in rules/tables/, which hold what the parsers know, with the additions of users' packs."""
+"""The word tables in rules/tables/, which hold what is known about words, with the additions of users' packs."""
 
 import re
 import tomllib
@@ -14,6 +14,7 @@ Table = dict[str, Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _KINDS = {dict: "a table", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
+_REFERENCE = re.compile(r"\{([a-z][a-z_0-9]+)\}")
 _additions: dict[str, Sequence[Table]] = {}
 _caches: list[Callable[[], None]] = []
 
@@ -66,6 +67,25 @@ def merged(known: Table, added: Table, place: str = "") -> Table:
 def pattern(name: str, *lists: str) -> re.Pattern[str]:
     """Any of the regular expressions in these lists of a table."""
     return re.compile("|".join(each for key in lists for each in table(name)[key]), re.MULTILINE)
+
+
+@from_tables
+def expression(name: str, key: str) -> str:
+    """The regular expression of a key, in a table that builds its expressions from one another."""
+    written = table(name)[key]
+    return filled(name, written if isinstance(written, str) else "|".join(written))
+
+
+def filled(name: str, written: str, /, **own: str) -> str:
+    """Without line breaks, and with each {key} replaced by that one of `own`, or else of the table."""
+    return _REFERENCE.sub(
+        lambda key: filled(name, own[key[1]]) if key[1] in own else expression(name, key[1]), written.replace("\n", "")
+    )
+
+
+@from_tables
+def regex(name: str, key: str) -> re.Pattern[str]:
+    return re.compile(expression(name, key))
 
 
 @from_tables
