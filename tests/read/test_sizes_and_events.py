@@ -23,6 +23,13 @@ def test_a_result_in_a_giant_line_has_its_whole_size(tmp_path, monkeypatch):
     assert Archive(session.save(tmp_path)).column("select output_size from actions") == [len(output)]
 
 
+def test_a_confirmation_in_the_middle_of_a_long_output_is_kept(tmp_path):
+    session, noise = Transcript(), "compiling a module\n" * 2000
+    session.bash("./finish.sh", f"{noise}✓ Closed shop-4f2: Done\n{noise}")
+    [output] = Archive(session.save(tmp_path)).column("select output from actions")
+    assert "characters cut …]\n✓ Closed shop-4f2: Done\n" in output
+
+
 def test_instruction_files_are_named_once_and_their_words_are_not_kept(tmp_path):
     session = Transcript()
     loaded = [{"path": "/work/shop/CLAUDE.md", "type": "Project", "content": "Private words"}, {"path": 7}, None]
