@@ -33,7 +33,7 @@ NAME = re.compile(r"[a-z][a-z0-9_]*\Z")
 
 @dataclass(frozen=True)
 class Declaration:
-    """A fact's `details` are no part of its identity. `choices` are the values that an argument can have."""
+    """`details` are read by name only, and are no part of a fact's identity. `choices` limit a column's values."""
 
     name: str
     about: str
@@ -43,7 +43,7 @@ class Declaration:
     choices: dict[str, list[str]] = field(default_factory=dict)
 
     def sql_columns(self) -> dict[str, str]:
-        return {name: SQL_TYPES[kind] for name, kind in self.columns.items()}
+        return {name: SQL_TYPES[kind] for name, kind in (self.columns | self.details).items()}
 
 
 def declaration_of(kind: str, table: Mapping[str, Any], file: str) -> Declaration:
@@ -69,7 +69,7 @@ def declaration_of(kind: str, table: Mapping[str, Any], file: str) -> Declaratio
             hint = did_you_mean(str(type_name), SQL_TYPES) or f"; the types are {', '.join(SQL_TYPES)}"
             raise EtlError(f'{file}: {name}.{column} has no type "{type_name}"{hint}')
     if not isinstance(choices, dict) or not all(
-        columns.get(column) == "text" and isinstance(own, list) and set(map(type, own)) == {str}
+        (columns | details).get(column) == "text" and isinstance(own, list) and set(map(type, own)) == {str}
         for column, own in choices.items()
     ):
         raise EtlError(

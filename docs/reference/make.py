@@ -52,6 +52,7 @@ def commands() -> Iterator[str]:
 
 def signature(declared: Declaration) -> str:
     arguments = ", ".join(name if name == kind else f"{name}: {kind}" for name, kind in declared.columns.items())
+    arguments += f"; by name: {', '.join(declared.details)}" * bool(declared.details)
     return f"`{declared.name}({arguments})`"
 
 

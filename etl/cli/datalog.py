@@ -73,7 +73,14 @@ def why(id: str, db: Path | None, format: str) -> None:
 
     name = id.encode(errors="replace").decode().strip()
     with connect(db) as con:
-        prover = Prover(con)
+        prover = Prover(
+            con,
+            {
+                "knowledge": lambda prover, row: explain_entry(prover, row["key"]),
+                "ledger": lambda prover, row: explain_work(prover, row["id"]),
+                "drift": lambda prover, row: explain_drift(prover, f"{row['spec_path']}:{row['line']}"),
+            },
+        )
         ways = (Prover.explain, explain_entry, explain_drift, explain_work)
         if proof := next(filter(None, (explain(prover, name) for explain in ways)), None):
             text = "\n".join(proof.lines())

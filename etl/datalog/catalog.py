@@ -27,7 +27,7 @@ def described(
     types, columns = {}, []
     for column, sql_type, *_ in con.execute(f"describe from {rows}").fetchall():
         plain = "json" if sql_type.endswith(")[]") else sql_type.partition("(")[0].lower()
-        kind = _IDS.get(column, "text") if plain == "varchar" else _TYPES.get(plain, "json")
+        kind = _IDS.get(column.lower(), "text") if plain == "varchar" else _TYPES.get(plain, "json")
         types[column] = kind = stated.get(column, kind)
         value = f"to_json({quoted(column)})" if kind == "json" else f"{quoted(column)}::{SQL_TYPES[kind]}"
         columns.append(f"{value if sql_type.lower() != SQL_TYPES[kind] else quoted(column)} as {quoted(column)}")

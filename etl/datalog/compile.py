@@ -16,7 +16,9 @@ from etl.datalog.select import Select, Tables
 from etl.declarations import SQL_TYPES
 from etl.sql import literal, quoted
 
-MOMENTS = "(select action_id as id, ts from actions union all select message_id, ts from messages)"
+MOMENTS = (
+    "(select action_id as id, session_id, ts from actions union all select message_id, session_id, ts from messages)"
+)
 _BEST = "min({'doubt': -confidence, 'rule': rule, 'session_id': session_id, 'ts': ts})"
 _FROM_BEST = "-_best.doubt as confidence, _best.rule as rule, _best.session_id as session_id, _best.ts as ts"
 
@@ -65,7 +67,8 @@ class Compiler:
         union = "\nunion all\n".join(parts) or self._nothing(signature)
         if not is_undated:
             return union
-        dated = "select d.* exclude (_moment) replace (coalesce(d.ts, m.ts) as ts)"
+        dated = "select d.* exclude (_moment)"
+        dated += " replace (coalesce(d.session_id, m.session_id) as session_id, coalesce(d.ts, m.ts) as ts)"
         return f"{dated} from ({union}) as d left join {MOMENTS} as m on m.id = d._moment"
 
     def _nothing(self, signature: Signature) -> str:
@@ -172,8 +175,8 @@ def _provenance(plan: Plan, select: Select) -> dict[str, str]:
 
 
 def _moment(plan: Plan, select: Select) -> str | None:
-    """When no premise has a time: the id of an action or message whose time the fact can take."""
-    if "ts" in select.provenance():
+    """When the premises lack a time or a session: the id of an action or message from which the fact can take it."""
+    if {"ts", "session_id"} <= select.provenance().keys():
         return None
     matched = [value for step in plan.steps if isinstance(step, Scan) for value in step.matches.values()]
     for value in (*plan.head, *matched):

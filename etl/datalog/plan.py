@@ -23,7 +23,7 @@ class Signature:
     @classmethod
     def of(cls, declared: Declaration) -> Signature:
         return cls(
-            declared.name, declared.columns, PROVENANCE | declared.details if declared.kind == "predicate" else {}
+            declared.name, declared.columns, (PROVENANCE if declared.kind == "predicate" else {}) | declared.details
         )
 
     @property

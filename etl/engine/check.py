@@ -29,7 +29,7 @@ Level = Literal["ok", "warning", "error"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class Remark:
     """`subject` is "lint", an example such as "fires 2", or "file", whose message names its own place."""
 
     place: str
@@ -47,51 +47,51 @@ class _Trial:
     session: str
 
 
-def check_packs(given: Sequence[Path] = ()) -> list[Finding]:
-    """What is faulty or unused, what the linter finds, and a finding for each example.
+def check_packs(given: Sequence[Path] = ()) -> list[Remark]:
+    """What is faulty or unused, what the linter finds, and a remark for each example.
 
     The users' views and questions are read once, on the sessions of the examples.
     """
     config = load_config()
     folders = pack_folders(Config(config.path), given)
-    book = compile_packs(config, pack_files(folders))
-    findings = [Finding("", "", "file", "warning", warning) for warning in book.graph.warnings]
+    built = compile_packs(config, pack_files(folders))
+    remarks = [Remark("", "", "file", "warning", warning) for warning in built.graph.warnings]
     trials: list[_Trial] = []
-    for rule in book.contents.rules.values():
-        findings += [Finding(rule.place, rule.table.name, "lint", *found) for found in lint(rule, book)]
+    for rule in built.contents.rules.values():
+        remarks += [Remark(rule.place, rule.table.name, "lint", *found) for found in lint(rule, built)]
         for subject, written in examples_of(rule):
             try:
                 example = Example.of(written)
-                _check_names(example, _judged(rule, book))
+                _check_names(example, _judged(rule, built))
                 trials.append(_Trial(rule, subject, example, f"example-{len(trials)}"))
             except EtlError as error:
-                findings.append(Finding(rule.place, rule.table.name, subject, "error", str(error)))
+                remarks.append(Remark(rule.place, rule.table.name, subject, "error", str(error)))
     change = rehearsal([record for trial in trials for record in trial.example.records(trial.session)], folders).change
     with change.con as con:
         sound = {rule.name for rule in change.graph.rules}
         tried = {trial.rule.table.name: trial.rule for trial in trials if trial.rule.table.name in sound}
-        derived = {name: _derived(con, rule, book) for name, rule in tried.items()}
-        findings += [
-            _verdict(trial, derived[name][trial.session], book)
+        derived = {name: _derived(con, rule, built) for name, rule in tried.items()}
+        remarks += [
+            _verdict(trial, derived[name][trial.session], built)
             for trial in trials
             if (name := trial.rule.table.name) in derived
         ]
-        findings += _unreadable(con, book, change.graph.faults)
-    return findings + [Finding("", "", "file", "error", message) for message in change.graph.left_out]
+        remarks += _unreadable(con, built, change.graph.faults)
+    return remarks + [Remark("", "", "file", "error", message) for message in change.graph.left_out]
 
 
-def _unreadable(con: duckdb.DuckDBPyConnection, book: Builder, faults: Mapping[str, str]) -> Iterator[Finding]:
-    for query in book.contents.queries.values():
+def _unreadable(con: duckdb.DuckDBPyConnection, built: Builder, faults: Mapping[str, str]) -> Iterator[Remark]:
+    for query in built.contents.queries.values():
         try:
             if not query.file.is_builtin and query.origin not in faults:
                 con.execute(f'from "{query.name}"').fetchall()
         except duckdb.Error as error:
-            yield Finding(query.file.shown, "", "file", "error", f"{query.file.shown}: {error}")
-    for file in (file for file in book.contents.files if file.role == "question" and not file.is_builtin):
+            yield Remark(query.file.shown, "", "file", "error", f"{query.file.shown}: {error}")
+    for file in (file for file in built.contents.files if file.role == "question" and not file.is_builtin):
         try:
             answer(con, file, None)
         except EtlError as error:
-            yield Finding(file.shown, "", "file", "error", str(error))
+            yield Remark(file.shown, "", "file", "error", str(error))
 
 
 def examples_of(rule: ParsedRule) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -100,11 +100,11 @@ def examples_of(rule: ParsedRule) -> Iterator[tuple[str, dict[str, Any]]]:
             yield f"{kind} {number}", written
 
 
-def lint(rule: ParsedRule, book: Builder) -> Iterator[tuple[Level, str]]:
+def lint(rule: ParsedRule, built: Builder) -> Iterator[tuple[Level, str]]:
     """What is an error in a built-in rule is only advice for a user's."""
     level: Level = "error" if rule.file.is_builtin else "warning"
     table = rule.table
-    scope, reason = book.scopes[table.name]
+    scope, reason = built.scopes[table.name]
     if not table.about.strip():
         yield level, 'it has no "about"; say in a sentence why it holds'
     if not table.fires:
@@ -127,12 +127,12 @@ def lint(rule: ParsedRule, book: Builder) -> Iterator[tuple[Level, str]]:
                 level,
                 f"confidence {table.confidence:g} is outside its tier's {lowest:g} to {highest:g}; move the rule",
             )
-        for name in sorted(set(rule.heads) - book.contents.declarations.keys()):
+        for name in sorted(set(rule.heads) - built.contents.declarations.keys()):
             yield level, f'"{name}" is not declared; add a [[predicate]] in facts/'
 
 
-def _judged(rule: ParsedRule, book: Builder) -> Signature:
-    return Signature.of(book.graph.declarations[rule.last_head])
+def _judged(rule: ParsedRule, built: Builder) -> Signature:
+    return Signature.of(built.graph.declarations[rule.last_head])
 
 
 def _check_names(example: Example, signature: Signature) -> None:
@@ -142,22 +142,22 @@ def _check_names(example: Example, signature: Signature) -> None:
             raise EtlError(f'"{name}" is neither a step key nor an argument of {signature}{advice}')
 
 
-def _derived(con: duckdb.DuckDBPyConnection, rule: ParsedRule, book: Builder) -> dict[str, list[dict[str, Any]]]:
+def _derived(con: duckdb.DuckDBPyConnection, rule: ParsedRule, built: Builder) -> dict[str, list[dict[str, Any]]]:
     """What this very rule derives, by example."""
     by_example = defaultdict(list)
-    sql = book.derivations[rule.table.name]
+    sql = built.derivations[rule.table.name]
     for fact in rows(con, f"select distinct * from ({sql}) order by all"):
         by_example[str(fact["session_id"]).partition(".")[0]].append(fact)
     return by_example
 
 
-def _verdict(trial: _Trial, facts: list[dict[str, Any]], book: Builder) -> Finding:
+def _verdict(trial: _Trial, facts: list[dict[str, Any]], built: Builder) -> Remark:
     rule, expected = trial.rule, trial.example.expected
-    signature = _judged(rule, book)
+    signature = _judged(rule, built)
     matching = [fact for fact in facts if all(fact.get(name) == value for name, value in expected.items())]
     should_fire = trial.subject.startswith("fires")
     if bool(matching) == should_fire:
-        return Finding(rule.place, rule.table.name, trial.subject, "ok", "")
+        return Remark(rule.place, rule.table.name, trial.subject, "ok", "")
     claims = (
         f"{signature.name}({', '.join(shown(fact[name]) for name in signature.args)})" for fact in matching or facts
     )
@@ -166,4 +166,4 @@ def _verdict(trial: _Trial, facts: list[dict[str, Any]], book: Builder) -> Findi
     wanted = f"{'a' if should_fire else 'no'} fact{f' with {values}' if values else ''}"
     steps = shown([step.model_dump(exclude_unset=True) for step in trial.example.steps])
     message = f"expected {wanted}, but the rule derives {derived} from {steps}"
-    return Finding(rule.place, rule.table.name, trial.subject, "error", message)
+    return Remark(rule.place, rule.table.name, trial.subject, "error", message)

@@ -24,7 +24,7 @@ from etl.tables import merged
 
 ALL_FACTS = "local_facts"
 
-_OWN_NAMES = (ALL_FACTS, "message_places", "action_places")
+_OWN_NAMES = (ALL_FACTS, "message_places", "action_places", "changed_projects")
 _KEPT = re.compile(r"^--\s*kept:\s*(\S*)", re.MULTILINE)
 # A rule that cannot be read has dependants too, so its heads are taken from its text.
 _HEAD = re.compile(r"""(\w+)\s*\((?:[^():]|:(?!-)|\([^()]*\))*\)\s*:-|predicate\W+(\w+)""")
@@ -101,12 +101,16 @@ class Contents:
 
     @property
     def warnings(self) -> list[str]:
-        advice = "rules go in .toml files, views in queries/NAME.sql and questions in queries/questions/NAME.sql"
+        advice = "a pack holds .toml files, queries/NAME.sql and queries/questions/NAME.sql, and no linked folder"
         return [f"{file.shown} is not used; {advice}" for file in self.files if file.role == "unused"]
 
     def leave_out(self, faults: Mapping[str, str]) -> None:
         """Drop the parts with these origins."""
-        self.faults |= faults
+        parts: list[ParsedRule | Query] = [*self.rules.values(), *self.queries.values()]
+        places = {
+            part.origin: f"{part.place}: " for part in parts if part.file.shown not in faults.get(part.origin, "")
+        }
+        self.faults |= {origin: places.get(origin, "") + message for origin, message in faults.items()}
         for name in [name for name, rule in self.rules.items() if rule.origin in faults]:
             self.incomplete.update(self.rules.pop(name).heads)
         for name in [name for name, query in self.queries.items() if query.origin in faults]:
@@ -220,7 +224,7 @@ class Contents:
 
     def _rule(self, rule: WrittenRule) -> None:
         table, source = rule.table, rule.source
-        if first := self.rules.get(table.name):
+        if first := next((one for name, one in self.rules.items() if name.lower() == table.name.lower()), None):
             raise EtlError(f'{rule.place}: there is already a rule "{table.name}" at {first.place}; rename this one')
         if table.predicate:
             if owner := self._taken.get(table.predicate):
@@ -236,6 +240,10 @@ class Contents:
         head = clause.head
         if owner := self._taken.get(head.name):
             yield head.at, f'"{head.name}" is {owner}; give the head another name'
+        declared = self.declarations.get(head.name) if head.name in self.builtin else None
+        if declared and declared.kind == "predicate" and not head.named and len(head.args) != len(declared.columns):
+            built_in = f'"{head.name}" is built in, and takes {len(declared.columns)} arguments'
+            yield head.at, f"{built_in} ({', '.join(declared.columns)}); if you mean one of your own, rename it"
         if not head.args and not head.named:
             yield head.at, "a stored predicate needs an argument; add one"
         for at, name in ((head.at, head.name), *((named.at, named.name) for named in head.named)):

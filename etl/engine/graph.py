@@ -23,23 +23,21 @@ class Node:
     """A parser, a rule, a query, the view that joins a predicate's rules, or a step that writes beside the graph.
 
     `scope` says what is run again after a change: the changed sessions, their projects, or all. A "view" keeps no rows,
-    and "archive" is a view of the archive from which sessions can be copied one by one. `makes` has the SQL columns of
-    each relation that has rows. `version` covers the node's definition and that of all it reads. `origins` name the
-    parts of users' packs to leave out if it fails. It has no rows unless every relation in one of its `needs` has some.
+    and "archive" is a view of the archive from which sessions can be copied one by one.
     """
 
     name: str
     kind: Kind
     scope: Scope
     reads: list[str]
-    makes: dict[str, Columns]
+    makes: dict[str, Columns]  # A rule's table is called "PREDICATE by RULE". A view has no columns here.
     sql: str = ""
     stage: Stage | None = None
     function: str = ""
     settings: list[str] = field(default_factory=list)
-    origins: list[str] = field(default_factory=list)
-    needs: list[list[str]] = field(default_factory=lambda: [[]])
-    version: str = ""
+    origins: list[str] = field(default_factory=list)  # The parts of users' packs to leave out if it fails.
+    needs: list[list[str]] = field(default_factory=lambda: [[]])  # It has no rows unless all of one list have some.
+    version: str = ""  # It covers the node's definition, and the versions of what it reads.
 
     @property
     def is_kept(self) -> bool:

@@ -49,7 +49,7 @@ def _set_list(con: DuckDBPyConnection, name: str, items: Sequence[str]) -> None:
 
 
 def lay_out(con: DuckDBPyConnection, graph: Graph, folders: Sequence[Path], marks: Mapping[str, str]) -> None:
-    """Make anew, and empty, what differs from the stored graph. Without a fingerprint in the store, that is all."""
+    """Make anew, and empty, what differs from the stored graph: everything, if the store has no fingerprint."""
     old = stored_graph(con)
     con.begin()
     if setting(con, "fingerprint") is None or old.basis != graph.basis:

@@ -10,7 +10,7 @@ from etl.datalog.catalog import described
 from etl.datalog.check import check
 from etl.datalog.compile import MOMENTS, Compiler
 from etl.datalog.evaluate import Stage
-from etl.datalog.plan import PROVENANCE, Scan, Signature, Stratum, relations_read
+from etl.datalog.plan import ID_TYPES, PROVENANCE, Scan, Signature, Stratum, relations_read
 from etl.declarations import FACT_COLUMNS, NAME, Declaration
 from etl.engine import statements
 from etl.engine.contents import ALL_FACTS, Contents, ParsedRule, Query
@@ -79,8 +79,10 @@ class Builder:
         self._add(Node(name, "predicate", "view", list(parts), {name: {}}, sql, origins=origins, needs=needs), sql)
 
     def all_facts(self) -> None:
-        sql = statements.all_facts(self.graph.predicates.values())
-        self._add(Node(ALL_FACTS, "query", "view", list(self.graph.predicates), {ALL_FACTS: {}}, sql), sql)
+        views = {name: self.graph.maker[name] for name in self.graph.predicates}
+        sql = statements.all_facts(self.graph.predicates.values(), {name: view.sql for name, view in views.items()})
+        parts = [part for view in views.values() for part in view.reads]
+        self._add(Node(ALL_FACTS, "predicate", "view", parts, {ALL_FACTS: {}}, sql), sql)
 
     def sql_rule(self, rule: ParsedRule) -> None:
         assert rule.select
@@ -88,19 +90,23 @@ class Builder:
         given = self._columns(select)
         if name not in self.graph.declarations:
             types = described(self.con, name, f"({select.sql})")[0].columns
-            own = {column: kind for column, kind in types.items() if column not in statements.OPTIONAL}
+            own = {column.lower(): kind for column, kind in types.items() if column.lower() not in statements.OPTIONAL}
             if not own or any(column in FACT_COLUMNS or not NAME.match(column) for column in own):
-                raise EtlError(f'name each argument of "{name}" in lower case, or declare it under [[predicate]]')
+                raise EtlError(
+                    f'give each argument of "{name}" a plain name with "as", or declare it under [[predicate]]'
+                )
             self.graph.declarations[name] = Declaration(name, table.about, own, "predicate")
         declared = self.graph.declarations[name]
         cited = [read for read in self.graph.below(select.reads) if read in self.graph.predicates]
         sql, more = statements.sql_facts(declared, table.name, table.confidence, select.sql, given, cited)
         scope, reason = self._scope(select.reads, table.scope, trusts_views=True)
-        is_placed = "session_id" in given or more or "session" in declared.columns.values()
-        if not (is_placed or scope == "whole" or (table.scope == "project" and "project" in declared.columns)):
-            raise EtlError(f'with scope = "{table.scope}", its select needs a column "session_id"')
-        part, sql = f"{name} by {table.name}", statements.checked(declared, sql)
+        is_by_project = table.scope == "project" and "project" in declared.columns
+        if scope != "whole" and not is_by_project and not ID_TYPES.intersection(declared.columns.values()):
+            # Two sessions could state the same fact.
+            scope, reason = "whole", f'"{name}" has no argument of type session, action, message or task'
+        part = f"{name} by {table.name}"
         makes = {part: statements.fact_columns(declared, is_sql=True)}
+        sql = statements.checked(declared, sql, makes[part])
         node = Node(part, "rule", scope, [*select.reads, *more], makes, origins=rule.origins, needs=select.needs)
         self._add(replace(node, stage=Stage({part: sql})), sql.replace(select.sql, select.version))
         self.scopes[table.name] = scope, reason or 'it does not say scope = "session" or "project"'
@@ -143,7 +149,10 @@ class Builder:
             reads.update(statements.DATED)
         parts = {f"{name} by {label}": self.graph.declarations[name] for name in stage.results}
         makes = {part: statements.fact_columns(declared, is_sql=False) for part, declared in parts.items()}
-        results = {part: statements.checked(declared, stage.results[declared.name]) for part, declared in parts.items()}
+        results = {
+            part: statements.checked(declared, stage.results[declared.name], makes[part])
+            for part, declared in parts.items()
+        }
         node = Node(next(iter(parts)), "rule", scope, sorted(reads), makes, stage=replace(stage, results=results))
         node.origins = [origin for rule in rules for origin in rule.origins]
         node.needs = [[step.signature.name for step in plan.steps if isinstance(step, Scan)] for plan, _ in plans]
@@ -168,13 +177,14 @@ class Builder:
 
     def _columns(self, select: Select) -> Columns:
         self._create(select.reads)
-        return {name: kind for name, kind, *_ in self.con.execute(f"describe from ({select.sql})").fetchall()}
+        return {name.lower(): kind for name, kind, *_ in self.con.execute(f"describe from ({select.sql})").fetchall()}
 
     def _scope(self, reads: Iterable[str], least: Scope, *, trusts_views: bool) -> tuple[Scope, str]:
         """The narrowest scope in which these relations can be read, and the reason if it is wider than the least.
 
         The author of a select vouches that the views in it keep sessions apart. A Datalog rule has no such word, and
-        can rely only on predicates and built-in relations.
+        can rely only on predicates and built-in relations. A project node can read anything: it is given all of a whole
+        node's rows, and runs for every project when they change.
         """
         scope, reason = least, ""
         vouched = self.graph.predicates.keys() | (self.graph.declarations.keys() & self.contents.builtin)

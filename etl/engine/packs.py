@@ -54,17 +54,18 @@ def _users_files(folders: Sequence[Path]) -> Iterator[PackFile]:
             yield PackFile(str(folder), _shown(folder), "missing", False)
         for path, parts in [(str(folder), (folder.name,))] if os.path.isfile(folder) else _walk(folder, folder):
             real, role = os.path.realpath(path), _role(parts)
-            is_for_people = role == "unused" and parts[-1].lower().startswith(_FOR_PEOPLE)
+            is_for_people = role == "unused" and parts[-1].lower().partition(".")[0] in _FOR_PEOPLE
             if real not in seen and not real.startswith(builtin) and not is_for_people:
                 seen.add(real)
                 yield PackFile(path, _shown(path), role, False)
 
 
 def _walk(top: Path, root: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each file that is not hidden, with the parts of its path from the root."""
+    """Each file that is not hidden, with the parts of its path from the root. A linked folder counts as a file."""
     for folder, inner, names in os.walk(top):
-        inner[:] = sorted(name for name in inner if not name.startswith((".", "__")))
+        inner[:] = sorted(name for name in inner if name[0] != "." and name != "__pycache__")
         parts = Path(folder).relative_to(root).parts
+        names += [name for name in inner if os.path.islink(os.path.join(folder, name))]
         yield from ((os.path.join(folder, name), (*parts, name)) for name in sorted(names) if name[0] != ".")
 
 

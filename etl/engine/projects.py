@@ -18,16 +18,13 @@ _SUM = "select count(*), sum(hash(one)) from ({}) as one"
 def refresh_projects(change: Change, *, is_by_hand: bool, is_derived: bool) -> list[str]:
     """In the caller's transaction. Returns the names of the nodes that ran.
 
-    `is_derived` says that sessions have changed, and `is_by_hand` that what people added or sent may have.
+    `is_derived` says that transcripts have changed, and `is_by_hand` that a person's command has written.
     """
     con, graph, outdated, ran = change.con, change.graph, layout.outdated(change.con), []
     _touch_stale(change)
     tables.use(graph.tables)
-    own = {name for node in graph.nodes for name in node.reads if name not in graph.maker}
-    changed = {name for name in own if is_by_hand and name.startswith(("added.", "teammates."))}
-    if is_derived:
-        changed |= {name for name in own if name.startswith(("archived.", "derived."))}
-        changed |= {name for name, node in graph.maker.items() if node.scope == "session"}
+    changed = _changed_by_hand(graph) if is_by_hand else set()
+    changed |= _changed_by_transcripts(graph) if is_derived else set()
     everywhere: set[str] = set()  # What has changed in other projects than the touched ones, too.
     nodes = [node for node in graph.nodes if node.scope in ("project", "whole")]
     waiting = list(nodes)
@@ -36,22 +33,45 @@ def refresh_projects(change: Change, *, is_by_hand: bool, is_derived: bool) -> l
         inputs = graph.inputs(node)
         is_all = change.is_rebuild or node.name in outdated or bool(inputs & everywhere)
         if node.kind == "step":
-            if pkgutil.resolve_name(node.function)(replace(change, is_rebuild=is_all)):
+            written, is_again = _step(replace(change, is_rebuild=is_all), node, waiting)
+            if is_again:
                 waiting[:0] = [earlier for earlier in nodes[: nodes.index(node)] if earlier.is_kept] + [node]
         elif is_all or (inputs & changed and (change.projects or node.scope == "whole")):
             ran.append(node.name)
             is_all |= node.scope == "whole"
-            if not _replace(change, node, None if is_all else change.projects):
-                continue
+            written = _replace(change, node, None if is_all else change.projects)
         else:
             continue
-        changed.update(node.makes)
-        everywhere.update(node.makes if is_all else ())
+        changed.update(written)
+        everywhere.update(written if is_all else ())
     con.execute("delete from archived.stale_projects")
     if outdated:
         layout.set_outdated(con, set())
     _store_watched(change)
     return ran
+
+
+def _changed_by_hand(graph: Graph) -> set[str]:
+    """The store's own tables, less those that only transcripts fill."""
+    own = {name for node in graph.nodes for name in node.reads if name not in graph.maker}
+    return own - _changed_by_transcripts(graph)
+
+
+def _changed_by_transcripts(graph: Graph) -> set[str]:
+    archive = {name for node in graph.nodes for name in node.reads if name.startswith(("archived.", "derived."))}
+    archive.difference_update(*(node.makes for node in graph.nodes if node.kind == "step"))
+    return archive | {name for name, node in graph.maker.items() if node.scope == "session"}
+
+
+def _step(change: Change, step: Node, later: Collection[Node]) -> tuple[list[str], bool]:
+    """Run a step. Returns the tables that later nodes must take for changed, and whether it asks to run again."""
+    read = set().union(*(change.graph.inputs(node) for node in later if node.is_kept))
+    sums = {name: _SUM.format(f"from {name}") for name in step.makes if name in read and not change.is_rebuild}
+    before = {name: change.con.execute(sql).fetchall() for name, sql in sums.items()}
+    is_again = bool(pkgutil.resolve_name(step.function)(change))
+    if is_again or change.is_rebuild:
+        return list(step.makes), is_again
+    return [name for name, sql in sums.items() if change.con.execute(sql).fetchall() != before[name]], False
 
 
 def narrowed(graph: Graph, sql: str, reads: Collection[str], projects: Collection[str]) -> str:
@@ -81,6 +101,8 @@ def _within(node: Node, name: str, projects: Collection[str]) -> str:
 def _run(change: Change, node: Node, projects: Collection[str] | None) -> None:
     """Leave each of the node's relations in the temporary table "new NAME"."""
     con, graph, stage = change.con, change.graph, node.stage
+    for name in (name for name in graph.below(node.reads) if name in graph.maker and graph.maker[name].origins):
+        con.execute(f'drop table if exists temp."{name}"')  # One that a script has left would hide the user's.
     if stage is None:
         # A temporary view hides the store's view of the same name from the parser.
         hidden = [name for name in node.reads if projects and name in graph.maker]
@@ -97,11 +119,11 @@ def _run(change: Change, node: Node, projects: Collection[str] | None) -> None:
     run_stage(con, node, stage, 'create or replace temp table "new {}" as {}'.format)
 
 
-def _replace(change: Change, node: Node, projects: Collection[str] | None) -> bool:
-    """Replace a node's rows in these projects, or in all. Says whether they differ from the old ones."""
+def _replace(change: Change, node: Node, projects: Collection[str] | None) -> list[str]:
+    """Replace a node's rows in these projects, or in all. Returns the relations whose rows now differ."""
     con = change.con
     _run(change, node, projects)
-    is_different = False
+    different = []
     for name, columns in node.makes.items():
         own = _within(node, name, projects) if projects else "true"
         # A session may have left the store.
@@ -110,10 +132,10 @@ def _replace(change: Change, node: Node, projects: Collection[str] | None) -> bo
         new = f"""select {", ".join(map(quoted, columns))} from "new {name}" where {own}"""
         before, after = con.execute(f"{_SUM.format(old)} union all {_SUM.format(new)}").fetchall()
         if before != after:
-            is_different = True
+            different.append(name)
             con.execute(f'delete {old}; insert into derived."{name}" {new}')
         con.execute(f'drop table "new {name}"')
-    return is_different
+    return different
 
 
 def _touch_stale(change: Change) -> None:

@@ -69,10 +69,13 @@ def first_few(items: Sequence[Item], prove: Callable[[Item], Proof | None]) -> l
 
 
 class Prover:
-    """Builds one tree, in which a fact is proved once and a passage quoted once."""
+    """Builds one tree, in which a fact is proved once and a passage quoted once.
 
-    def __init__(self, con: DuckDBPyConnection) -> None:
-        self.con, self.graph = con, stored_graph(con)
+    `ways` has, by the name of a view, a function that proves one of its rows.
+    """
+
+    def __init__(self, con: DuckDBPyConnection, ways: Mapping[str, Callable[[Prover, Row], Proof | None]] = {}) -> None:
+        self.con, self.graph, self.ways = con, stored_graph(con), ways
         self.signatures = {name: Signature.of(declared) for name, declared in self.graph.declarations.items()}
         self.views: dict[str, str] = {}
         self.rules = {rule.name: rule for rule in self.graph.rules}
@@ -203,6 +206,8 @@ class Prover:
         if name in self.graph.predicates:
             return self._fact(name, int(row["fact_id"], 16), depth + 1, hints)
         claim = f"{name}({', '.join(f'{column}: {shown(row[column])}' for column in scan.matches)})"
+        if name in self.ways and (proof := self.ways[name](self, row)):
+            return Proof("row", claim, premises=[proof])
         return Proof("row", claim, quotes=self._fresh(quotes(self.con, scan, row, hints)))
 
     def _aggregate(

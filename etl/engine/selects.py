@@ -47,6 +47,8 @@ def parse_select(sql: str, file: str, first_line: int = 1) -> Select:
     code = sql.encode()
     end = next((at for at, _ in duckdb.tokenize(sql) if code[at : at + 1] == b";"), None) if ";" in sql else None
     reads = sorted(set(_relations(statement, frozenset())))
+    if re.search(r'"function_name":"query(_table)?"', text):
+        raise EtlError(f"{file}:{first_line}: name each relation after from or join; query() and query_table() hide it")
     drivers = [name.strip() for names in _DRIVERS.findall(sql) for name in names.split(",")]
     if stray := [name for name in drivers if name not in reads]:
         raise EtlError(f'{file}:{first_line}: it does not read "{stray[0]}", which "-- only with:" names')

@@ -77,7 +77,7 @@ class Work:
 def run_stage(con: DuckDBPyConnection, node: Node, stage: Stage, keep: Callable[[str, str], str]) -> set[str]:
     """Returns the names of the results that have no rows."""
     try:
-        with guarded(con, node.name, LIMITS.seconds if node.origins else TIMEOUT_MAX):
+        with guarded(con, "it" if node.origins else node.name, LIMITS.seconds if node.origins else TIMEOUT_MAX):
             return {name for name, count in evaluate(con, stage, keep, LIMITS).items() if not count}
     except EtlError as error:
         raise NodeError(str(error), node.origins) from error

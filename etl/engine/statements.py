@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from etl.datalog.compile import fact_id
+from etl.datalog.compile import MOMENTS, fact_id
 from etl.datalog.plan import ID_TYPES, Signature
-from etl.declarations import FACT_COLUMNS, SQL_TYPES, Declaration
+from etl.declarations import FACT_COLUMNS, Declaration
 from etl.engine.graph import Columns
 from etl.errors import EtlError, did_you_mean
 from etl.sql import literal, quoted
@@ -12,10 +12,6 @@ from etl.sql import literal, quoted
 # What a rule in SQL may select beside its predicate's arguments and details.
 OPTIONAL = {"confidence": "double", "session_id": "varchar", "ts": "timestamp", "premises": "varchar[]"}
 DATED = ("actions", "messages")
-
-_PLACES = (
-    "(select action_id as id, session_id, ts from actions union all select message_id, session_id, ts from messages)"
-)
 
 
 def sql_facts(
@@ -25,7 +21,7 @@ def sql_facts(
 
     `given` are the select's columns. `cited` are the predicates among whose facts its `premises` are looked up.
     """
-    types = {name: SQL_TYPES[kind] for name, kind in (declared.columns | declared.details).items()} | OPTIONAL
+    types = declared.sql_columns() | OPTIONAL
     if missing := [name for name in declared.columns if name not in given]:
         raise EtlError(f'its select has no column "{missing[0]}"; give every argument of {Signature.of(declared)}')
     if stray := [name for name in given if name not in types]:
@@ -38,7 +34,7 @@ def sql_facts(
         values["session_id"] = ids["session"]
     moment = next((value for kind, value in ids.items() if kind != "session"), None)
     if moment and (unknown := [name for name in ("session_id", "ts") if values[name] == "null"]):
-        source, reads = f"{source} left join {_PLACES} as moment on moment.id = {moment}", list(DATED)
+        source, reads = f"{source} left join {MOMENTS} as moment on moment.id = {moment}", list(DATED)
         values |= {name: f"moment.{name}" for name in unknown}
     limits = [literal(float(confidence)), values["confidence"]]
     if "premises" in given and (facts := [f"select fact_id, confidence from {quoted(name)}" for name in cited]):
@@ -47,26 +43,28 @@ def sql_facts(
     values["confidence"] = f"least({', '.join(limits)})"
     typed = ", ".join(f"{value}::{types[name]} as {quoted(name)}" for name, value in values.items())
     arguments = list(map(quoted, declared.columns))
+    is_fact = " and ".join(["confidence > 0", *(f"{name} is not null" for name in arguments)])
     rest = ", ".join(map(quoted, ("session_id", "ts", *declared.details, "premises")))
     return (
         f"select *, {fact_id(Signature.of(declared))} as fact_id, {literal(rule)} as rule, 0 as round"
-        f" from (select {typed} from {source}) where {' and '.join(f'{name} is not null' for name in arguments)}"
+        f" from (select {typed} from {source}) where {is_fact}"
         f" qualify row_number() over (partition by {', '.join(arguments)} order by confidence desc, {rest}) = 1"
     ), reads
 
 
 def fact_columns(declared: Declaration, *, is_sql: bool) -> Columns:
     """Those of one rule's table."""
-    details = {name: SQL_TYPES[kind] for name, kind in declared.details.items()} | {"premises": OPTIONAL["premises"]}
-    return declared.sql_columns() | FACT_COLUMNS | (details if is_sql else {})
+    own = {name: kind for name, kind in declared.sql_columns().items() if name in declared.columns} | FACT_COLUMNS
+    return own | declared.sql_columns() | {"premises": OPTIONAL["premises"]} if is_sql else own
 
 
-def checked(declared: Declaration, facts: str) -> str:
-    """The facts, or an error for the first whose argument is none of its choices."""
-    for name, choices in declared.choices.items():
+def checked(declared: Declaration, facts: str, columns: Collection[str]) -> str:
+    """The facts, or an error for the first with a value that is none of its choices."""
+    for name, choices in (pair for pair in declared.choices.items() if pair[0] in columns):
         among = f"{quoted(name)} in ({', '.join(map(literal, choices))})"
         advice = literal(f'" is no {name} of {declared.name}; write one of {", ".join(choices)}')
-        facts = f"from ({facts}) where case when {among} then true else error('\"' || {quoted(name)} || {advice}) end"
+        error = f"error('\"' || {quoted(name)} || {advice})"
+        facts = f"from ({facts}) where case when {among} is not false then true else {error} end"
     return facts
 
 
@@ -88,7 +86,7 @@ def predicate_view(declared: Declaration, tables: Mapping[str, Columns], *, is_l
     return f"select * replace (printf('%016x', fact_id) as fact_id) from ({rows or f'{select(())} where false'})"
 
 
-def all_facts(predicates: Iterable[Declaration]) -> str:
+def all_facts(predicates: Iterable[Declaration], views: Mapping[str, str]) -> str:
     """Every predicate in the shape of `facts`: the first argument is the subject, the second the object."""
     selects = []
     for predicate in predicates:
@@ -96,6 +94,6 @@ def all_facts(predicates: Iterable[Declaration]) -> str:
         subject, object = [*arguments, "null::varchar"][:2]
         selects.append(
             f"select fact_id, {literal(predicate.name)} as predicate, {subject} as subject, {object} as object,"
-            f" confidence, rule, session_id, ts, [{', '.join(arguments)}] as arguments from {quoted(predicate.name)}"
+            f" confidence, rule, session_id, ts, [{', '.join(arguments)}] as arguments from ({views[predicate.name]})"
         )
     return "\nunion all\n".join(selects)

@@ -70,12 +70,20 @@ class OpenStore:
         stale = "select 1 from archived.stale_sessions union all select 1 from archived.stale_projects limit 1"
         return bool(outdated(self.change.con) or self.change.con.execute(stale).fetchall())
 
-    def derive(self, pool: Workers, cores: int, progress: Progress | None = None, *, is_by_hand: bool = False) -> None:
+    def derive(
+        self,
+        pool: Workers,
+        cores: int,
+        progress: Progress | None = None,
+        *,
+        is_by_hand: bool = False,
+        is_read: bool = False,
+    ) -> None:
         """Run what is stale. A user's rule that fails is left out, and the rest goes on."""
         con, config = self.change.con, self.change.config
         # A killed run does not say what it changed.
         [(is_resumed,)] = con.execute("select count(*) > 0 from archived.stale_projects").fetchall()
-        is_derived = is_resumed and not is_by_hand
+        is_derived = is_read or (is_resumed and not is_by_hand)
         while True:
             with self._leaving_out_what_fails():
                 is_derived |= bool(con.execute("from archived.stale_sessions limit 1").fetchall())
@@ -159,10 +167,10 @@ def store_new(
             if progress:
                 progress("Reading", min(summary.bytes_read, expected), expected)
         known = [path for (path,) in con.execute("select path from archived.sources where not is_missing").fetchall()]
-        loading.mark_missing(con, manifest.vanished(known, found, roots))
+        loading.mark_missing(con, gone := manifest.vanished(known, found, roots))
         con.commit()
         summary.files_read = len(jobs)
-        store.derive(pool, cores, progress)
+        store.derive(pool, cores, progress, is_read=bool(jobs or gone))
         summary.derived = list(dict.fromkeys(store.ran))
     return store.contents
 

@@ -93,6 +93,8 @@ def _diff(con: "DuckDBPyConnection", fix: dict[str, Any], room: int) -> str:
     """The changes in order, as a diff without line numbers: a transcript has only the changed passages."""
     lines, shown = [], None
     changes = con.execute(_CHANGES, [fix["failure_id"]]).fetchall()
+    if not changes:  # A user's rule has proved it.
+        return str(fix["change"])
     for path, command, passages in changes:
         if path is None:
             lines.append(f"$ {' '.join(command.split())}")

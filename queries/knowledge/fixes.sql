@@ -6,7 +6,7 @@ select
     s.project,
     f.signature,
     coalesce(f.error, f.signature) as error,
-    coalesce(f.command, '') as command,
+    coalesce(f.command, (select min(command) from executed_command where action = f.pass), '') as command,
     coalesce(f.files, []) as files,
     f.change || coalesce(' (silences the check: ' || f.silenced_by || ')', '') as change,
     f.ts,

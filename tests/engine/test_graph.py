@@ -111,8 +111,11 @@ def test_rules_read_the_ledger_knowledge_and_fixes_and_follow_their_changes(cli,
         "select failure, error from mended": "select distinct failure_id, error from fixes",
     }.items():
         assert sorted(rows(own_example_db, mine)) == sorted(rows(own_example_db, built_in)) != []
-    [(fact,)] = rows(own_example_db, "select min(fact_id) from mended")
-    assert ".jsonl:" in cli("why", fact, "--db", own_example_db).stdout
+    for facts in ("mended", "dear", "known where key like 'learned%'"):
+        [(fact,)] = rows(own_example_db, f"select min(fact_id) from {facts}")
+        assert ".jsonl:" in cli("why", fact, "--db", own_example_db).stdout
+    (pack / "other.toml").write_text(rule("tool", "tool(A, T) :- used_tool(A, T)."))
+    assert run().derived == ["tool by tool"]
 
 
 def test_a_cycle_is_named_and_costs_only_the_rule_that_closes_it(pack, run, own_example_db):
@@ -172,6 +175,58 @@ def test_a_project_rule_sees_all_of_a_whole_rule_whatever_session_its_facts_came
     assert rows(own_example_db, "select calls from n where project = '/work/shop'") == [(2,)]
 
 
+def test_a_finding_from_a_view_without_sessions_outlives_an_append(pack, run, home, own_example_db):
+    (pack / "queries" / "deploys.sql").write_text(
+        "select action_id, command from actions where command like 'kubectl%'"
+    )
+    (pack / "mine.toml").write_text(
+        rule("we", 'finding(A, "fact", concat("We run ", C, ".")) :- deploys(action_id: A, command: C).')
+    )
+    session = deployment()
+    for _ in range(2):
+        session.prompt("Thanks.")
+        session.save(home / "new")
+        run()
+        assert rows(own_example_db, "select status from knowledge where project = '/work/shop'") == [("active",)]
+    assert rows(own_example_db, "select session_id from finding where rule = 'we'") == [("s1",)]
+
+
+def test_a_fact_with_no_id_is_stored_once_and_a_scripts_table_hides_no_predicate(pack, run, home, own_example_db):
+    (pack / "mine.toml").write_text(
+        rule("touched", "touched(A, Path) :- edited_file(A, Path).")
+        + sql_rule("count", "touches", "SELECT count(*) AS N FROM touched", "whole")
+        + sql_rule("program", "program", "select distinct program, session_id from command")
+    )
+    for name in ("s1", "s2"):
+        deployment(name).save(home / "new")
+        assert run().rule_faults == []
+    assert rows(own_example_db, "select n from touches") == rows(own_example_db, "select count(*) from edited_file")
+    assert rows(own_example_db, "select count(*) from program where program = 'kubectl'") == [(1,)]
+
+
+def test_a_users_proven_fix_is_shown_with_its_command_and_change(cli, pack, run, home, own_example_db):
+    proven = """proven_fix(F, Signature, P, "restarting the daemon") :- error_signature(F, Signature, _),
+        next_action(F, R), command(action: R, program: "kill"), next_action(R, P)."""
+    (pack / "mine.toml").write_text(rule("restarted", proven))
+    session, error = Transcript(), "ConnectionError: cannot reach 'printd'"
+    session.bash("python print.py", error, error=True)
+    session.bash("kill -HUP 7")
+    session.bash("python print.py")
+    session.save(home / "new")
+    run()
+    shown = cli("fix", error, "--all-projects", "--db", own_example_db).stdout
+    assert "python print.py" in shown
+    assert "restarting the daemon" in shown
+
+
+def test_an_atom_by_position_that_fitted_release_1_still_fits(pack):
+    (pack / "mine.toml").write_text(rule("basis", "basis(A, Basis) :- error_line(A, _, _, _, Basis)."))
+    session = Transcript()
+    session.bash("python app.py", "KeyError: 'port'", error=True)
+    with rehearse(session.records, [pack]) as con:
+        assert con.execute("select basis from basis").fetchall() == [("status",)]
+
+
 def test_a_users_rule_can_attribute_work_and_the_ledger_still_adds_up(pack):
     (pack / "mine.toml").write_text(
         rule(
@@ -210,6 +265,16 @@ def test_a_run_stopped_while_a_changed_rule_runs_is_finished_by_the_next(pack, r
         etl.run(EXAMPLES, own_example_db, rules=pack, progress=stop)
     run()
     assert rows(own_example_db, "select count(*) from tool") == rows(own_example_db, "select count(*) from used_tool")
+
+
+def test_no_built_in_node_is_wider_than_it_says(example_db):
+    """One that reads the wrong view would run over all history at each append."""
+    contents = Contents(pack_files([]))
+    with etl.connect(example_db) as con:
+        graph = stored_graph(con)
+    said = {name: query.kept for name, query in contents.queries.items() if query.kept}
+    assert {name: graph.maker[name].scope for name in said} == said
+    assert [rule.name for rule in graph.rules if rule.scope != "session"] == ["recurring-error"]
 
 
 def test_each_parser_needs_no_more_than_it_declares(example_db, monkeypatch):
