@@ -1,7 +1,7 @@
 -- One commit that a session made or the git hook recorded. `entry_id` is its ledger entry, or null for an orphan: a
 -- commit made outside a session with no Task-Id trailer. `is_from_git` says that git gave the files; otherwise they
 -- are those that the transcript shows, and may be too few.
-with worked_on as (
+with own_beads as (
     select distinct session_id, bead from bead_seen where event in ('claimed', 'closed')
 ),
 
@@ -9,7 +9,7 @@ with worked_on as (
 named as (
     select action, subject, list(distinct bead) as beads
     from commit_seen
-    join worked_on using (session_id)
+    join own_beads using (session_id)
     where list_contains(regexp_extract_all(subject, '\w[\w-]*(?:\.\d+)*'), bead)
     group by all
 ),

@@ -4,10 +4,6 @@ with spans as materialized (
     select * from ledger_spans
 ),
 
-made as materialized (
-    select * from commits where entry_id is not null
-),
-
 spend_by_model as (
     select
         spans.project,
@@ -17,10 +13,7 @@ spend_by_model as (
         count(*) - count(cost_usd) as unpriced_responses,
         count(*) filter (is_client_priced) as client_priced_responses,
         count(*) filter (not usage.is_final) as incomplete_responses,
-        sum(input_tokens) as input_tokens,
-        sum(output_tokens) as output_tokens,
-        sum(cache_write_tokens) as cache_write_tokens,
-        sum(cache_read_tokens) as cache_read_tokens,
+        sum(columns('^(input|output|cache_write|cache_read)_tokens$|^tokens_total$')),
         -- A sum of decimals, unlike one of doubles, does not depend on the order of the rows.
         sum(cost_usd::decimal(38, 10)) as cost_usd
     from usage
@@ -33,7 +26,7 @@ spend as (
     select
         project,
         id,
-        sum(columns('responses$|_tokens$'))::bigint,
+        sum(columns('responses$|tokens'))::bigint,
         sum(cost_usd)::double as cost_usd,
         list(model order by cost_usd desc nulls last, responses desc, model) filter (model is not null) as models
     from spend_by_model
@@ -102,7 +95,8 @@ committed as (
         list({ 'hash': hash, 'message': message, 'timestamp': ts, 'files': files } order by ts, hash) as commits,
         flatten(list(files) filter (is_from_git)) as files_changed,
         flatten(list(files_created)) as files_created
-    from made
+    from commits
+    where entry_id is not null
     group by all
 ),
 
@@ -242,8 +236,7 @@ select
     coalesce(spend.output_tokens, 0) as output_tokens,
     coalesce(spend.cache_write_tokens, 0) as cache_write_tokens,
     coalesce(spend.cache_read_tokens, 0) as cache_read_tokens,
-    coalesce(spend.input_tokens + spend.output_tokens + spend.cache_write_tokens + spend.cache_read_tokens, 0)
-        as tokens_total,
+    coalesce(spend.tokens_total, 0) as tokens_total,
     case when spend.id is null then 0 else spend.cost_usd end as cost_usd,
     case when spend.id is null then nullif(tracked.booked_under, id) end as booked_under,
     coalesce(effort.iterations, 0) as iterations,

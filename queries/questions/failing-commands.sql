@@ -1,7 +1,7 @@
 -- Which commands keep failing?
 -- One row per project and command that failed twice or more. A failure that a pipe hid counts.
 with scope as (
-    select session_id, project, root from sessions where $project is null or project = $project
+    select session_id, project from sessions where $project is null or project = $project
 ),
 
 errors as (

@@ -1,16 +1,13 @@
 -- Which files change together?
 -- One row per pair of files edited in the same task twice or more; share is of the tasks that edit either.
-with scope as (
-    select session_id, project, root from sessions where $project is null or project = $project
-),
-
-edits as (
+with edits as (
     select distinct
         project, task,
         if(starts_with(path, root || '/'), path[length(root) + 2:], path) as path
     from edited_file
-    join scope using (session_id)
+    join sessions using (session_id)
     join in_task using (action)
+    where $project is null or project = $project
 ),
 
 -- A sweep over many files says nothing about which of them belong together.

@@ -1,11 +1,8 @@
 -- Which tools are used together?
 -- One row per pair of tools that share a task; share is of the tasks that use either.
-with scope as (
-    select session_id, project, root from sessions where $project is null or project = $project
-),
-
-uses as (
-    select distinct task_id, tool from actions semi join scope using (session_id) where task_id is not null
+with uses as (
+    select distinct task_id, tool from actions join sessions using (session_id)
+    where task_id is not null and ($project is null or project = $project)
 ),
 
 counted as (

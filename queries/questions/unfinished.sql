@@ -1,7 +1,7 @@
 -- What work was left unfinished?
 -- One row per loose end of a session: an open todo, a last test run that failed, or a last request that was interrupted.
 with scope as (
-    select session_id, project, root from sessions where $project is null or project = $project
+    select session_id, project from sessions where $project is null or project = $project
 ),
 
 todos as (

@@ -16,7 +16,6 @@ checks as (
     select
         session_id, task_id,
         count(*) as calls,
-        max(seq) as last_seq,
         bool_or(has_failed) as has_failed,
         arg_max(not has_failed, seq) as has_ended_well,
         bool_or(is_test) as is_test,

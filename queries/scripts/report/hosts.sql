@@ -13,7 +13,7 @@ select
     max(ts) as last_at,
     count(*) over () as total
 from contacts
-join (select session_id from sessions where $project is null or project = $project) using (session_id)
+semi join (from sessions where $project is null or project = $project) using (session_id)
 left join destination using (action, session_id, host)
 where ($since is null or ts >= $since) and ($until is null or ts < $until)
 group by host

@@ -1,15 +1,13 @@
 -- The sessions that ended before the variable `before`, and the earlier records of those that went on.
-create or replace temp table ages as
-select session_id, min(started_at) as started_at, max(ended_at) as ended_at
+insert into doomed_sessions
+select session_id, max(ended_at) < getvariable('before')
 from (
     select session_id, started_at, ended_at from local_sessions
     union all
     select session_id, started_at, ended_at from teammates.sessions
 )
-group by session_id;
-
-insert into doomed_sessions
-select session_id, ended_at < getvariable('before') from ages where started_at < getvariable('before');
+group by session_id
+having min(started_at) < getvariable('before');
 
 insert into doomed_ids
 with dated (session_id, id, ts) as (
