@@ -6,7 +6,7 @@ from typing import Any
 from etl.engine.holdings import totals, warnings
 from etl.engine.layout import stored_graph
 from etl.engine.reading import connect
-from etl.ledger.spending import warnings as price_warnings
+from etl.ledger.reading import price_warnings
 from etl.schedule.state import status_lines
 from etl.store import runlog
 from etl.store.migrations import setting

@@ -3,15 +3,13 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
 import duckdb
 
 from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.store.paths import PathLike
+from etl.store.reading import Row
 
 READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
@@ -23,9 +21,10 @@ def run_sql(
     limit: int | None = None,
     seconds: float | None = None,
     sandboxed: bool = False,
-) -> tuple[list[str], list[tuple[Any, ...]]]:
+) -> tuple[list[str], list[Row]]:
     """The column names and at most `limit` rows of one query. Equal names are numbered, so that none is lost."""
     with connect(db, sandboxed=sandboxed) as con:
+        timer = threading.Timer(seconds or 0, con.interrupt)
         try:
             statements = con.extract_statements(sql)
             if len(statements) != 1:
@@ -34,34 +33,26 @@ def run_sql(
             is_hidden_write = statements[0].type == READING[1] and not _explains_a_query(con, sql)
             if statements[0].type not in READING or is_hidden_write:
                 raise EtlError("the store is read-only here: give a query, such as select, describe or summarize")
-            with _deadline(con, seconds):
-                result = con.execute(sql)
-                found = result.fetchall() if limit is None else result.fetchmany(limit)
+            if seconds is not None:
+                timer.start()
+            result = con.execute(sql)
+            found = result.fetchall() if limit is None else result.fetchmany(limit)
         except duckdb.InterruptException as error:
             if seconds is None:
                 raise
             raise EtlError(f"the query took longer than the limit of {seconds:g} seconds; narrow it") from error
         except (duckdb.Error, UnicodeError, OverflowError) as error:
             raise EtlError(str(error)) from error
+        finally:
+            timer.cancel()
         seen: Counter[str] = Counter()
         names = []
         for name, *_ in result.description:
             seen[name] += 1
             names.append(name if seen[name] == 1 else f"{name}_{seen[name]}")
-        return names, found
+        return names, [dict(zip(names, row, strict=True)) for row in found]
 
 
 def _explains_a_query(con: duckdb.DuckDBPyConnection, sql: str) -> bool:
     explained = re.sub(r"(?is)^\s*explain\s+(analy[sz]e\s+)?", "", sql)
     return con.extract_statements(explained)[0].type == READING[0]
-
-
-@contextmanager
-def _deadline(con: duckdb.DuckDBPyConnection, seconds: float | None) -> Iterator[None]:
-    timer = threading.Timer(seconds or 0, con.interrupt)
-    if seconds is not None:
-        timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()

@@ -1,4 +1,4 @@
-"""Commands that read the archive."""
+"""etl sql, show and ask."""
 
 import sys
 from collections.abc import Iterator
@@ -8,11 +8,18 @@ from typing import Any
 
 import click
 
-from etl.cli.options import db_option, format_options, formats
-from etl.cli.output import print_json, print_rows, say
+import etl
+from etl.cli.options import (
+    db_option,
+    format_options,
+    formats,
+    listing_options,
+)
+from etl.cli.output import note, print_json, print_rows, say
 from etl.text import markdown_block, markdown_line
 
 SPEAKERS = {"human": "User", "agent": "Agent", "subagent": "Subagent", "harness": "Client"}
+TABLE_ROWS = 30
 SHOWN_OF_CLIENT = ("plan", "interruption", "api_error")
 
 
@@ -28,7 +35,7 @@ def sql(query: str, db: Path | None, format: str) -> None:
     from etl.asking.sql import run_sql
 
     columns, rows = run_sql(sys.stdin.read() if query == "-" else query, db)
-    print_rows([dict(zip(columns, row, strict=True)) for row in rows], format, columns)
+    print_rows(rows, format, columns)
 
 
 @click.command()
@@ -41,9 +48,7 @@ def show(session: str, full: bool, db: Path | None, format: str) -> None:
 
     SESSION is its id, or the start of it.
     """
-    import etl.asking.conversation
-
-    found = etl.asking.conversation.show(session, db)
+    found = etl.show(session, db)
     if format == "json":
         print_json(found)
     elif format in ("jsonl", "csv"):
@@ -101,3 +106,41 @@ def _markdown(found: dict[str, Any], full: bool) -> Iterator[str]:
         cells = [[markdown_line("unknown" if value is None else str(value)) for value in row] for row in values]
         yield "## Usage"
         yield "\n".join(f"| {' | '.join(row)} |" for row in [names, ["---"] * len(names), *cells])
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help=f"Print at most N rows; 0 for all. Default: {TABLE_ROWS} in a table, all in other formats.",
+)
+@click.option("--show-sql", is_flag=True, help="Print the question's SQL instead of its answer.")
+@listing_options
+def ask(name: str | None, limit: int | None, show_sql: bool, format: str, db: Path | None, **choice: Any) -> None:
+    """Answer a named question, or list the questions.
+
+    For example `etl ask test-command`, or `etl ask hosts --all-projects`.
+    """
+    from etl.asking import questions
+
+    if name is None:
+        if show_sql:
+            raise click.UsageError("--show-sql needs the NAME of a question")
+        print_rows(questions.questions(db), format, ["name", "question"])
+        return
+    if show_sql:
+        question = questions.read_question(questions.question_file(name, db))
+        say(question.sql.replace("$project", "getvariable('project')").rstrip())
+        return
+    reply = questions.ask(name, db=db, **choice)
+    columns = reply.columns
+    if format == "table":
+        limit = TABLE_ROWS if limit is None else limit
+        columns = [column for column in columns if column != "project" or reply.project is None]
+    print_rows(reply.rows[: limit or None], format, columns)
+    if limit and len(reply.rows) > limit:
+        note(f"{limit} of {len(reply.rows)} rows; --limit 0 prints all.")
+    elif not reply.rows and reply.project and format == "table":
+        note(f"That is for {reply.project}; --all-projects asks about the others too.")

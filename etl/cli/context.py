@@ -4,7 +4,12 @@ from typing import Any
 
 import click
 
-from etl.cli.options import Command, db_option, formats, project_options
+import etl
+from etl.cli.options import (
+    formats,
+    scope_options,
+    stacked,
+)
 from etl.cli.output import print_json, say
 
 
@@ -13,25 +18,18 @@ def context() -> None:
     """Orient the next agent or newcomer: llms.txt and a map of the code."""
 
 
-def choice_options(command: Command) -> Command:
-    for option in (
-        db_option,
-        project_options,
-        click.option(
-            "--budget",
-            type=click.IntRange(min=1_000),
-            metavar="BYTES",
-            help="The largest size of the map. Default: 16000, about 4,000 tokens.",
-        ),
-        click.option("--codebase-map", is_flag=True, help="Only .etl/codebase-map.md: structure and main definitions."),
-        click.option("--llms-txt", is_flag=True, help="Only llms.txt: overview, commands, knowledge and recent work."),
-    ):
-        command = option(command)
-    return command
-
-
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+choice_options = stacked(
+    click.option("--llms-txt", is_flag=True, help="Only llms.txt: overview, commands, knowledge and recent work."),
+    click.option("--codebase-map", is_flag=True, help="Only .etl/codebase-map.md: structure and main definitions."),
+    click.option(
+        "--budget",
+        type=click.IntRange(min=1_000),
+        default=16_000,
+        metavar="BYTES",
+        help="The largest size of the map. Default: 16000, about 4,000 tokens.",
+    ),
+    scope_options,
+)
 
 
 @context.command()
@@ -39,9 +37,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--force", is_flag=True, help="Replace files that were written or edited by hand.")
 def generate(**options: Any) -> None:
     """Write llms.txt and .etl/codebase-map.md into the project's folder."""
-    from etl.context.generate import generate_context
-
-    for file in generate_context(**given(options)):
+    for file in etl.generate_context(**options):
         say(f"{'Wrote' if file.status == 'written' else 'Unchanged:'} {file.path} ({len(file.text.encode()):,} bytes)")
 
 
@@ -52,7 +48,7 @@ def show(format: str, **options: Any) -> None:
     """Print what `generate` would write, and write nothing. The map needs the project's folder on this disk."""
     from etl.context.generate import render_context
 
-    files = render_context(**given(options))
+    files = render_context(**options)
     if format == "json":
         print_json([file.model_dump(mode="json", exclude={"status"}) for file in files])
     else:

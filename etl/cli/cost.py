@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from etl.cli.figures import ESTIMATE, lower_bound, nothing_found, print_aligned
-from etl.cli.options import db_option, format_options, period_options, project_options, timezone_option
+from etl.cli.options import format_options, period_options, scope_options, timezone_option
 from etl.cli.output import note, print_rows, warn
 from etl.ledger.wording import CLIENT_FIGURE, marked_dollars
 
@@ -20,8 +20,7 @@ GROUPS = ("day", "week", "month", "project", "model", "session", "agent", "user"
 @period_options
 @timezone_option
 @format_options
-@project_options
-@db_option
+@scope_options
 def cost(by: str, format: str, **choice: Any) -> None:
     """Add up tokens and their estimated cost.
 

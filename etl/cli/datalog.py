@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from etl.cli.options import db_option, format_options, formats
+from etl.cli.options import PATH, db_option, format_options, formats
 from etl.cli.output import note, print_json, print_rows, say
 from etl.config import load_config
 from etl.datalog.evaluate import Limits
@@ -127,8 +127,8 @@ def list_(db: Path | None, format: str) -> None:
 
 
 @rules.command()
-@click.argument("folders", nargs=-1, type=click.Path(path_type=Path), metavar="[DIR]...")
-@click.option("--rules", "more", multiple=True, type=click.Path(path_type=Path), metavar="DIR", help="The same as DIR.")
+@click.argument("folders", nargs=-1, type=PATH, metavar="[DIR]...")
+@click.option("--rules", "more", multiple=True, type=PATH, metavar="DIR", help="The same as DIR.")
 @db_option
 @format_options
 def check(folders: tuple[Path, ...], more: tuple[Path, ...], db: Path | None, format: str) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from etl.cli.options import db_option, formats, project_options
+from etl.cli.options import PATH, formats, scope_options
 from etl.cli.output import note, print_json, print_rows, say, warn
 from etl.errors import EtlError
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("spec", required=False, type=click.Path(path_type=Path))
+@click.argument("spec", required=False, type=PATH)
 @click.option("--plans", is_flag=True, help="Check the plans approved in sessions, and show the steps that drifted.")
 @click.option("--since", metavar="DATE", help="Only work from this time on: 2026-03-02, 2026-03-02T09:30 or 7d.")
 @click.option("--epic", metavar="ID", help="Only work done for this beads epic.")
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
 )
 @click.option("--forget", is_flag=True, help="Take SPEC out of the drift view instead of checking it.")
 @formats("table", "markdown", "json")
-@project_options
-@db_option
+@scope_options
 def drift(spec: Path | None, plans: bool, fail_under: float | None, forget: bool, format: str, **scope: Any) -> None:
     """Compare a Markdown spec with the work done.
 
@@ -52,7 +51,7 @@ def drift(spec: Path | None, plans: bool, fail_under: float | None, forget: bool
     if format == "json":
         print_json(reports if plans else reports[0])
     elif reports and reports[0].total_requirements:
-        _print_all(reports, format, plans)
+        _print(reports, format, plans)
     if spec is not None and not reports[0].total_requirements:
         message = (
             f"no requirements found in {spec}; write them as list items, checkboxes, table rows or MUST/SHOULD "
@@ -68,30 +67,22 @@ def drift(spec: Path | None, plans: bool, fail_under: float | None, forget: bool
         raise EtlError(f"{share:g}% implemented as specified, which is under {fail_under:g}%")
 
 
-def _print_all(reports: "list[DriftReport]", format: str, are_plans: bool) -> None:
-    from etl.drift.render import plans_summary
+def _print(reports: "list[DriftReport]", format: str, are_plans: bool) -> None:
+    from etl.drift import render
 
     for index, report in enumerate(reports):
         if index:
             say()
-        _print(report, format)
+        if format == "markdown":
+            say(render.markdown(report))
+            continue
+        say(f"{render.title(report)}\n{render.summary(report)}")
+        if found := render.table_rows(report):
+            say()
+            print_rows(found, "table")
+        if report.unrequested_work and not are_plans:
+            say("\nWork that no requirement asked for:")
+            for work in report.unrequested_work:
+                say(f"{work.lines:6} lines  {render.place(work.evidence[0])}")
     if are_plans:
-        say(f"\n{plans_summary(reports)}")
-
-
-def _print(report: "DriftReport", format: str) -> None:
-    from etl.drift import render
-    from etl.drift.report import STATUSES
-
-    if format == "markdown":
-        say(render.markdown(report))
-        return
-    say(f"{render.title(report)}\n{render.summary(report)}")
-    is_plan = report.session_id is not None
-    if found := render.table_rows(report, STATUSES[1:4] if is_plan else STATUSES):
-        say()
-        print_rows(found, "table")
-    if report.unrequested_work and not is_plan:
-        say("\nWork that no requirement asked for:")
-        for work in report.unrequested_work:
-            say(f"{work.lines:6} lines  {render.place(work.evidence[0])}")
+        say(f"\n{render.plans_summary(reports)}")

@@ -8,11 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from etl.cli.options import db_option, format_options, project_options
+import etl
+from etl.cli.options import (
+    ENTRY_TYPE,
+    PATH,
+    listing_options,
+    scope_options,
+)
 from etl.cli.output import note, print_rows, say, warn
 from etl.errors import EtlError
 from etl.files import encoding_of
-from etl.knowledge.vocabulary import KINDS, TYPES
+from etl.knowledge.vocabulary import KINDS
 
 if TYPE_CHECKING:
     from etl.knowledge.entries import Entry
@@ -43,7 +49,7 @@ def _print_entries(entries: "list[Entry]", format: str) -> None:
 @click.argument("text")
 @click.option(
     "--type",
-    type=click.Choice(TYPES, case_sensitive=False),
+    type=ENTRY_TYPE,
     default="learned",
     show_default=True,
     help="What sort of entry it is.",
@@ -51,18 +57,14 @@ def _print_entries(entries: "list[Entry]", format: str) -> None:
 @click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Its weight in recall. Default: by type.")
 @click.option("--tag", "tags", multiple=True, help="A tag, besides those that its words give. Repeatable.")
 @click.option("--bead", default="", metavar="ID", help="The bead that it belongs to.")
-@project_options
-@format_options
-@db_option
+@listing_options
 def remember(text: str, format: str, **choice: Any) -> None:
     """Add a knowledge entry by hand, and print its key.
 
     TEXT is one to three sentences that stand alone, 600 characters at most; - reads it from standard input.
     Outside a repository, or with --all-projects, the entry belongs to every project.
     """
-    from etl.knowledge.notes import remember
-
-    entry = remember(_text_or_stdin(text, "the text"), **choice)
+    entry = etl.remember(_text_or_stdin(text, "the text"), **choice)
     if format == "table":
         say(entry.key)
         note(f"Remembered for {entry.project or 'every project'}.")
@@ -75,7 +77,7 @@ def remember(text: str, format: str, **choice: Any) -> None:
 @click.option("--accept", is_flag=True, help="Make the entries active.")
 @click.option("--reject", is_flag=True, help="Keep the entries out of recall and exports, also when found again.")
 @click.option("--edit", "content", metavar="TEXT", help="Accept one entry, with this wording.")
-@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), help="Accept the entries, as this type.")
+@click.option("--type", type=ENTRY_TYPE, help="Accept the entries, as this type.")
 @click.option("--list", "as_list", is_flag=True, help="Print the entries that would be offered, and ask nothing.")
 @click.option(
     "--status",
@@ -84,9 +86,7 @@ def remember(text: str, format: str, **choice: Any) -> None:
     show_default=True,
     help="Which entries to offer when no KEY is given.",
 )
-@project_options
-@format_options
-@db_option
+@listing_options
 def review(
     keys: tuple[str, ...],
     accept: bool,
@@ -176,10 +176,8 @@ class _TakesAnyText(click.Command):
 @click.command(cls=_TakesAnyText)
 @click.argument("error", required=False)
 @click.option("--limit", type=click.IntRange(min=1), default=5, show_default=True, help="How many fixes to show.")
-@project_options
-@format_options
-@db_option
-def fix(error: str | None, limit: int, project: Path | None, all_projects: bool, format: str, db: Path | None) -> None:
+@listing_options
+def fix(error: str | None, format: str, **choice: Any) -> None:
     """Show how this error was fixed before.
 
     ERROR is an error line or a command's whole output, and is read from standard input when left out. Its folders,
@@ -188,7 +186,7 @@ def fix(error: str | None, limit: int, project: Path | None, all_projects: bool,
     from etl.knowledge.fix_search import FIELDS, search_fixes
 
     text = _text_or_stdin(error, "the error text")
-    fixes = search_fixes(text, limit=limit, db=db, project=project, all_projects=all_projects)
+    fixes = search_fixes(text, **choice)
     if format != "table":
         print_rows(fixes, format, FIELDS)
         return
@@ -202,7 +200,7 @@ def fix(error: str | None, limit: int, project: Path | None, all_projects: bool,
             say(f"  files:  {_short(', '.join(found['files']))}")
         say(f"  passed: {_short(found['command'])}\n\n{indent(found['diff'], '    ')}\n")
     if not fixes:
-        elsewhere = not all_projects and search_fixes(text, limit=1, db=db, all_projects=True)
+        elsewhere = not choice["all_projects"] and search_fixes(text, limit=1, db=choice["db"], all_projects=True)
         note("No proven fix of this error" + (" here, but --all-projects finds one." if elsewhere else "."))
 
 
@@ -214,8 +212,7 @@ def fix(error: str | None, limit: int, project: Path | None, all_projects: bool,
     help="Another file to keep up to date, or - to print the entries.",
 )
 @click.option("--bead-comments", is_flag=True, help="Print a `bd comments add` command for each entry with a bead.")
-@project_options
-@db_option
+@scope_options
 def export_knowledge(out: str | None, bead_comments: bool, **choice: Any) -> None:
     """Write a project's active entries to its knowledge.jsonl.
 
@@ -249,19 +246,15 @@ def export_knowledge(out: str | None, bead_comments: bool, **choice: Any) -> Non
 
 
 @click.command("knowledge")
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
-@project_options
-@format_options
-@db_option
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@listing_options
 def import_knowledge(files: tuple[Path, ...], format: str, **choice: Any) -> None:
     """Take knowledge.jsonl files and their archives into the store.
 
     The entries keep their keys. They belong to --project, else to the repository whose memory folder holds the
     file, else to that of the working directory, and else to every project.
     """
-    from etl.knowledge.importing import import_knowledge
-
-    result = import_knowledge(files, **choice)
+    result = etl.import_knowledge(files, **choice)
     if format != "table":
         print_rows([result], format)
         return

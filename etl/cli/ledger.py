@@ -1,13 +1,13 @@
-"""etl ledger and etl export ledger."""
+"""etl ledger, etl export ledger and etl blame."""
 
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import etl
 from etl.cli.figures import (
     ESTIMATE,
     duration,
@@ -18,13 +18,22 @@ from etl.cli.figures import (
     print_fields,
     shortened,
 )
-from etl.cli.options import db_option, format_options, formats, period_options, project_options
+from etl.cli.options import (
+    PATH,
+    format_options,
+    formats,
+    period_options,
+    scope_options,
+)
 from etl.cli.output import note, print_json, print_rows, say, warn
 from etl.ledger.wording import CLIENT_FIGURE, UNBACKED, VERDICTS, marked_dollars
 from etl.text import dollars
 
 if TYPE_CHECKING:
     from etl.ledger.entries import Entry, Totals
+
+
+epic_option = click.option("--epic", metavar="ID", help="Only this epic and its children.")
 
 
 @click.group()
@@ -37,49 +46,43 @@ def ledger() -> None:
 
 @ledger.command("list")
 @period_options
-@click.option("--epic", metavar="ID", help="Only this epic and its children.")
+@epic_option
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
 @click.option("--orphans", is_flag=True, help="List the commits from the git hook that belong to no entry.")
 @format_options
-@project_options
-@db_option
+@scope_options
 def list_(orphans: bool, epic: str | None, limit: int | None, format: str, **choice: Any) -> None:
     """List entries, newest first."""
-    from etl.ledger.entries import Orphan, ledger_entries, orphan_commits
+    from etl.ledger.entries import Orphan, orphan_commits
 
     if orphans and epic:
         raise click.UsageError("orphans belong to no epic; give --orphans or --epic")
     if orphans:
         print_rows(orphan_commits(**choice)[:limit], format, list(Orphan.model_fields))
     else:
-        _print_entries(ledger_entries(epic=epic, limit=limit, **choice), format)
+        _print_entries(etl.ledger_entries(epic=epic, limit=limit, **choice), format)
 
 
 @ledger.command()
 @click.argument("text", nargs=-1, required=True)
 @format_options
-@project_options
-@db_option
+@scope_options
 def search(text: tuple[str, ...], format: str, **choice: Any) -> None:
     """List the entries that hold every word of TEXT.
 
     It looks in ids, titles, descriptions, summaries, decisions, lessons, files and commits.
     """
-    from etl.ledger.entries import ledger_entries
-
-    _print_entries(ledger_entries(search=" ".join(text), **choice), format)
+    _print_entries(etl.ledger_entries(search=" ".join(text), **choice), format)
 
 
 @ledger.command()
 @click.argument("id")
 @format_options
-@project_options
-@db_option
+@scope_options
 def epic(id: str, format: str, **choice: Any) -> None:
     """List an epic's entries in the order of their start."""
-    from etl.ledger.entries import ledger_entries
-
-    entries = sorted(ledger_entries(epic=id, **choice), key=lambda entry: (entry.started_at or datetime.max, entry.id))
+    entries = etl.ledger_entries(epic=id, **choice)
+    entries.sort(key=lambda entry: (entry.started_at or datetime.max, entry.id))
     if not entries:
         raise click.ClickException(f"no entry belongs to the epic {id!r}; list the epics with: etl ledger stats")
     _print_entries(entries, format)
@@ -93,16 +96,13 @@ def epic(id: str, format: str, **choice: Any) -> None:
 @ledger.command()
 @click.argument("id")
 @formats("table", "json")
-@project_options
-@db_option
+@scope_options
 def show(id: str, format: str, **choice: Any) -> None:
     """Show one entry.
 
     ID is a bead, a branch, a pull request (#12 or its address) or the start of a session's id.
     """
-    from etl.ledger.entries import ledger_entry
-
-    entry = ledger_entry(id, **choice)
+    entry = etl.ledger_entry(id, **choice)
     if format == "json":
         print_json(entry)
     else:
@@ -114,19 +114,16 @@ def show(id: str, format: str, **choice: Any) -> None:
 
 @ledger.command()
 @period_options
-@click.option("--epic", metavar="ID", help="Only this epic and its children.")
+@epic_option
 @click.option("--by", type=click.Choice(("month", "epic", "user")), help="One table only. Default: month and epic.")
 @formats("table", "json")
-@project_options
-@db_option
+@scope_options
 def stats(by: str | None, format: str, **choice: Any) -> None:
     """Add up entries: in all, and by month, epic or user.
 
     An entry counts whole, in the month in which it ended.
     """
-    from etl.ledger.entries import ledger_stats
-
-    found = ledger_stats(**choice)
+    found = etl.ledger_stats(**choice)
     if format == "json":
         print_json(found)
     elif not found.totals.entries:
@@ -150,18 +147,15 @@ def stats(by: str | None, format: str, **choice: Any) -> None:
 
 
 @click.command()
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Default: .etl/ledger in the project.")
+@click.option("--out", type=PATH, metavar="DIR", help="Default: .etl/ledger in the project.")
 @click.option("--no-cost", is_flag=True, help="Leave money out.")
-@project_options
-@db_option
+@scope_options
 def export_ledger(no_cost: bool, **choice: Any) -> None:
     """Write the ledger as files to commit.
 
     It writes index.jsonl, by-task/ID.md and by-epic/ID.md, and changes only the files whose content differs.
     """
-    from etl.ledger import export
-
-    done = export.export_ledger(with_cost=not no_cost, **choice)
+    done = etl.export_ledger(with_cost=not no_cost, **choice)
     for folder in done.folders:
         say(
             f"{folder.path}: entries {folder.entries}, epics {folder.epics}; "
@@ -170,6 +164,35 @@ def export_ledger(no_cost: bool, **choice: Any) -> None:
     if done.skipped:
         warn(
             f"left out {len(done.skipped)} of the projects, whose folders are not on this disk; use --out DIR for them"
+        )
+
+
+@click.command()
+@click.argument("file", metavar="FILE[:LINE]")
+@formats("table", "json")
+@scope_options
+def blame(file: str, format: str, **choice: Any) -> None:
+    """Name the session, prompt and ledger entry behind a file or line.
+
+    It matches the edits that transcripts record, so it cannot know of changes by people or by shell commands.
+    """
+    found = etl.blame(file, **choice)
+    if format == "json":
+        print_json(found)
+        return
+    place = found.path + (f":{found.line}" if found.line else "")
+    say(place if found.text is None else f"{place}  {found.text.strip()}")
+    if not found.is_known:
+        say(f"Not known: {found.reason}.")
+    is_mixed = len({(source.project, source.path) for source in found.sources}) > 1
+    for source in found.sources:
+        say()
+        print_fields(
+            when=local_time(source.ts) + (f" ({source.edits} edits)" if source.edits > 1 else ""),
+            file=f"{source.path} in {source.project}" if is_mixed else None,
+            session=source.session_id,
+            entry=f"{source.entry_id}  {source.entry_title or ''}",
+            prompt=shortened(source.prompt or "(none recorded)", 300),
         )
 
 

@@ -17,7 +17,7 @@ AREAS = {
         "status": "store:status",
         "sql": "archive:sql",
         "query": "datalog:query",
-        "ask": "ask:ask",
+        "ask": "archive:ask",
         "why": "datalog:why",
         "show": "archive:show",
         "rules": "datalog:rules",
@@ -32,7 +32,7 @@ AREAS = {
         "search": "recall:search",
         "fix": "knowledge:fix",
     },
-    "Ledger": {"cost": "cost:cost", "ledger": "ledger:ledger", "blame": "blame:blame"},
+    "Ledger": {"cost": "cost:cost", "ledger": "ledger:ledger", "blame": "ledger:blame"},
     "Drift": {"drift": "drift:drift", "context": "context:context"},
     "Routine": {
         "schedule": "routine:schedule",

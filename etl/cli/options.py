@@ -7,22 +7,24 @@ from typing import Any
 
 import click
 
+from etl.knowledge.vocabulary import TYPES
+
 Command = Callable[..., Any]
-ROW_FORMATS = ("table", "json", "jsonl", "csv")
+ENTRY_TYPE = click.Choice(TYPES, case_sensitive=False)
+PATH = click.Path(path_type=Path)
 
 
-def db_option(command: Command) -> Command:
-    """Passes `db: Path | None`."""
-
-    def chosen(ctx: click.Context, _: click.Parameter, value: str | None) -> Path | None:
-        named = value or ctx.meta.get("db")
-        return Path(named) if named else None
-
-    about = "The store. Default: ETL_DB, else the config file's, else the user data folder."
-    return click.option("--db", type=click.Path(), metavar="PATH", callback=chosen, help=about)(command)
+def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator for these, in the order in which --help lists them."""
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def project_options(command: Command) -> Command:
+def _chosen_db(ctx: click.Context, _: click.Parameter, value: str | None) -> Path | None:
+    named = value or ctx.meta.get("db")
+    return Path(named) if named else None
+
+
+def _project_options(command: Command) -> Command:
     """Passes `project: Path | None` and `all_projects: bool`."""
 
     @functools.wraps(command)
@@ -33,14 +35,7 @@ def project_options(command: Command) -> Command:
 
     about = "One project, by folder or name. Default: the working directory's repository, and all outside one."
     with_all = click.option("--all-projects", is_flag=True, help="Every project in the store.")(checked)
-    return click.option("--project", type=click.Path(path_type=Path), metavar="DIR", help=about)(with_all)
-
-
-def period_options(command: Command) -> Command:
-    """Passes `since: str | None` and `until: str | None`."""
-    until = click.option("--until", metavar="DATE", help="Up to this time; a day or month counts whole.")
-    since = click.option("--since", metavar="DATE", help="From this time: 2026-03-02, 2026-03, 2026-03-02T09:30 or 7d.")
-    return since(until(command))
+    return click.option("--project", type=PATH, metavar="DIR", help=about)(with_all)
 
 
 def formats(*choices: str) -> Callable[[Command], Command]:
@@ -57,7 +52,15 @@ def formats(*choices: str) -> Callable[[Command], Command]:
     return decorate
 
 
-format_options = formats(*ROW_FORMATS)
+_ABOUT_DB = "The store. Default: ETL_DB, else the config file's, else the user data folder."
+db_option = click.option("--db", type=click.Path(), metavar="PATH", callback=_chosen_db, help=_ABOUT_DB)
+format_options = formats("table", "json", "jsonl", "csv")
+scope_options = stacked(_project_options, db_option)
+listing_options = stacked(_project_options, format_options, db_option)
+period_options = stacked(
+    click.option("--since", metavar="DATE", help="From this time: 2026-03-02, 2026-03, 2026-03-02T09:30 or 7d."),
+    click.option("--until", metavar="DATE", help="Up to this time; a day or month counts whole."),
+)
 timezone_option = click.option(
     "--timezone", metavar="ZONE", help="Where days begin, such as UTC or Europe/Paris. Default: this machine's."
 )

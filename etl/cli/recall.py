@@ -8,16 +8,21 @@ from typing import Any
 
 import click
 
-from etl.cli.options import db_option, format_options, project_options
+import etl
+from etl.cli.options import (
+    ENTRY_TYPE,
+    db_option,
+    format_options,
+    listing_options,
+)
 from etl.cli.output import note, print_rows, say
-from etl.knowledge.vocabulary import TYPES
 
 limit_option = click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="Most results.")
 
 
 @click.command()
 @click.argument("query", nargs=-1)
-@click.option("--type", type=click.Choice(TYPES, case_sensitive=False), help="Only entries of this type.")
+@click.option("--type", type=ENTRY_TYPE, help="Only entries of this type.")
 @click.option(
     "--entity",
     "entities",
@@ -33,9 +38,7 @@ limit_option = click.option("--limit", type=click.IntRange(min=1), default=10, s
     default=None,
     help="Match by meaning too, downloading the model (90 MB) once. Default: when the model is already there.",
 )
-@project_options
-@format_options
-@db_option
+@listing_options
 def recall(query: tuple[str, ...], explain: bool, format: str, **choice: Any) -> None:
     """Find the knowledge that answers a question, best first.
 
@@ -67,9 +70,7 @@ def recall(query: tuple[str, ...], explain: bool, format: str, **choice: Any) ->
 @click.command()
 @click.argument("text", nargs=-1, required=True)
 @limit_option
-@project_options
-@format_options
-@db_option
+@listing_options
 def search(text: tuple[str, ...], format: str, **choice: Any) -> None:
     """Find passages of archived conversation that hold every word of TEXT.
 
@@ -94,9 +95,7 @@ def search(text: tuple[str, ...], format: str, **choice: Any) -> None:
 @db_option
 def feedback(key: str, verdict: str, format: str, db: Path | None) -> None:
     """Say that an entry was helpful (its score times 1.1) or harmful (times 0.5)."""
-    from etl.retrieval import verdicts
-
-    counted = verdicts.feedback(key, verdict, db=db)
+    counted = etl.feedback(key, verdict, db=db)
     if format == "table":
         say(f"{counted.key}: {counted.helpful} helpful, {counted.harmful} harmful; score × {counted.factor:.3g}")
     else:

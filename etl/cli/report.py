@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from etl.cli.options import db_option, period_options, project_options, timezone_option
+from etl.cli.options import period_options, scope_options, timezone_option
 from etl.cli.output import say
 
 
@@ -19,8 +19,7 @@ from etl.cli.output import say
 @period_options
 @timezone_option
 @click.option("--limit", type=click.IntRange(1), metavar="N", default=10, show_default=True, help="Rows in a section.")
-@project_options
-@db_option
+@scope_options
 def report(out: str, **choice: Any) -> None:
     """Write one HTML page of spend, work, errors, knowledge and drift.
 

@@ -5,23 +5,23 @@ from pathlib import Path
 
 import click
 
-from etl.cli.options import Command, db_option
+from etl.cli.options import db_option, stacked
 from etl.cli.output import note, say, warn
 from etl.config import load_config
 from etl.errors import EtlError
+from etl.hooks import events, settings
+from etl.projects import repository
+from etl.read.sources import default_roots
+from etl.schedule.job import nightly_job, time_of_day
 from etl.store.paths import locate
 
-
-def place_options(command: Command) -> Command:
-    """Passes `user: bool`, `project: Path | None` and `git: bool`."""
-    folder = click.Path(exists=True, file_okay=False, path_type=Path)
-    for option in (
-        click.option("--git", is_flag=True, help="The repository's post-commit hook, which feeds the ledger."),
-        click.option("--project", type=folder, metavar="DIR", help="DIR/.claude/settings.json, for one project."),
-        click.option("--user", is_flag=True, help="The user's settings.json, for every project."),
-    ):
-        command = option(command)
-    return command
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+place_options = stacked(
+    click.option("--user", is_flag=True, help="The user's settings.json, for every project."),
+    click.option("--project", type=_FOLDER, metavar="DIR", help="DIR/.claude/settings.json, for one project."),
+    click.option("--git", is_flag=True, help="The repository's post-commit hook, which feeds the ledger."),
+    db_option,
+)
 
 
 @click.group()
@@ -31,17 +31,14 @@ def hooks() -> None:
 
 @hooks.command("install")
 @place_options
-@db_option
 def install_hooks(user: bool, project: Path | None, git: bool, db: Path | None) -> None:
     """Add the hooks, keeping all other settings. With no option: --user."""
-    from etl.hooks import settings
+    from etl.ledger import githook
 
     if user and project:
         raise click.UsageError("give --user or --project, not both")
     store = locate(db).db
     if git:
-        from etl.ledger import githook
-
         say(githook.install(project or Path.cwd(), store))
     if user or project or not git:
         file = settings.settings_file(project)
@@ -53,15 +50,12 @@ def install_hooks(user: bool, project: Path | None, git: bool, db: Path | None) 
 
 @hooks.command("remove")
 @place_options
-@db_option
 def remove_hooks(user: bool, project: Path | None, git: bool, db: Path | None) -> None:
     """Take the hooks out, keeping all other settings.
 
     With no option: the user's, and those of the working directory's repository. With --project: its git hook too.
     """
-    from etl.hooks import settings
     from etl.ledger import githook
-    from etl.projects import repository
 
     is_everywhere = not (user or project or git)
     here = repository(project or Path.cwd())
@@ -83,9 +77,7 @@ def hook(event: str, db: Path | None) -> None:
     EVENT is SessionStart, SubagentStart, PostToolUse, PostToolUseFailure, SubagentStop or SessionEnd.
     `etl hooks install` has Claude Code call this.
     """
-    from etl.hooks.events import main
-
-    main([event, *(["--db", str(db)] if db else [])])
+    events.main([event, *(["--db", str(db)] if db else [])])
 
 
 @click.command()
@@ -132,9 +124,7 @@ def schedule() -> None:
 @db_option
 def install_schedule(at: str, only_print: bool, scheduler: str | None, db: Path | None) -> None:
     """Have the system's scheduler run `etl nightly` every day, in place of any earlier schedule."""
-    from etl.read.sources import default_roots
     from etl.schedule import installation
-    from etl.schedule.job import nightly_job, time_of_day
 
     try:
         hour, minute = time_of_day(at)

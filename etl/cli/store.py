@@ -5,16 +5,18 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from etl.cli.options import db_option, formats
+import etl
+from etl.cli.options import (
+    PATH,
+    db_option,
+    formats,
+)
 from etl.cli.output import print_json, print_rows, say, warn
+from etl.store.runlog import RunSummary
 from etl.text import counted
-
-if TYPE_CHECKING:
-    from etl.store.runlog import RunSummary
 
 NEXT_STEPS = {
     "cost --by project --all-projects": "what it cost",
@@ -25,8 +27,8 @@ NEXT_STEPS = {
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--rules", multiple=True, type=click.Path(path_type=Path), metavar="DIR", help="A folder of your rules.")
+@click.argument("paths", nargs=-1, type=PATH)
+@click.option("--rules", multiple=True, type=PATH, metavar="DIR", help="A folder of your rules.")
 @click.option("--workers", type=click.IntRange(1, 64), help="Processes to use. Default: one a core, up to 8.")
 @click.option("--queued", is_flag=True, help="Read only the transcripts that hooks have queued.")
 @db_option
@@ -41,10 +43,8 @@ def run(
 
     A faulty rule of yours is left out with what depends on it. The rest is done, and the exit status is 1.
     """
-    import etl.engine.runs
-
     with _progress() as progress:
-        summary = etl.engine.runs.run(paths, db, rules=rules, workers=workers, queued_only=queued, progress=progress)
+        summary = etl.run(paths, db, rules=rules, workers=workers, queued_only=queued, progress=progress)
     if summary.issues:
         warn(f"{counted(summary.issues, 'piece')} of the transcripts could not be read whole; see: etl status")
     for warning in summary.warnings:
@@ -57,7 +57,7 @@ def run(
         sys.exit(1)
 
 
-def _tell(summary: "RunSummary", db: Path | None) -> None:
+def _tell(summary: RunSummary, db: Path | None) -> None:
     where = f" in {', '.join(summary.roots)}" if summary.roots else ""
     if summary.files_read:
         read = f"{summary.files_read:,} of {counted(summary.files_found, 'file')}"
@@ -75,9 +75,7 @@ def _tell(summary: "RunSummary", db: Path | None) -> None:
 @formats("text", "json")
 def status(db: Path | None, format: str) -> None:
     """Show what the store holds, the last run, losses and unknown record types."""
-    import etl.overview
-
-    found = etl.overview.status(db)
+    found = etl.status(db)
     if format == "json":
         return print_json(found)
     say(f"Store: {found['db']} ({size(found['bytes'])}, format {found['format']})")
@@ -108,7 +106,7 @@ def status(db: Path | None, format: str) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @db_option
 def backup(file: Path, force: bool, db: Path | None) -> None:
@@ -116,9 +114,7 @@ def backup(file: Path, force: bool, db: Path | None) -> None:
 
     The copy is itself a store: open it with --db, or put it in the store's place.
     """
-    import etl.store.backup
-
-    written = etl.store.backup.backup(file, db, force=force)
+    written = etl.backup(file, db, force=force)
     say(f"Wrote {written} ({size(written.stat().st_size)}).")
 
 

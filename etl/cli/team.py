@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import etl
 from etl.cli.figures import shortened
-from etl.cli.options import db_option, format_options, formats, project_options
+from etl.cli.options import (
+    PATH,
+    db_option,
+    format_options,
+    formats,
+    scope_options,
+)
 from etl.cli.output import note, print_json, print_rows, say, warn
 
 if TYPE_CHECKING:
@@ -20,25 +27,22 @@ MOST_SHOWN = 20
 
 
 @click.command()
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="The bundle's folder: one for each store.")
+@click.option("--out", type=PATH, metavar="DIR", help="The bundle's folder: one for each store.")
 @click.option("--with-text", is_flag=True, help="Add the archive: prompts, conversation, commands, edits and output.")
 @click.option("--no-knowledge", is_flag=True, help="Leave out knowledge entries, which quote what was said and run.")
 @click.option("--dry-run", is_flag=True, help="Show what would leave the machine, and write nothing.")
 @click.option("--user", metavar="NAME", help="The author. Default: the config file's `user`, else the login name.")
 @formats("table", "json")
-@project_options
-@db_option
+@scope_options
 def export_facts(out: Path | None, no_knowledge: bool, format: str, **choice: Any) -> None:
     """Write a Parquet bundle for teammates or a warehouse.
 
     It holds usage, the ledger, active knowledge and structured facts, under your name. Prompts, conversation, commands,
     edits and tool output stay on this machine, but for what a knowledge entry quotes.
     """
-    from etl.team import exporting
-
     if out is None and not choice["dry_run"]:
         raise click.UsageError("name the bundle's folder with --out DIR, or look first with --dry-run")
-    done = exporting.export_facts(out, with_knowledge=not no_knowledge, **choice)
+    done = etl.export_facts(out, with_knowledge=not no_knowledge, **choice)
     if format == "json":
         print_json(done)
     elif done.is_written:
@@ -77,7 +81,7 @@ def _print_contents(done: "ExportedFacts") -> None:
 
 
 @click.command()
-@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
 @format_options
 @db_option
 def merge(folders: tuple[Path, ...], format: str, db: Path | None) -> None:
@@ -122,24 +126,22 @@ def forget(dry_run: bool, yes: bool, format: str, db: Path | None, **choice: Any
     It shows what would go, and asks. That then leaves the archive, the facts, the side files and the store's bytes, and
     no later run or merge brings it back. Transcripts, backups and exported files are not touched.
     """
-    from etl.team import forgetting
-
     if sum(value not in (None, ()) for value in choice.values()) != 1:
         raise click.UsageError("give one of --session, --project, --before and --matching")
     if dry_run or not yes:
-        found = forgetting.forget(dry_run=True, db=db, **choice)
+        found = etl.forget(dry_run=True, db=db, **choice)
         if dry_run or found.is_empty:
             _print_forgotten(found, format)
             return
         with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
-            _print_forgotten(found, "table")
+            _print_losses(found)
         try:
             is_agreed = click.confirm("Forget this? It cannot be undone", err=True)
         except click.Abort:
             is_agreed = False
         if not is_agreed:
             raise click.ClickException("nothing was forgotten; a script confirms with --yes")
-    done = forgetting.forget(db=db, **choice)
+    done = etl.forget(db=db, **choice)
     if yes or format == "json":
         _print_forgotten(done, format)
     if not done.is_empty:

@@ -23,15 +23,12 @@ GRAMMARS = {
     }.items()
     for extension in extensions.split()
 }
-FUNCTIONS = {
+FUNCTIONS_AND_TYPES = {
     *("function_definition", "function_declaration", "generator_function_declaration", "function_signature"),
-    *(
-        "method_definition",
-        "method_declaration",
-        "abstract_method_signature",
-        "function_item",
-        "function_signature_item",
-    ),
+    *("method_definition", "method_declaration", "abstract_method_signature"),
+    *("interface_declaration", "type_alias_declaration", "enum_declaration", "type_spec", "type_alias"),
+    *("function_item", "function_signature_item"),
+    *("struct_item", "enum_item", "union_item", "type_item", "macro_definition"),
 }
 CONTAINERS = {
     "class_definition",
@@ -40,10 +37,6 @@ CONTAINERS = {
     "impl_item",
     "trait_item",
     "mod_item",
-}
-TYPES = {
-    *("interface_declaration", "type_alias_declaration", "enum_declaration", "type_spec", "type_alias"),
-    *("struct_item", "enum_item", "union_item", "type_item", "macro_definition"),
 }
 FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function", "class"}
 WRAPPERS = {
@@ -92,7 +85,7 @@ def _definitions_in(parent: Node, source: bytes, extension: str, is_member: bool
     for statement, node in _unwrapped(parent):
         value = node.child_by_field_name("value") or node.child_by_field_name("right") or node
         is_exported = statement.type == "export_statement"
-        if node.type in FUNCTIONS or node.type in CONTAINERS or node.type in TYPES:
+        if node.type in FUNCTIONS_AND_TYPES or node.type in CONTAINERS:
             body = node.child_by_field_name("body")
         elif value.type in FUNCTION_VALUES:
             body = value.child_by_field_name("body")

@@ -3,14 +3,14 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import locate
-from etl.store.reading import ask
+from etl.store.reading import Row, ask
 
 
 class Activity(NamedTuple):
@@ -23,9 +23,9 @@ class Activity(NamedTuple):
 class History:
     project: str | None = None
     roots: list[str] = field(default_factory=list)
-    work: list[dict[str, Any]] = field(default_factory=list)
-    knowledge: list[dict[str, Any]] = field(default_factory=list)
-    commands: list[dict[str, Any]] = field(default_factory=list)
+    work: list[Row] = field(default_factory=list)
+    knowledge: list[Row] = field(default_factory=list)
+    commands: list[Row] = field(default_factory=list)
     activity: dict[str, Activity] = field(default_factory=dict)
 
 
@@ -37,14 +37,14 @@ def load_history(db: str | Path | None, project: str | Path | None, all_projects
         return History()
     with connect(db) as con:
         chosen = select_project(con, project, all_projects)
-        if chosen is None and not all_projects:
-            # A folder that is no repository is still a project if sessions ran in it.
-            here = select_project(con, ".", False)
-            chosen = here if ask(con, "context/roots", project=here) else None
+        # A folder that is no repository is still a project if sessions ran in it.
+        named = chosen or select_project(con, ".", all_projects)
+        roots = [row["root"] for row in ask(con, "projects/roots", project=named) if named and row["root"]]
+        chosen = named if roots else chosen
         activity = con.execute(script("context/activity"), {"project": chosen}).fetchall()
         return History(
             project=chosen,
-            roots=[row["root"] for row in ask(con, "context/roots", project=chosen)],
+            roots=roots,
             work=ask(con, "context/work", project=chosen),
             knowledge=ask(con, "context/knowledge", project=chosen),
             commands=ask(con, "context/commands", project=chosen),

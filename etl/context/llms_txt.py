@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from posixpath import basename
-from typing import Any
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
@@ -14,6 +13,7 @@ from markdown_it.token import Token
 from etl.context.history import History
 from etl.context.tree import MAP, text_of
 from etl.read.redact import redact
+from etl.store.reading import Row
 from etl.text import markdown_line, markdown_prose, printable
 
 OVERVIEWS = ("claude.md", "agents.md", "readme.md", "readme.markdown", "readme.rst", "readme.txt", "readme")
@@ -64,14 +64,14 @@ def _inline(text: str, longest: int) -> str:
     return markdown_prose(text)
 
 
-def _command(row: dict[str, Any]) -> str:
+def _command(row: Row) -> str:
     place = "" if row["folder"] == "." else f" in {_code(row['folder'])}"
     times = "once" if row["success_count"] == 1 else f"{row['success_count']} times"
     day = f", last on {row['last_worked_at']:%Y-%m-%d}" if row["last_worked_at"] else ""
     return f"{row['operation']}: {_code(row['command_line'])}{place} (worked {times}{day})"
 
 
-def _work(row: dict[str, Any]) -> str:
+def _work(row: Row) -> str:
     day = f"{row['last_active_at']:%Y-%m-%d} " if row["last_active_at"] else ""
     notes = [_code(row["id"]) if row["kind"] != "session" else "", row["status"], VERIFICATION.get(row["verification"])]
     return f"{day}{_inline(row['title'], 160)} ({', '.join(filter(None, notes))})"

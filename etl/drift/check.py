@@ -1,11 +1,10 @@
 """Checking a spec, or the approved plans, against the archive."""
 
 import os
-from collections import defaultdict
 from contextlib import suppress
 from datetime import date
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -18,10 +17,11 @@ from etl.errors import EtlError
 from etl.periods import bounds
 from etl.projects import select_project
 from etl.resources import script
-from etl.store.reading import rows
+from etl.store.reading import Row, grouped, rows
 
 Location = str | Path
-RowsBySpec = dict[str, list[dict[str, Any]]]
+RowsBySpec = dict[str, list[Row]]
+_SPEC = itemgetter("spec_path")
 
 
 def check_drift(
@@ -89,7 +89,7 @@ def _matched(con: DuckDBPyConnection, paths: list[str]) -> tuple[RowsBySpec, Row
     """The rows of `drift` and of `drift_files`."""
     if not paths:
         return {}, {}
-    return drift_rows(con, paths), _by_spec(rows(con, "select * from drift_files order by path, session_id"))
+    return drift_rows(con, paths), grouped(rows(con, "from drift_files order by path, session_id"), _SPEC)
 
 
 def drift_rows(con: DuckDBPyConnection, paths: list[str]) -> RowsBySpec:
@@ -98,14 +98,7 @@ def drift_rows(con: DuckDBPyConnection, paths: list[str]) -> RowsBySpec:
     with suppress(duckdb.Error):
         con.execute("set disabled_optimizers = 'projection_pullup,common_subplan'")
     con.execute("set variable drift_specs = ?::text[]", [paths])
-    return _by_spec(rows(con, "select * from drift order by line"))
-
-
-def _by_spec(found: list[dict[str, Any]]) -> RowsBySpec:
-    grouped = defaultdict(list)
-    for row in found:
-        grouped[row["spec_path"]].append(row)
-    return grouped
+    return grouped(rows(con, "select * from drift order by line"), _SPEC)
 
 
 def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None) -> None:

@@ -12,6 +12,7 @@ from etl.read.redact import redact
 
 PLACES_PER_NAME = 3
 LINES_AROUND = 10
+_GREP = ("-I", "-F", "-w", "-o", "-n", "-z", "--untracked", "--no-color", "--no-column", "--no-recurse-submodules")
 
 _FILE = re.compile(
     r"(?:[\w.-]+/)*[\w.-]*\w\.(?:mdx?|json|toml|ya?ml|py|[jt]sx?|go|rs|rb|java|exs?|css|html|sh|sql|txt)"
@@ -39,7 +40,7 @@ def find_names(worktree: Path, names: Iterable[str]) -> list[Sighting]:
 
 
 def _find_files(worktree: Path, names: list[str]) -> list[Sighting]:
-    listed = _git(worktree, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0") if names else []
+    listed = git(worktree, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0") if names else []
     sightings = []
     for name in names:
         ending = "/" + name.removeprefix("./")
@@ -53,19 +54,8 @@ def _find_identifiers(worktree: Path, words: dict[str, str]) -> list[Sighting]:
         return []
     patterns = [part for word in words.values() for part in ("-e", word)]
     # Prose is left out: the spec itself holds every name.
-    options = (
-        "-I",
-        "-F",
-        "-w",
-        "-o",
-        "-n",
-        "-z",
-        "--untracked",
-        "--no-color",
-        "--no-column",
-        "--no-recurse-submodules",
-    )
-    output = _git(worktree, "grep", *options, *patterns, "--", ":!*.md", ":!*.markdown", ":!*.txt", ":!*.jsonl")
+    prose = (":!*.md", ":!*.markdown", ":!*.txt", ":!*.jsonl")
+    output = git(worktree, "grep", *_GREP, *patterns, "--", *prose, accepted=(0, 1))  # 1: it found nothing.
     places: dict[str, dict[str, int]] = {word: {} for word in words.values()}
     for path, line, word in re.findall(r"([^\0]+)\0(\d+)\0([^\n]*)\n", output):
         if word in places and len(places[word]) < PLACES_PER_NAME:
@@ -84,8 +74,3 @@ def _around(path: Path, line: int) -> str | None:
         return None
     near = redact("\n".join(lines[max(0, line - 1 - LINES_AROUND) : line + LINES_AROUND]))
     return "\n".join(text.strip()[:300] for text in near.split("\n"))
-
-
-def _git(worktree: Path, *arguments: str) -> str:
-    # git grep exits 1 when it finds nothing.
-    return git(worktree, *arguments, accepted=(0, 1))

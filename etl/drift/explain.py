@@ -2,12 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from etl.drift.check import drift_rows
-from etl.drift.render import TITLES
+from etl.drift.report import TITLES
 from etl.engine.evidence import Quote
 from etl.engine.proofs import Proof, Prover
+from etl.store.reading import Row
 
 
 def explain_drift(prover: Prover, id: str) -> Proof | None:
@@ -27,6 +27,6 @@ def explain_drift(prover: Prover, id: str) -> Proof | None:
     return Proof("drift", f"{spec}:{line}", about="\n".join(filter(None, about)), premises=premises)
 
 
-def _evidence(prover: Prover, piece: dict[str, Any], status: str) -> Proof:
+def _evidence(prover: Prover, piece: Row, status: str) -> Proof:
     what = " ".join(filter(None, ["closest:" * (status == "not_implemented"), piece["kind"], piece["path"]]))
     return Proof("row", what, quotes=[Quote(piece["file"], piece["line"], piece["kind"], piece["excerpt"])])

@@ -13,6 +13,7 @@ from etl.files import file_stamp
 from etl.projects import repository
 from etl.resources import script
 from etl.store import bulk
+from etl.store.reading import column
 
 
 def follow_specs(change: Change) -> None:
@@ -46,18 +47,15 @@ def _look_at_checkout(con: DuckDBPyConnection, path: str, project: str | None) -
     if worktree is None:
         return
     con.execute("set variable drift_specs = [?::text]", [path])
-    names = con.execute("select unnest(names) from drift_asks").fetchall()
+    names = column(con, "select unnest(names) from drift_asks")
     con.execute("reset variable drift_specs")
-    sightings = find_names(worktree, [name for (name,) in names])
+    sightings = find_names(worktree, names)
     bulk.insert(con, "archived.spec_sightings", [(path, project, *sighting) for sighting in sightings])
 
 
 def _worktree(con: DuckDBPyConnection, path: str, project: str | None) -> Path | None:
     """The checkout that holds the spec if it is the project's, else the one where the project was last worked on."""
-    query = (
-        "select project, root from sessions where $1 is null or project = $1 group by all order by max(ended_at) desc"
-    )
-    known = con.execute(query, [project]).fetchall()
+    known = con.execute(script("projects/roots"), {"project": project}).fetchall()
     own = repository(path)
     if own and any(own.project == name or own.root.as_posix() == root for name, root in known):
         return own.worktree

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from etl.drift.report import STATUSES, DriftReport, Evidence, Finding
+from etl.drift.report import STATUSES, TITLES, DriftReport, Evidence, Finding
 from etl.text import counted, markdown_line, markdown_prose
-
-TITLES = dict(
-    zip(STATUSES, ("Implemented", "Diverged, explained", "Diverged", "Not implemented", "Out of scope"), strict=True)
-)
 
 
 def title(report: DriftReport) -> str:
@@ -39,7 +35,8 @@ def plans_summary(reports: Sequence[DriftReport]) -> str:
     )
 
 
-def table_rows(report: DriftReport, statuses: Sequence[str] = STATUSES) -> list[dict[str, object]]:
+def table_rows(report: DriftReport) -> list[dict[str, object]]:
+    """Of a plan, only the steps that drifted."""
     return [
         {
             "line": finding.line,
@@ -49,7 +46,7 @@ def table_rows(report: DriftReport, statuses: Sequence[str] = STATUSES) -> list[
             "evidence": "\n".join(_grounds(status, finding)),
         }
         for status, finding in report.findings()
-        if status in statuses
+        if report.session_id is None or status in STATUSES[1:4]
     ]
 
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 from pydantic import BaseModel
 
-STATUSES = (
-    "implemented_as_specified",
-    "diverged_documented",
-    "diverged_undocumented",
-    "not_implemented",
-    "out_of_scope",
-)
+from etl.store.reading import Row
+
+TITLES = {
+    "implemented_as_specified": "Implemented",
+    "diverged_documented": "Diverged, explained",
+    "diverged_undocumented": "Diverged",
+    "not_implemented": "Not implemented",
+    "out_of_scope": "Out of scope",
+}
+STATUSES = tuple(TITLES)
 SURE_FROM = 0.6
 SUBSTANTIAL_LINES = 30
 
@@ -75,8 +77,8 @@ class DriftReport(BaseModel):
 def build_report(
     spec_path: str,
     project: str | None,
-    requirements: Sequence[Mapping[str, Any]],
-    files: Sequence[Mapping[str, Any]],
+    requirements: Sequence[Row],
+    files: Sequence[Row],
     approved_at: datetime | None = None,
 ) -> DriftReport:
     """From one spec's rows of `drift` and `drift_files`."""
@@ -100,9 +102,7 @@ def build_report(
     )
 
 
-def _unrequested(
-    requirements: Sequence[Mapping[str, Any]], files: Sequence[Mapping[str, Any]]
-) -> list[UnrequestedWork]:
+def _unrequested(requirements: Sequence[Row], files: Sequence[Row]) -> list[UnrequestedWork]:
     """Only sessions that worked on the spec are searched: the rest of a project's history is other work, not drift."""
     matched = [row for row in requirements if row["status"] != "not_implemented"]
     sessions = {row["evidence"][0]["session_id"] for row in matched if row["evidence"]}

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from etl.errors import EtlError
 from etl.resources import script
-from etl.store.keys import retired
-from etl.store.reading import rows
+from etl.store.forgotten import retired
+from etl.store.reading import column, rows
 
 
 class Entry(BaseModel):
@@ -49,6 +49,6 @@ def find_entry(con: DuckDBPyConnection, key: str) -> Entry:
     """As `look_up`, but an unknown key is an error that suggests the nearest."""
     if entry := look_up(con, key):
         return entry
-    near = get_close_matches(key, [known for (known,) in con.execute("select key from knowledge").fetchall()], n=1)
+    near = get_close_matches(key, column(con, "select key from knowledge"), n=1)
     advice = f"did you mean {near[0]}?" if near else "`etl recall --all WORDS` finds keys"
     raise EtlError(f"no entry has the key {key!r}; {advice}")

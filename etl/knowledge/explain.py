@@ -1,11 +1,9 @@
 """The proof of a knowledge entry."""
 
-from typing import Any
-
 from etl.engine.evidence import Quote
 from etl.engine.proofs import Proof, Prover, first_few
 from etl.knowledge.entries import look_up
-from etl.store.reading import rows
+from etl.store.reading import Row, column, rows
 
 _ORIGINS = {"remember": "added with `etl remember`", "import": "imported", "review": "kept by a review"}
 
@@ -15,21 +13,21 @@ def explain_entry(prover: Prover, key: str) -> Proof | None:
     con = prover.con
     if (entry := look_up(con, key)) is None:
         return None
-    sent = con.execute('select "user" from teammates.knowledge where key = ?', [entry.key]).fetchall()
-    history = con.execute("select event from entry_history where key = ? order by ts, event", [entry.key]).fetchall()
+    sent = column(con, 'select "user" from teammates.knowledge where key = ?', [entry.key])
+    history = column(con, "select event from entry_history where key = ? order by ts, event", [entry.key])
     about = [
         entry.content,
         f"{entry.status} {entry.type} ({entry.kind}), {entry.basis}, confidence {entry.confidence:.2f}, "
         f"in {entry.project or 'every project'}",
-        *(f"merged from {user}, whose store has the evidence" for (user,) in sent),
-        *(event for (event,) in history),
+        *(f"merged from {user}, whose store has the evidence" for user in sent),
+        *history,
     ]
     evidence = rows(con, "from knowledge_evidence where key = ? order by ts, evidence_id", [entry.key])
     premises = first_few(evidence, lambda piece: _piece(prover, piece, entry.content))
     return Proof("entry", entry.key, about="\n".join(about), premises=premises)
 
 
-def _piece(prover: Prover, piece: dict[str, Any], content: str) -> Proof:
+def _piece(prover: Prover, piece: Row, content: str) -> Proof:
     when = f"{piece['ts']:%Y-%m-%d %H:%M}" if piece["ts"] else "undated"
     origin = _ORIGINS.get(piece["rule"]) or f"in session {piece['session_id']}"
     about = [

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from etl.read.redact import redact
 from etl.resources import script
 from etl.store import bulk
 from etl.store.paths import locate as locate_store
+from etl.store.reading import column
 
 _LOCK_WAIT_SECONDS = 120
 
@@ -44,7 +44,7 @@ class _Stock:
     """What the store knows that bears on one file."""
 
     active: dict[str, Entry]
-    names: dict[str, set[str]]  # An entry's key -> every key that it may have in a file.
+    names: dict[str, list[str]]  # An entry's key -> every key that it may have in a file.
     written: dict[str, str]  # The hash of a line of ours -> the present key of its entry.
     withdrawn: set[str]
 
@@ -65,7 +65,7 @@ def export_knowledge(
         if out is not None:
             targets = [(chosen, SharedFile.at(Path(out).expanduser()))]
         elif all_projects:
-            targets = [(name, locate(root)) for name, root in _roots(con).items()]
+            targets = [(name, locate(root)) for name, root in sorted(_roots(con).items())]
         elif chosen is None:
             raise EtlError(
                 "this folder is in no repository; choose one with --project DIR, write one file with --out FILE, "
@@ -110,25 +110,20 @@ def _root_of(con: DuckDBPyConnection, folder: str | Path, project: str) -> Path:
 
 def _roots(con: DuckDBPyConnection) -> dict[str, Path]:
     """Each project's latest checkout that is still on this machine and still that project."""
-    latest = (
-        "select project, root from sessions where root is not null group by all order by project, max(ended_at) desc"
-    )
     roots: dict[str, Path] = {}
-    for name, root in con.execute(latest).fetchall():
-        if name not in roots and os.path.isabs(root) and os.path.isdir(root) and project_of(root) == name:
+    for name, root in con.execute(script("projects/roots"), {"project": None}).fetchall():
+        if name not in roots and root and os.path.isabs(root) and os.path.isdir(root) and project_of(root) == name:
             roots[name] = Path(root)
     return roots
 
 
 def _take_stock(con: DuckDBPyConnection, project: str | None) -> _Stock:
-    names = defaultdict(set)
-    for name, key in con.execute("select name, key from entry_names").fetchall():
-        names[key].add(name)
+    names = dict(con.execute("select key, list(name) from entry_names group by key").fetchall())
     written = con.execute(script("knowledge/written")).fetchall()
-    withdrawn = con.execute("select key from knowledge where status in ('rejected', 'superseded')").fetchall()
+    withdrawn = column(con, "select key from knowledge where status in ('rejected', 'superseded')")
     active = {entry.key: entry for entry in list_entries(con, project, "active")}
     # The lines of a forgotten entry have lost their key.
-    return _Stock(active, names, dict(written), {"", *(key for (key,) in withdrawn)})
+    return _Stock(active, names, dict(written), {"", *withdrawn})
 
 
 def _export(db: str | Path | None, project: str | None, target: SharedFile) -> Exported:
@@ -192,7 +187,7 @@ def _missing(present: Lines, stock: _Stock) -> list[Entry]:
     return [
         entry
         for key, entry in stock.active.items()
-        if keys.isdisjoint(stock.names[key]) and entry.content not in contents
+        if keys.isdisjoint(stock.names.get(key, ())) and entry.content not in contents
     ]
 
 

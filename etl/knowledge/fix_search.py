@@ -3,7 +3,8 @@
 import difflib
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+
+from duckdb import DuckDBPyConnection
 
 from etl import tables
 from etl.engine.layout import stored_graph
@@ -13,10 +14,8 @@ from etl.knowledge.wording import valid_text
 from etl.parse.output.errors import failures
 from etl.parse.signatures import Failure, matches, reduced, same_test
 from etl.projects import select_project
-from etl.store.reading import rows
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from etl.resources import script
+from etl.store.reading import Row, ask
 
 FIELDS = ("ts", "project", "error", "command", "change", "files", "diff", "signature", "session_id", "is_silenced")
 _FIRST_DIFF_LINES = 40
@@ -24,17 +23,6 @@ _LATER_DIFF_LINES = 12
 _FEWEST_LINES_OF_A_CHANGE = 8
 _LONGEST_LINE = 200
 _SHORTEST_PART = 12
-
-_CHANGES = """
-select path, command, list((old_text, new_text) order by position)
-from fix_steps left join action_hunks using (action_id)
-where failure_id = ? and role = 'changed'
-group by action_id, seq, path, command order by seq
-"""
-_FIXES = """
-select f.*, coalesce(s.cwd, '') as folder from fixes as f join sessions as s using (session_id)
-where $project is null or f.project = $project order by is_silenced, ts desc, failure_id, signature
-"""
 
 
 def search_fixes(
@@ -44,7 +32,7 @@ def search_fixes(
     db: str | Path | None = None,
     project: str | Path | None = None,
     all_projects: bool = False,
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     """The latest proven fixes of the errors in a text, whatever its paths, line numbers and addresses."""
     if not error.strip():
         raise EtlError("the error text is empty; give it as an argument or on standard input")
@@ -52,14 +40,14 @@ def search_fixes(
         raise EtlError("the limit must be 1 or more")
     with connect(db) as con:
         tables.use(stored_graph(con).tables)
-        known = rows(con, _FIXES, {"project": select_project(con, project, all_projects)})
+        known = ask(con, "knowledge/fixes", project=select_project(con, project, all_projects))
         found = _matching(valid_text(error).strip(), known)[:limit]
         for number, fix in enumerate(found):
             fix["diff"] = _diff(con, fix, _LATER_DIFF_LINES if number else _FIRST_DIFF_LINES)
     return [{name: fix[name] for name in FIELDS} for fix in found]
 
 
-def _matching(text: str, fixes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _matching(text: str, fixes: list[Row]) -> list[Row]:
     """The fixes of the very errors in the text; failing that, of errors that a one-line text is part of."""
     asked = {
         folder: failures(text, folder) for folder in {"", *(fix["folder"] for fix in fixes if fix["folder"] in text)}
@@ -83,16 +71,16 @@ def _matching(text: str, fixes: list[dict[str, Any]]) -> list[dict[str, Any]]:
             if holds(old.signature) or holds(old.line)
             if old.runner or not (file and old.subject) or same_test(file, old.subject)
         ]
-    by_pass: dict[str, dict[str, Any]] = {}
+    by_pass: dict[str, Row] = {}
     for fix in found:
         by_pass.setdefault(fix["pass_id"], fix)
     return list(by_pass.values())
 
 
-def _diff(con: "DuckDBPyConnection", fix: dict[str, Any], room: int) -> str:
+def _diff(con: DuckDBPyConnection, fix: Row, room: int) -> str:
     """The changes in order, as a diff without line numbers: a transcript has only the changed passages."""
     lines, shown = [], None
-    changes = con.execute(_CHANGES, [fix["failure_id"]]).fetchall()
+    changes = con.execute(script("knowledge/changes"), [fix["failure_id"]]).fetchall()
     if not changes:  # A user's rule has proved it.
         return str(fix["change"])
     for path, command, passages in changes:

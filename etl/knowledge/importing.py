@@ -22,6 +22,7 @@ from etl.knowledge.wording import clean, clean_tags
 from etl.periods import in_utc, now
 from etl.projects import repository, select_project
 from etl.store import bulk, forgotten
+from etl.store.reading import column
 
 _LONGEST_KEY = 200
 _LATEST_SECOND = 32_503_680_000  # The year 3000: a larger number counts in a smaller unit.
@@ -165,21 +166,10 @@ def _moment(value: object) -> datetime | None:
 
 
 def _store(con: DuckDBPyConnection, notes: dict[str, Note], result: Imported) -> bool:
-    ours = {
-        digest
-        for (digest,) in con.execute(
-            "select line_hash from added.exported_lines where project is null or project = ?", [result.project]
-        ).fetchall()
-    }
-    stored = {
-        identity: (content, ts)
-        for identity, content, ts in con.execute("select note_id, content, ts from added.notes").fetchall()
-    }
-    entries = set(
-        con.execute(
-            "select key, content from local_knowledge where project is null or project = ?", [result.project]
-        ).fetchall()
-    )
+    in_project = "where project is null or project = ?"
+    ours = set(column(con, f"select line_hash from added.exported_lines {in_project}", [result.project]))
+    entries = set(con.execute(f"select key, content from local_knowledge {in_project}", [result.project]).fetchall())
+    stored = dict(con.execute("select note_id, (content, ts) from added.notes").fetchall())
     gone = forgotten.among(con, [note_id(result.project, "import", identity) for identity in notes])
     fresh, moment = [], now()
     for identity, note in notes.items():

@@ -1,56 +1,43 @@
 """The knowledge step of a run: take up the configured tags, and give each new entry a key."""
 
-from collections import defaultdict
-from typing import Annotated, Any
-
 from duckdb import DuckDBPyConnection
-from pydantic import BaseModel, ConfigDict, StringConstraints
 
+from etl.config import Config
 from etl.engine.change import Change
 from etl.knowledge.keys import describes, free_key, new_key
 from etl.knowledge.sealed import restore
 from etl.resources import script
 from etl.store import bulk
-from etl.store.reading import rows
+from etl.store.reading import Row, rows
 from etl.tables import table
-
-_Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=80)]
-
-
-class KnowledgeSettings(BaseModel):
-    """The `[knowledge]` section of the config file."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    tags: dict[_Word, list[_Word]] = {}
 
 
 def settle(change: Change) -> bool:
     if (change.projects or change.is_rebuild) and restore(change):
         return True
-    _store_tags(change.con, change.config.section("knowledge", KnowledgeSettings))
+    _store_tags(change.con, change.config)
     wanting = rows(change.con, "select * from unkeyed_claims order by file_key is null, ts, claim_id")
     if wanting:
         _issue_keys(change.con, _inherit_keys(change.con, wanting))
     return False
 
 
-def _store_tags(con: DuckDBPyConnection, settings: KnowledgeSettings) -> None:
-    listed = (table("tags"), True), (settings.tags, False)
+def _store_tags(con: DuckDBPyConnection, config: Config) -> None:
+    listed = [(table("tags"), True)]
+    if "knowledge" in config.sections:
+        from etl.sections import KnowledgeSettings
+
+        listed.append((config.section("knowledge", KnowledgeSettings).tags, False))
     wanted = {(tag, word, is_built_in) for tags, is_built_in in listed for tag in tags for word in tags[tag]}
     if wanted != set(con.execute("from added.tag_words").fetchall()):
         con.execute("delete from added.tag_words")
-        columns = ("tag", "word", "is_built_in")
-        bulk.insert(con, "added.tag_words", [dict(zip(columns, row, strict=True)) for row in sorted(wanted)])
+        bulk.insert(con, "added.tag_words", sorted(wanted))
 
 
-def _inherit_keys(con: DuckDBPyConnection, wanting: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _inherit_keys(con: DuckDBPyConnection, wanting: list[Row]) -> list[Row]:
     """Where changed rules cut the same evidence differently, move its key over. Returns the claims still without."""
-    orphans = defaultdict(list)
     evidence = [claim["evidence_id"] for claim in wanting]
-    for evidence_id, key in con.execute(script("knowledge/orphans"), {"evidence": evidence}).fetchall():
-        orphans[evidence_id].append(key)
-
+    orphans = dict(con.execute(script("knowledge/orphans"), {"evidence": evidence}).fetchall())
     remaining, moves = [], {}
     for claim in wanting:
         fitting = (
@@ -69,7 +56,7 @@ def _inherit_keys(con: DuckDBPyConnection, wanting: list[dict[str, Any]]) -> lis
     return remaining
 
 
-def _issue_keys(con: DuckDBPyConnection, wanting: list[dict[str, Any]]) -> None:
+def _issue_keys(con: DuckDBPyConnection, wanting: list[Row]) -> None:
     wishes = [claim["file_key"] or new_key(claim["type"], claim["content"]) for claim in wanting]
     stem = min((len(wish.rstrip("-")) for wish in wishes), default=0)
     stems = list({wish[:stem] for wish in wishes})

@@ -12,6 +12,7 @@ from etl.knowledge.wording import check_choice, clean, clean_tags, entry_text
 from etl.periods import now
 from etl.projects import select_project
 from etl.store import bulk
+from etl.store.reading import column
 
 
 def remember(
@@ -54,10 +55,8 @@ def remember(
         bulk.insert(change.con, "added.notes", [note])
         change.touch(owner)
     with connect(db) as con:
-        [(key,)] = con.execute(
-            "select key from entry_keys join entry_claims using (entry_id) where claim_id = ? and is_current",
-            [identity],
-        ).fetchall()
+        query = "select key from entry_keys join entry_claims using (entry_id) where claim_id = ? and is_current"
+        [key] = column(con, query, [identity])
         return find_entry(con, key)
 
 

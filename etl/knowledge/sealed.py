@@ -9,7 +9,6 @@ import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import orjson
 from duckdb import DuckDBPyConnection
@@ -21,11 +20,9 @@ from etl.knowledge.word_order import is_reordering, terms_of
 from etl.resources import script
 from etl.sql import among
 from etl.store import bulk
-from etl.store.keys import retired
-from etl.store.reading import rows
+from etl.store.forgotten import retired
+from etl.store.reading import Row, rows
 from etl.text import folded
-
-Row = dict[str, Any]
 
 _SALT_BYTES = 16
 _REVIEWED = ("claim_id", "project", "session_id", "evidence_id", "ts", "type", "kind", "content", "source", "basis")
@@ -70,9 +67,7 @@ def seal(con: DuckDBPyConnection, conditions: Mapping[str, str], *, is_matching:
 def restore(change: Change) -> bool:
     """Open what the changed projects' claims can, and attach it to them. Says whether there was any."""
     con = change.con
-    waiting = defaultdict(list)
-    for lookup, sealed in con.execute("select lookup, sealed from added.sealed_verdicts").fetchall():
-        waiting[lookup].append(sealed)
+    waiting = dict(con.execute("select lookup, list(sealed) from added.sealed_verdicts group by lookup").fetchall())
     if not waiting:
         return False
     changed = "true" if change.is_rebuild else f"c.project is null or {among('c.project', change.projects)}"

@@ -16,7 +16,7 @@ from etl.projects import plain_path, repository, select_project
 from etl.read.redact import redact
 from etl.resources import script
 from etl.store.paths import PathLike
-from etl.store.reading import rows
+from etl.store.reading import Row, rows
 
 _DISTINCT_LENGTH = 12  # A shorter line, such as `return None`, could have come from anywhere.
 
@@ -78,11 +78,10 @@ def blame(
             lines = _lines_of(path, line)
             text, edits = lines[line - 1], _authors(edits, lines, line - 1)
             reason = reason or (None if edits else "no recorded edit wrote this line as it stands")
-        titles = con.execute("select project, id, title from local_ledger").fetchall() if edits else []
+        titles = dict(con.execute("select (project, id), title from local_ledger").fetchall()) if edits else {}
     sources: dict[tuple[Any, ...], Source] = {}
-    title_of = {row[:2]: row[2] for row in titles}
     for edit in edits:
-        source = Source(**edit, entry_title=title_of.get((edit["project"], edit["entry_id"])), edits=0)
+        source = Source(**edit, entry_title=titles.get((edit["project"], edit["entry_id"])), edits=0)
         sources.setdefault((edit["session_id"], edit["task_id"], edit["entry_id"], edit["path"]), source).edits += 1
     return Blame(path=name, line=line, text=text, is_known=bool(edits), reason=reason, sources=list(sources.values()))
 
@@ -95,7 +94,7 @@ def _lines_of(path: Path, line: int) -> list[str]:
     return [redact(one) for one in lines]
 
 
-def _authors(edits: list[dict[str, Any]], lines: list[str], at: int) -> list[dict[str, Any]]:
+def _authors(edits: list[Row], lines: list[str], at: int) -> list[Row]:
     """The newest edit that wrote the line. Writing a whole file repeats old lines, so it yields to an older match."""
     found = []
     for edit in edits:

@@ -1,11 +1,8 @@
 """Reading the ledger: entries, their totals, and the commits that belong to none."""
 
-from collections import defaultdict
-from collections.abc import Callable
 from datetime import UTC, datetime
 from math import fsum
 from pathlib import Path
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
@@ -16,7 +13,7 @@ from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import PathLike
-from etl.store.reading import ask, rows
+from etl.store.reading import Row, ask, grouped, rows
 
 _COUNTED = """
 select id, title, epic_id, is_epic, project, status, verification, coalesce(completed_at, last_active_at) as ts,
@@ -162,7 +159,7 @@ def ledger_entry(
     return Entry.model_validate(found[0])
 
 
-def entries_named(con: DuckDBPyConnection, id: str) -> list[dict[str, Any]]:
+def entries_named(con: DuckDBPyConnection, id: str) -> list[Row]:
     found = ask(con, "ledger/named", id=id, number=id.removeprefix("#").removeprefix("pr-")) if id else []
     return [row for row in found if row["is_exact"]] or found
 
@@ -178,26 +175,21 @@ def ledger_stats(
 ) -> Stats:
     """Totals of the chosen entries. An entry counts whole, in the month of its end; an epic counts itself too."""
     with current_store(db) as con:
-        found = rows(
-            con,
-            f"{_COUNTED} from ({script('ledger/entries')})",
-            _choice(con, since, until, epic, project, all_projects),
-        )
+        chosen = _choice(con, since, until, epic, project, all_projects)
+        found = rows(con, f"{_COUNTED} from ({script('ledger/entries')})", chosen)
         epic_ids = {row["epic_id"] for row in found}
-        epics = _grouped(found, lambda row: (row["project"], row["epic_id"] or row["id"]))
-        epics = {key: group for key, group in epics.items() if key[1] in epic_ids or group[0]["is_epic"]}
+        by_parent = grouped(found, lambda row: (row["project"], row["epic_id"] or row["id"]))
+        epics = {key: group for key, group in by_parent.items() if key[1] in epic_ids or group[0]["is_epic"]}
         titles = {(row["project"], row["id"]): row["title"] for row in found}
         if not epics.keys() <= titles.keys():
-            titles = {
-                row[:2]: row[2] for row in con.execute("select project, id, title from beads").fetchall()
-            } | titles
+            titles = dict(con.execute("select (project, id), title from beads").fetchall()) | titles
     zone = zone_named(None)
-    months = _grouped(found, lambda row: row["ts"] and f"{row['ts'].replace(tzinfo=UTC).astimezone(zone):%Y-%m}")
+    months = grouped(found, lambda row: row["ts"] and f"{row['ts'].replace(tzinfo=UTC).astimezone(zone):%Y-%m}")
     by_epic = [
         EpicTotals(project=key[0], epic_id=key[1], title=titles.get(key), **_totals(group))
         for key, group in epics.items()
     ]
-    users = _grouped([row | share for row in found for share in row["shares"]], lambda row: row["user"])
+    users = grouped([row | share for row in found for share in row["shares"]], lambda row: row["user"])
     by_user = [UserTotals(user=user, **_totals(group)) for user, group in users.items()]
     return Stats(
         by_user=sorted(by_user, key=lambda one: (-(one.cost_usd or 0), one.user or "")),
@@ -229,13 +221,13 @@ def _choice(
     epic: str | None,
     project: str | Path | None,
     everywhere: bool,
-) -> dict[str, Any]:
+) -> Row:
     # A look-up by id is not held to the working directory's project.
     chosen = select_project(con, project, everywhere or (epic is not None and project is None))
     return {"project": chosen, "epic": epic, **bounds(since, until)}
 
 
-def _searchable(row: dict[str, Any]) -> str:
+def _searchable(row: Row) -> str:
     parts = [row[name] or "" for name in _SEARCHED] + [f"{one['hash']} {one['message']}" for one in row["commits"]]
     return "\n".join(part if isinstance(part, str) else "\n".join(part) for part in parts).casefold()
 
@@ -247,14 +239,7 @@ def _no_entry(con: DuckDBPyConnection, id: str) -> str:
     return f'no ledger entry "{id}" (list them with: etl ledger list){did_you_mean(id, [name for name, _ in known])}'
 
 
-def _grouped(found: list[dict[str, Any]], key: Callable[[dict[str, Any]], Any]) -> dict[Any, list[dict[str, Any]]]:
-    groups = defaultdict(list)
-    for row in found:
-        groups[key(row)].append(row)
-    return groups
-
-
-def _totals(found: list[dict[str, Any]]) -> dict[str, Any]:
+def _totals(found: list[Row]) -> Row:
     sums = {
         name: sum(row[name] for row in found)
         for name in ("commits", "active_seconds", "tokens_total", "unpriced_responses")

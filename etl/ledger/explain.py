@@ -1,11 +1,10 @@
 """The proof of a ledger entry."""
 
-from typing import Any
-
 from etl.engine.proofs import Proof, Prover, first_few
 from etl.ledger.entries import entries_named
 from etl.ledger.wording import VERDICTS
 from etl.resources import script
+from etl.store.reading import Row
 from etl.text import counted, dollars
 
 
@@ -18,7 +17,7 @@ def explain_work(prover: Prover, id: str) -> Proof | None:
     )
 
 
-def _entry(prover: Prover, entry: dict[str, Any]) -> Proof:
+def _entry(prover: Prover, entry: Row) -> Proof:
     about = [
         f"{entry['title']} (the title is that of its {entry['title_source'].replace('_', ' ')})",
         f"{entry['status']} {entry['kind'].replace('_', ' ')} in {entry['project']}; {VERDICTS[entry['verification']]}",

@@ -56,7 +56,7 @@ def export_ledger(
         chosen = select_project(con, project, all_projects)
         wanted = {"project": chosen}
         found = rows(con, "from local_ledger where $project is null or project = $project order by id, project", wanted)
-        titles = {row[:2]: row[2] for row in con.execute("select project, id, title from beads").fetchall()}
+        titles = dict(con.execute("select (project, id), title from beads").fetchall())
         places = con.execute(
             "select project, root, list(session_id) from local_sessions group by all order by 2"
         ).fetchall()

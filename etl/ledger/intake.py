@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from importlib.util import find_spec
@@ -11,14 +12,12 @@ from typing import Any
 
 import orjson
 from duckdb import DuckDBPyConnection
-from pydantic import BaseModel, ValidationError
 
 from etl.engine.change import Change
 from etl.errors import EtlError
 from etl.files import file_stamp, read_text
 from etl.ledger.gitlog import GitCommit, commits_named, subjects_between
-from etl.ledger.reading import has_version, prices_version, queued
-from etl.ledger.spending import warnings
+from etl.ledger.reading import has_version, price_warnings, prices_version, queued
 from etl.parse.beads.records import details_of, text
 from etl.parse.git.merges import as_asked
 from etl.periods import in_utc
@@ -31,7 +30,8 @@ from etl.store import bulk, forgotten
 _QUIET_SECONDS = 600
 
 
-class Ticket(BaseModel):
+@dataclass
+class Ticket:
     """What the git hook queues."""
 
     project: str
@@ -55,7 +55,7 @@ def take_in(change: Change) -> None:
 
 
 def warn_of_prices(change: Change) -> None:
-    change.warnings += warnings(change.con)
+    change.warnings += price_warnings(change.con)
 
 
 def _set_version(con: DuckDBPyConnection, project: str | None, source: str, version: str) -> None:
@@ -87,11 +87,12 @@ def _commit_row(project: str, session_id: str | None, commit: GitCommit, recorde
 
 
 def _take_queued_commits(change: Change, files: list[Path]) -> None:
+    from pydantic import TypeAdapter, ValidationError  # Slow to import, and most runs have no such commit.
 
-    rows = []
+    rows, form = [], TypeAdapter(Ticket)
     for file in files:
         try:
-            ticket = Ticket.model_validate_json(file.read_bytes())
+            ticket = form.validate_json(file.read_bytes())
         except FileNotFoundError:
             continue  # The run before this one has just ticked it off.
         except ValidationError:

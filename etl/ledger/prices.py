@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from importlib.metadata import version
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from etl.errors import EtlError
 from etl.tables import from_tables, table
@@ -20,10 +20,9 @@ _WEB_SEARCH = 0.01
 Rate = Annotated[float, Field(ge=0, le=1e6)]
 
 
-class Override(BaseModel):
+class Override(BaseModel, extra="forbid"):
     """Dollars per million tokens. Cache rates that are left out follow Anthropic's usual ratios to input."""
 
-    model_config = ConfigDict(extra="forbid")
     input: Rate
     output: Rate
     cache_write: Rate | None = None
@@ -38,8 +37,7 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-class PriceSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class PriceSettings(BaseModel, extra="forbid"):
     models: dict[str, Annotated[list[Override], BeforeValidator(_as_list)]] = {}
     aliases: dict[str, str] = {}
 

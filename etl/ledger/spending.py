@@ -1,21 +1,16 @@
 """Tokens and estimated dollars, added up by period, project, model, session, agent or user."""
 
-import json
 from pathlib import Path
-from typing import Any
 
-from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
-from etl.config import config_path
 from etl.errors import EtlError
-from etl.ledger.reading import current_store
+from etl.ledger.reading import current_store, price_warnings
 from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import PathLike
-from etl.store.reading import ask, parameters, rows
-from etl.text import counted
+from etl.store.reading import parameters, rows
 
 _LOCAL_TIME = "timezone($zone, timezone('UTC', ts))"
 PERIODS = {
@@ -79,35 +74,5 @@ def cost(
         chosen = select_project(con, project, all_projects)
         found = rows(con, query, parameters(query, {"project": chosen, "zone": zone.key, **period}))
         *groups, total = map(Spending.model_validate, found)
-        unpriced = warnings(con, chosen) if total.unpriced_responses or total.client_priced_responses else []
+        unpriced = price_warnings(con, chosen) if total.unpriced_responses or total.client_priced_responses else []
     return CostReport(by=by, timezone=zone.key, project=chosen, rows=groups, total=total, warnings=unpriced)
-
-
-def warnings(con: DuckDBPyConnection, project: str | None = None) -> list[str]:
-    """The models without a price, if there are any: what became of their cost, and how to give them one."""
-    found = ask(con, "ledger/unpriced", project=project)
-    outcomes = {
-        False: "costs leave these unpriced responses out",
-        True: "their cost is the client's own figure, which is a guess if the client does not know the model either",
-    }
-    lines = []
-    for is_client_priced, outcome in outcomes.items():
-        if models := [row for row in found if row["is_client_priced"] == is_client_priced]:
-            more = f" and {len(models) - 8} more" if len(models) > 8 else ""
-            advice = next((_advice(row) for row in models if row["model"]), "")
-            lines.append(f"no price is known for {', '.join(map(_named, models[:8]))}{more}; {outcome}{advice}")
-    return lines
-
-
-def _named(row: dict[str, Any]) -> str:
-    name = (row["model"] or "(unnamed)") + " in fast mode" * row["is_fast"]
-    return f"{name} ({counted(row['responses'], 'response')}, {row['tokens']:,} tokens)"
-
-
-def _advice(row: dict[str, Any]) -> str:
-    name = json.dumps(row["model"], ensure_ascii=False)
-    rates = "input = IN, output = OUT" + ", fast_factor = TIMES" * row["is_fast"]
-    return (
-        f". To set a price, in dollars per million tokens, add `{name} = {{ {rates} }}` under [prices.models] in "
-        f'{config_path()}; if it is another name of a known model, add `{name} = "MODEL"` under [prices.aliases]'
-    )

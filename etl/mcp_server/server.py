@@ -117,8 +117,8 @@ class Tools:
         name. `show tables` lists them, and `describe actions` gives the columns.
         """
         limit = min(limit, _MOST_ROWS)
-        columns, rows = run_sql(query, db=self.db, limit=limit + 1, seconds=QUERY_SECONDS, sandboxed=True)
-        return listed([dict(zip(columns, row, strict=True)) for row in rows], limit)
+        _, rows = run_sql(query, db=self.db, limit=limit + 1, seconds=QUERY_SECONDS, sandboxed=True)
+        return listed(rows, limit)
 
     def datalog(self, query: str, limit: Limit = 100, min_confidence: float = 0.0) -> str:
         """A Datalog goal over the facts, after any clauses of your own, with 10 seconds to run.

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from etl.report.contents import Row
 from etl.report.wording import period_name, series_name
+from etl.store.reading import Row
 from etl.text import dollars
 
 SVG = "{http://www.w3.org/2000/svg}"

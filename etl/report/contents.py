@@ -8,9 +8,7 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection
 
-from etl.store.reading import ask, rows
-
-Row = dict[str, Any]
+from etl.store.reading import Row, ask, column
 
 DIMENSIONS = ("model", "project", "user", "agent")
 NAMED_SERIES = 6
@@ -29,26 +27,11 @@ class Scope:
     limit: int
 
 
-@dataclass(frozen=True)
-class Contents:
-    """In each list, a row's `total` is the number of rows before the limit."""
+def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> dict[str, Any]:
+    """Without `by`, spend is divided by model, and by project and user where there are several.
 
-    scope: Scope
-    totals: Row
-    grain: str
-    spend: dict[str, list[Row]]
-    work: list[Row]
-    errors: list[Row]
-    corrections: list[Row]
-    knowledge: list[Row]
-    plans: list[Row]
-    hosts: list[Row]
-    risky: list[Row]
-    projects: list[str]
-
-
-def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> Contents:
-    """Without `by`, spend is divided by model, and by project and user where there are several."""
+    In each section, a row's `total` is the number of rows before the limit.
+    """
 
     def section(name: str, **more: object) -> list[Row]:
         return ask(con, f"report/{name}", **vars(scope) | {"zone": scope.zone.key}, **more)
@@ -63,17 +46,11 @@ def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> Contents
     con.execute("set variable drift_specs = ?::text[]", [[plan["spec_path"] for plan in plans]])
     checked = {row["spec_path"]: row for row in section("departures")} if plans else {}
 
-    return Contents(
-        scope=scope,
-        totals=totals,
-        grain=grain,
-        spend={name: [row for row in series if row["dimension"] == name] for name in by},
-        work=section("work"),
-        errors=section("errors"),
-        corrections=section("corrections"),
-        knowledge=section("knowledge"),
-        plans=[plan | checked[plan["spec_path"]] for plan in plans if plan["spec_path"] in checked],
-        hosts=section("hosts"),
-        risky=section("risky"),
-        projects=[row["project"] for row in rows(con, "select distinct project from sessions where project != ''")],
-    )
+    return {
+        **{name: section(name) for name in ("work", "errors", "corrections", "knowledge", "hosts", "risky")},
+        "totals": totals,
+        "grain": grain,
+        "spend": {name: [row for row in series if row["dimension"] == name] for name in by},
+        "plans": [plan | checked[plan["spec_path"]] for plan in plans if plan["spec_path"] in checked],
+        "projects": column(con, "select distinct project from sessions where project != ''"),
+    }

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -16,7 +17,7 @@ from etl.periods import Moment, bounds, zone_named
 from etl.projects import select_project
 from etl.report import wording
 from etl.report.charts import spend_chart
-from etl.report.contents import DIMENSIONS, Contents, Scope, gather
+from etl.report.contents import DIMENSIONS, Scope, gather
 from etl.store.paths import PathLike, locate
 from etl.text import counted, dollars, printable
 
@@ -44,8 +45,9 @@ def render_report(
     period = bounds(since, until, zone)
     with current_store(db) as con:
         chosen = select_project(con, project, all_projects)
-        contents = gather(con, Scope(project=chosen, zone=zone, limit=min(limit, 2**31), **period), by)
-    return _filled(contents)
+        scope = Scope(project=chosen, zone=zone, limit=min(limit, 2**31), **period)
+        contents = gather(con, scope, by)
+    return _filled(scope, contents)
 
 
 def write_report(
@@ -82,10 +84,9 @@ def write_report(
     return path
 
 
-def _filled(contents: Contents) -> str:
-    scope, totals = contents.scope, contents.totals
-    names = wording.short_names(contents.projects)
-    for series in contents.spend.get("project", ()):
+def _filled(scope: Scope, contents: dict[str, Any]) -> str:
+    names = wording.short_names(contents["projects"])
+    for series in contents["spend"].get("project", ()):
         series["name"] = names.get(series["name"], series["name"])
     templates = Environment(
         loader=PackageLoader("etl.report"),
@@ -106,12 +107,13 @@ def _filled(contents: Contents) -> str:
         short=lambda project: names.get(project, project),
     )
     templates.globals.update(
-        vars(contents),
+        contents,
+        scope=scope,
         spend_chart=spend_chart,
         sure_from=SURE_FROM,
         now=datetime.now(UTC),
-        first_at=scope.since or totals["first_at"],
-        last_at=scope.until - timedelta(microseconds=1) if scope.until else totals["last_at"],
+        first_at=scope.since or contents["totals"]["first_at"],
+        last_at=scope.until - timedelta(microseconds=1) if scope.until else contents["totals"]["last_at"],
     )
     return templates.get_template("page.html").render()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
-from etl.report.contents import Row
+from etl.store.reading import Row
 from etl.text import printable
 
 

@@ -68,8 +68,8 @@ def find_model(wanted: bool | None) -> Model | None:
     """The model to use, if any. Only an explicit wish, by argument or config, ever downloads one."""
     config = load_config()
     named = None
-    if "recall" in config.sections:  # Checking a section takes pydantic, which is slow to import.
-        from etl.retrieval.settings import RecallSettings
+    if "recall" in config.sections:
+        from etl.sections import RecallSettings
 
         settings = config.section("recall", RecallSettings)
         named = settings.model

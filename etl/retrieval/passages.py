@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,7 +14,7 @@ from etl.resources import script
 from etl.retrieval.bm25 import match
 from etl.retrieval.ranking import check_request
 from etl.store.folding import add_folding
-from etl.store.reading import rows
+from etl.store.reading import Row, rows
 from etl.text import folded
 from etl.words import concepts, needles
 
@@ -60,7 +59,7 @@ def search(
     pieces = needles(text)[:_MOST_NEEDLES] or [phrase]
     named = {f"needle{number}": piece for number, piece in enumerate(pieces)}
     holds_every_needle = " and ".join(f"contains(lowered, ${name})" for name in named)
-    found: list[tuple[float, dict[str, Any]]] = []
+    found: list[tuple[float, Row]] = []
     with connect(db) as con:
         add_folding(con)
         scope = select_project(con, project, all_projects)
@@ -79,7 +78,7 @@ def search(
     ]
 
 
-def _ranked(text: str, messages: list[dict[str, Any]]) -> list[tuple[float, dict[str, Any]]]:
+def _ranked(text: str, messages: list[Row]) -> list[tuple[float, Row]]:
     asked = concepts(text, synonyms=False)
     matches = match(asked, [message["text"] for message in messages])
     scored = []

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from etl.engine.reading import connect
 from etl.errors import EtlError, did_you_mean
@@ -14,7 +13,7 @@ from etl.retrieval import embeddings
 from etl.retrieval.relevance import has_subject, relevances
 from etl.retrieval.weights import Standing, factors, intended_kinds
 from etl.store.paths import locate
-from etl.store.reading import ask
+from etl.store.reading import Row, ask, column
 from etl.text import folded, normalised
 
 LONGEST_QUERY = 10_000
@@ -22,9 +21,6 @@ FIELDS = ("key", "type", "content", "score", "entities", "kind", "status", "proj
 # Unless meaning was asked for, the entries left after this long are matched by their words until a later call.
 _EMBEDDING_SECONDS = 3
 _KIND_ALONE = 0.5
-
-
-Row = dict[str, Any]
 
 
 def ranked(
@@ -72,11 +68,8 @@ def embed_entries(db: Path | str | None = None) -> None:
     """Compute the vectors that active entries lack, where recall by meaning is in use, so that no query waits."""
     if model := embeddings.find_model(None):
         with connect(db) as con:
-            contents = [
-                normalised(text)
-                for (text,) in con.execute("select content from knowledge where status = 'active'").fetchall()
-            ]
-        embeddings.keep_vectors(model, locate(db), contents)
+            contents = column(con, "select content from knowledge where status = 'active'")
+        embeddings.keep_vectors(model, locate(db), list(map(normalised, contents)))
 
 
 def check_request(query: str, limit: int) -> None:

@@ -3,13 +3,9 @@
 import math
 from typing import NamedTuple
 
+from etl.knowledge.vocabulary import KIND_WEIGHTS
 from etl.words import stem, words
 
-KIND_WEIGHTS = {
-    **dict.fromkeys(("correction", "decision", "commitment"), 1.0),
-    **dict.fromkeys(("insight", "learning", "confidence"), 0.7),
-    **dict.fromkeys(("pattern_seed", "cross_agent", "workflow_note", "gap"), 0.4),
-}
 _INTENTS = {
     ("mistake", "wrong", "error"): ("correction", "gap"),
     ("decided", "decision", "chose", "choice"): ("decision",),

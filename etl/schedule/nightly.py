@@ -4,9 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 import etl
 from etl.config import load_config
@@ -16,21 +15,8 @@ from etl.projects import repository
 from etl.read.redact import redact
 from etl.retrieval.ranking import embed_entries
 from etl.schedule.state import note_nightly, running
+from etl.sections import Export, NightlySettings
 from etl.store.paths import PathLike, StorePaths, locate
-
-Export = Literal["knowledge", "ledger", "context"]
-
-
-class NightlySettings(BaseModel):
-    """The config file's [nightly] section."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    projects: list[str] = []
-    """The only folders in which the job writes."""
-    exports: list[Export] = list(get_args(Export))
-    cost: bool = True
-    """Whether the exported ledger shows money."""
 
 
 class Night(BaseModel):

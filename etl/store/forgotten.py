@@ -1,8 +1,10 @@
 """Which rows `etl forget` has removed. The same conditions remove them, and keep them out when they come again."""
 
+import hashlib
+
 from duckdb import DuckDBPyConnection
 
-from etl.store.scrubbing import note_remains
+from etl.store.reading import column
 
 IN_SESSION = "session_id in (select session_id from added.forgotten_sessions where is_whole)"
 IS_TOUCHED = "session_id in (select session_id from added.forgotten_sessions)"
@@ -22,7 +24,7 @@ EVENT_ID = """if(kind = 'summary', concat('summary ', decoded ->> 'last_record')
 RESPONSE_ID = "if(has_request_id, api_id, replace(response_key, ' ', ':'))"
 # An attempt or an advisor's turn is numbered within its response.
 _WHOLE_RESPONSE_ID = f"regexp_replace({RESPONSE_ID}, '#[0-9]+$', '')"
-_READS_TOUCHED = IS_TOUCHED.replace("session_id", "(state ->> 'session')", 1)
+READS_TOUCHED = IS_TOUCHED.replace("session_id", "(state ->> 'session')", 1)
 _READS_WHOLE = IN_SESSION.replace("session_id", "(state ->> 'session')", 1)
 _ABOUT = "decoded ->> 'last_record', value ->> 'action_id'"
 ARCHIVED = {
@@ -52,27 +54,23 @@ TEAMMATES = {
 }
 
 # The reader's state holds what was typed and is still queued, and the working directory.
-CLEAN_STATE = f"""if({_READS_TOUCHED}, json_merge_patch(state, json_object(
+CLEAN_STATE = f"""if({READS_TOUCHED}, json_merge_patch(state, json_object(
     'queue', list_transform(range(json_array_length(state, '$.queue')::bigint), lambda place: null::text),
     'cwd', if({_READS_WHOLE}, null, state ->> 'cwd')
 )), state)"""
-
-
-def drop_spent_sources(con: DuckDBPyConnection) -> None:
-    """A forgotten transcript's name is kept only while the file is there, so that it is not read at each run."""
-    held = " union ".join(f"select source_id from archived.{table}" for table in ARCHIVED)
-    is_spent = f"is_missing and {_READS_TOUCHED} and source_id not in ({held})"
-    if con.execute(f"delete from archived.sources where {is_spent}").fetchall() != [(0,)]:
-        note_remains(con)
 
 
 def among(con: DuckDBPyConnection, ids: list[str]) -> set[str]:
     """Those of these ids that are forgotten."""
     if not ids or not has_any(con):
         return set()
-    found = con.execute(f"select id from (select unnest(?) as id) where {has_id('id')}", [ids]).fetchall()
-    return {id for (id,) in found}
+    return set(column(con, f"select id from (select unnest(?) as id) where {has_id('id')}", [ids]))
 
 
 def has_any(con: DuckDBPyConnection) -> bool:
     return bool(con.execute("select 1 from archived.settings where name = 'has_forgotten'").fetchall())
+
+
+def retired(key: str) -> str:
+    """What stands for a key that holds forgotten words, so that it still leads to its entry."""
+    return f"forgotten-{hashlib.sha256(key.encode()).hexdigest()[:16]}"

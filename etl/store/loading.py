@@ -3,17 +3,13 @@
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from etl.read.files import Batch
 from etl.read.sources import READER_VERSION, Source, stored_name
 from etl.resources import script
-from etl.store import bulk, forgotten
-
-if TYPE_CHECKING:
-    from etl.read.files import Batch
+from etl.store import bulk, forgotten, scrubbing
 
 # What tells a row from its like when a file is read again from the start. Rows that are not met again stay.
 IDENTITY = {
@@ -51,10 +47,9 @@ def plan_reading(con: DuckDBPyConnection, found: Mapping[str, str]) -> list[tupl
             [moved],
         )
 
-    wanted = pa.table({"source_id": pa.array([ids.get(stored_name(path)) for path in changed], pa.int64())})
-    query = f"select {', '.join(FIELDS)} from archived.sources semi join wanted using (source_id)"
-    with bulk.staged(con, "wanted", wanted):
-        known = {row[0]: Source(*row) for row in con.execute(query).fetchall()}
+    wanted = [ids.get(stored_name(path)) for path in changed]
+    query = f"select {', '.join(FIELDS)} from archived.sources where source_id in (select unnest(?::bigint[]))"
+    known = {row[0]: Source(*row) for row in con.execute(query, [wanted]).fetchall()}
     next_id = max(ids.values(), default=0) + 1
     jobs = []
     for number, path in enumerate(changed):
@@ -72,11 +67,15 @@ def _file_name(path: str) -> str:
 def mark_missing(con: DuckDBPyConnection, paths: list[str]) -> None:
     if paths:
         con.execute("update archived.sources set is_missing = true where path in (select unnest(?))", [paths])
-        if forgotten.has_any(con):
-            forgotten.drop_spent_sources(con)
+    if paths and forgotten.has_any(con):
+        # A forgotten transcript's name is kept only while the file is there, so that it is not read at each run.
+        held = " union ".join(f"select source_id from archived.{table}" for table in forgotten.ARCHIVED)
+        is_spent = f"is_missing and {forgotten.READS_TOUCHED} and source_id not in ({held})"
+        if con.execute(f"delete from archived.sources where {is_spent}").fetchall() != [(0,)]:
+            scrubbing.note_remains(con)
 
 
-def load(con: DuckDBPyConnection, batch: "Batch") -> None:
+def load(con: DuckDBPyConnection, batch: Batch) -> None:
     """Add a batch, and note its sessions as stale. The caller holds the transaction."""
     is_reread = any(source.generation > 1 for source in batch.sources)
     has_forgotten = forgotten.has_any(con)

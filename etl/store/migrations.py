@@ -47,8 +47,7 @@ def migrate(con: DuckDBPyConnection, file: Path | str) -> None:
         for script in sorted(folder.glob("*.sql"), key=lambda script: (script.stem != "archive", script.stem)):
             con.execute(script.read_text("utf-8"))
         if (version, number) == (1, 2):
-            from etl.store.decoding import decode_archive
-            from etl.store.reattributing import reattribute
+            from etl.store.upgrading import decode_archive, reattribute  # It brings PyArrow and the reader.
 
             reattribute(con)
             decode_archive(con)

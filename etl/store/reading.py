@@ -3,7 +3,8 @@
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,8 @@ from etl.store.opening import Held, attach, exists, explained, in_memory
 from etl.store.paths import StorePaths
 
 WRITER_WAIT_SECONDS = 30.0
+Row = dict[str, Any]
+Values = Sequence[Any] | Mapping[str, Any] | None
 
 
 def open_store(paths: StorePaths) -> tuple[DuckDBPyConnection, int]:
@@ -53,20 +56,29 @@ def _attach_when_free(con: DuckDBPyConnection, paths: StorePaths) -> None:
                 raise
 
 
-def rows(
-    con: DuckDBPyConnection, sql: str, params: Sequence[Any] | Mapping[str, Any] | None = None
-) -> list[dict[str, Any]]:
+def rows(con: DuckDBPyConnection, sql: str, params: Values = None) -> list[Row]:
     result = con.execute(sql, params)
-    names = [column[0] for column in result.description]
+    names = [name for name, *_ in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
-def ask(con: DuckDBPyConnection, name: str, **values: Any) -> list[dict[str, Any]]:
+def column(con: DuckDBPyConnection, sql: str, params: Values = None) -> list[Any]:
+    return [value for (value,) in con.execute(sql, params).fetchall()]
+
+
+def grouped(found: Iterable[Row], key: Callable[[Row], Any]) -> defaultdict[Any, list[Row]]:
+    groups = defaultdict(list)
+    for row in found:
+        groups[key(row)].append(row)
+    return groups
+
+
+def ask(con: DuckDBPyConnection, name: str, **values: Any) -> list[Row]:
     """The rows of a script in queries/scripts/."""
     return rows(con, script(name), parameters(script(name), values))
 
 
-def parameters(sql: str, values: Mapping[str, Any]) -> dict[str, Any]:
+def parameters(sql: str, values: Mapping[str, Any]) -> Row:
     """The values that the SQL names. DuckDB refuses any other."""
     return {name: values[name] for name in re.findall(r"\$([a-z_]+)", sql)}
 
@@ -74,7 +86,7 @@ def parameters(sql: str, values: Mapping[str, Any]) -> dict[str, Any]:
 def session_named(con: DuckDBPyConnection, start: str, sessions: str = "from sessions") -> str:
     """Of the sessions that this SQL selects, the one with this id, or the only one whose id starts so."""
     query = f"select session_id from ({sessions}) where starts_with(session_id, ?) order by all limit 4"
-    names: list[str] = [name for (name,) in con.execute(query, [start]).fetchall()]
+    names: list[str] = column(con, query, [start])
     if not names:
         raise EtlError(f"no session \"{start}\"; list them with: etl sql 'select session_id, title from sessions'")
     if len(names) > 1 and start not in names:

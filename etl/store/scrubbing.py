@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from etl.read import redact
 from etl.resources import script
 from etl.store import bulk
-from etl.store.keys import retired
+from etl.store.forgotten import retired
 from etl.store.migrations import set_setting, setting
 
 PAGE = 5000

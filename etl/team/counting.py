@@ -9,6 +9,7 @@ from etl.engine.change import Change
 from etl.projects import folder_key, mapped_project
 from etl.resources import script
 from etl.store.migrations import set_setting, setting
+from etl.store.reading import column
 
 # Each table whose rows have an id of their own: that id, and this store's things of the kind.
 IDENTIFIED = {
@@ -49,7 +50,7 @@ def settle(change: Change) -> None:
         _mark_local(con, table, is_whole)
     is_whole |= _mark_local(con, "usage", is_whole)
     con.execute(script("team/keys"))
-    change.projects.update(project or "" for (project,) in con.execute("select project from rekeyed").fetchall())
+    change.projects.update(project or "" for project in column(con, "select project from rekeyed"))
     con.execute(
         f"create or replace temp table reworked as from ({_TEAM_PROJECTS}) where ? or {_IS_CHANGED}", [is_whole]
     )
@@ -104,8 +105,8 @@ def _name_projects(change: Change) -> None:
     remotes = dict(con.execute(script("team/remotes")).fetchall())
     renamed = dict(con.execute(script("team/renamed")).fetchall())
     sent = con.execute(script("team/names")).fetchall()
-    own = con.execute("select distinct project from derived.sessions where project is not null").fetchall()
-    spellings = {folder_key(project): project for (project,) in own}
+    own = column(con, "select distinct project from derived.sessions where project is not null")
+    spellings = {folder_key(project): project for project in own}
     moves = {}
     for name, old in sent:
         if name is not None:

@@ -20,7 +20,7 @@ from etl.resources import script
 from etl.store import forgotten, loading, scrubbing
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike
-from etl.store.reading import rows, session_named
+from etl.store.reading import column, rows, session_named
 from etl.team import sidefiles
 from etl.team.choosing import Request, choose
 from etl.team.counting import recount
@@ -113,10 +113,10 @@ def _describe(con: DuckDBPyConnection, request: Request, conditions: dict[str, s
         project=request.project,
         before=request.before,
         sessions=[ForgottenSession(**row) for row in rows(con, preview)],
-        knowledge=[content for (content,) in con.execute(_ENTRIES).fetchall()],
+        knowledge=column(con, _ENTRIES),
         rows={table: count for table, count in counts if count},
-        kept_in=[name for (name,) in con.execute("from keepers order by all").fetchall()],
-        transcripts=sorted(path for (path,) in con.execute(_FILES).fetchall() if os.path.exists(path)),
+        kept_in=column(con, "from keepers order by all"),
+        transcripts=sorted(path for path in column(con, _FILES) if os.path.exists(path)),
     )
 
 
@@ -128,11 +128,11 @@ def _remove(change: Change, conditions: dict[str, str]) -> None:
     con.execute(script("team/forget/bundles"))
     con.execute(f"update archived.sources set state = {forgotten.CLEAN_STATE}")
     set_setting(con, "has_forgotten", "some")
-    loading.mark_missing(con, [path for (path,) in con.execute(_FILES).fetchall() if not os.path.exists(path)])
+    loading.mark_missing(con, [path for path in column(con, _FILES) if not os.path.exists(path)])
     if setting(con, "team_basis") is not None:
         recount(con)
     retry_failed(con)
     change.touch_all()
     scrubbing.note_remains(con)
     assert change.paths is not None
-    sidefiles.clear(change.paths, [name for (name,) in con.execute("from whole").fetchall()])
+    sidefiles.clear(change.paths, column(con, "from whole"))

@@ -20,6 +20,7 @@ from etl.resources import script
 from etl.store import bulk, forgotten, scrubbing
 from etl.store.migrations import setting
 from etl.store.paths import PathLike
+from etl.store.reading import column
 from etl.team.bundle import SCHEMAS, TEXT_TABLES, merged_schema, tables_of
 from etl.team.checking import Bundle, bundle_folders, checked
 from etl.team.counting import recount
@@ -122,7 +123,8 @@ def _take(change: Change, bundles: list[Bundle]) -> list[MergedBundle]:
     candidates = known | set(offered)
     standing = {one for one in candidates if not any(map(one.is_replaced_by, candidates))}
     if new := sorted(standing - known):
-        _touch_teammates(change)
+        # Hooks tell of teammates' entries too. '' stands for those of every project.
+        change.projects.update(column(con, "select distinct coalesce(project, '') from teammates.knowledge"))
         _withdraw(con, known, standing)
         for table in SCHEMAS:
             _insert(con, table, [offered[one] for one in new], standing)
@@ -147,12 +149,6 @@ def _take(change: Change, bundles: list[Bundle]) -> list[MergedBundle]:
 def _sent(bundle: Bundle) -> _Sent:
     told = bundle.manifest
     return _Sent(told.bundle_id, told.store_id, told.user, told.project, in_utc(told.created_at), told.with_text)
-
-
-def _touch_teammates(change: Change) -> None:
-    """Hooks tell of teammates' entries too. '' stands for those of every project."""
-    known = change.con.execute("select distinct coalesce(project, '') from teammates.knowledge").fetchall()
-    change.projects.update(project for (project,) in known)
 
 
 def _withdraw(con: DuckDBPyConnection, known: set[_Sent], standing: set[_Sent]) -> None:

@@ -1,5 +1,6 @@
 from datetime import date, datetime
 from operator import itemgetter
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -10,7 +11,7 @@ from etl.report.contents import Scope, gather
 
 def contents(db, project=None, since=None, until=None, zone="UTC", limit=10, by=()):
     with etl.connect(db) as con:
-        return gather(con, Scope(project, since, until, ZoneInfo(zone), limit), by)
+        return SimpleNamespace(**gather(con, Scope(project, since, until, ZoneInfo(zone), limit), by))
 
 
 @pytest.fixture(scope="module")

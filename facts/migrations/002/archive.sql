@@ -1,4 +1,4 @@
--- Format 2: the size of each tool result. etl/store/reattributing.py does the part that needs the reader.
+-- Format 2: the size of each tool result. etl/store/upgrading.py does the part that needs the reader.
 
 alter table archived.results add column output_size bigint;
 
@@ -17,7 +17,7 @@ update archived.results set is_nested = true where source_id in (from audit_logs
 update archived.usage set is_nested = true where source_id in (from audit_logs);
 drop table audit_logs;
 
--- The reader of each file, and what it decoded in neutral terms. etl/store/decoding.py fills the old rows.
+-- The reader of each file, and what it decoded in neutral terms. etl/store/upgrading.py fills the old rows.
 alter table archived.sources add column harness varchar;
 update archived.sources set harness = 'claude-code';
 alter table archived.calls add column decoded json using compression zstd;

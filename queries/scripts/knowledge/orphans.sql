@@ -1,5 +1,5 @@
--- One key that was issued for some of this evidence, and whose claim is no longer derived.
-select evidence_id, key from added.knowledge_keys
+-- One piece of this evidence, with the keys that were issued for it and whose claim is no longer derived.
+select evidence_id, list(key order by position) from added.knowledge_keys
 semi join (select unnest($evidence::text[]) as evidence_id) using (evidence_id)
 anti join claims using (claim_id)
-order by position
+group by evidence_id
