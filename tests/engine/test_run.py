@@ -10,6 +10,7 @@ import pytest
 
 import etl
 from etl.engine import batches, resolve, updates
+from etl.resources import DATA
 from tests.transcripts import Transcript
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "projects"
@@ -114,3 +115,16 @@ def test_show_prints_a_session_from_the_archive(cli, example_db):
         said = cli("show", row["session_id"][:8], "--format", format, "--db", example_db).stdout
         assert row["text"][:20] in said
         assert row["command"] in said
+
+
+def test_an_append_does_not_import_pydantic(home):
+    folder = shutil.copytree(DATA / "examples" / "projects", home / "projects")
+    file = max(folder.glob("*/*.jsonl"), key=lambda path: path.stat().st_size)
+    lines = file.read_bytes().splitlines(keepends=True)
+    file.write_bytes(b"".join(lines[: len(lines) // 2]))
+    etl.run(folder, db=home / "facts.duckdb")
+    file.write_bytes(b"".join(lines))
+    command = [sys.executable, "-X", "importtime", "-m", "etl", "run", folder, "--db", home / "facts.duckdb"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("Read ")
+    assert "pydantic" not in done.stderr
