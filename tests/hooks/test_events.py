@@ -164,7 +164,7 @@ def test_an_error_of_the_same_shape_is_not_the_same_error(world, db):
 
 @pytest.mark.parametrize("name", ["SessionStart", "PostToolUseFailure"])
 def test_hooks_import_nothing_heavy(world, db, name):
-    event = {"cwd": str(world / "shop"), "error": FAILURE}
+    event = {"cwd": str(world / "shop"), "error": FAILURE.format(folder=world / "shop", line=12)}
     done = hook(name, "--db", db, event=event, options=["-X", "importtime"])
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert done.stdout
