@@ -185,7 +185,7 @@ def test_a_runner_gives_test_runs(cli, db):
     ("command", "output", "signature", "change"),
     [
         ("luacheck .", LINT.format("lib/", 40), "accessing undefined variable 'totl'", "total"),
-        ("busted", TEST, "FAIL cart_spec.lua > cart adds an item: Expected objects to be equal.", "count + 1"),
+        ("busted", TEST, "FAIL spec/cart_spec.lua > cart adds an item: Expected objects to be equal.", "count + 1"),
     ],
 )
 def test_an_added_error_finds_its_fix(cli, db, command, output, signature, change):
