@@ -4,10 +4,10 @@ import os
 from collections import Counter
 from typing import NamedTuple
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from etl.config import Config
+from etl.packing import packed
 from etl.projects import folder_key, guessed_layout, mapped_project, repository
 from etl.read.redact import redact
 from etl.store import bulk
@@ -82,8 +82,8 @@ def place_sessions(con: DuckDBPyConnection, config: Config) -> None:
         mapped = mapping and mapped_project(worktree if session_id else folder, mapping)
         project = mapped or remote or remotes.get(folder_key(root)) or spellings[folder_key(root)]
         rows.append((session_id, folder, project, root, worktree))
-    columns = [pa.array(column, pa.string()) for column in zip(*rows, strict=True)]
-    with bulk.staged(con, "placed", pa.table(columns, ["session_id", "folder", "project", "root", "worktree"])):
+    columns = dict.fromkeys(("session_id", "folder", "project", "root", "worktree"), "varchar")
+    with bulk.staged(con, "placed", packed(columns, rows)):
         con.execute(_MOVE)
     _respell_additions(con, {key: name for key, name in spellings.items() if key != name})
 

@@ -19,7 +19,7 @@ def connect(db: PathLike | None = None, *, sandboxed: bool = False) -> DuckDBPyC
     con, format = open_store(paths)
     is_current = format == len(steps()) and setting(con, "builtin") == builtin_fingerprint()
     if not is_current and os.access(paths.db.parent, os.W_OK):
-        from etl.engine.updates import updating  # It brings PyArrow, which a reader does not need.
+        from etl.engine.updates import updating  # It brings the readers and parsers, which a query does not need.
 
         con.close()
         with updating(paths.db):

@@ -7,26 +7,19 @@ from importlib import import_module
 from threading import TIMEOUT_MAX
 from typing import Any
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from etl import tables
 from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
 from etl.engine.graph import Columns, Graph, Node, NodeError
 from etl.errors import EtlError
+from etl.packing import packed
 from etl.sql import quoted
 from etl.store import bulk
 from etl.store.opening import in_memory
 
 ROWS_AT_ONCE = 50_000
 LIMITS = Limits(seconds=900, facts=200_000_000)
-_ARROW_TYPES = {
-    "varchar[]": pa.list_(pa.string()),
-    "bigint": pa.int64(),
-    "double": pa.float64(),
-    "boolean": pa.bool_(),
-    "timestamp": pa.timestamp("us"),
-}
 
 
 @dataclass
@@ -89,14 +82,16 @@ def filled_tables(con: DuckDBPyConnection) -> list[str]:
 
 
 def derive_sessions(
-    task: tuple[Work, list[str], dict[str, pa.Table]],
-) -> Iterator[tuple[list[str], dict[str, pa.Table]]]:
+    task: tuple[Work, list[str], dict[str, Any]],
+) -> Iterator[tuple[list[str], dict[str, Any]]]:
     """A worker's task: the work, its sessions and their inputs. Yields the sessions with each output that has rows."""
+    import pyarrow as pa
+
     work, sessions, inputs = task
     with in_memory(threads="1", temp_directory="") as con:
         work.create_inputs(con)
         for name in list(inputs):
-            bulk.insert(con, quoted(name), inputs.pop(name))
+            bulk.insert_packed(con, quoted(name), inputs.pop(name))
         derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in work.run(con)}
     pa.default_memory_pool().release_unused()
     yield sessions, derived
@@ -124,9 +119,7 @@ def run_parser(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any])
         table, form = (name, "table") if node.scope == "session" else (f"new {name}", "or replace temp table")
         _create(con, table, columns, form)
         while rows:
-            values = zip(columns.items(), zip(*rows[:ROWS_AT_ONCE], strict=True), strict=True)
-            arrays = {column: pa.array(own, _ARROW_TYPES.get(kind, pa.string())) for (column, kind), own in values}
-            bulk.insert(con, quoted(table), pa.table(arrays))
+            bulk.insert_packed(con, quoted(table), packed(columns, rows[:ROWS_AT_ONCE]))
             del rows[:ROWS_AT_ONCE]
     return empty
 

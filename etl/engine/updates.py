@@ -158,8 +158,7 @@ def store_new(
         for batch in batches:
             loading.load(con, batch)
             summary.bytes_read += batch.size
-            if issues := batch.tables.get("issues"):  # A file in an unknown format has a warning of its own.
-                summary.issues += sum(kind != "unknown_format" for kind in issues["kind"].to_pylist())
+            summary.issues += batch.losses
             if summary.bytes_read - committed > COMMIT_BYTES:
                 con.commit()
                 con.begin()

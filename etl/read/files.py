@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import orjson
 from xxhash import xxh3_64
@@ -17,9 +17,6 @@ from etl.read.sources import READER_VERSION, Source
 from etl.read.streams import open_transcript
 from etl.read.values import object_of
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 GIANT_LINE = 16 << 20
 BULKY_KEYS = frozenset(key for client in CLIENTS for key in client.BULKY_KEYS)
 BATCH_BYTES = 32 << 20
@@ -31,9 +28,16 @@ UNKNOWN_FORMAT = "it looks like a transcript, but no reader knows its format"
 class Batch:
     """Rows, with the positions that they take their sources to. The two are stored in one transaction."""
 
-    tables: dict[str, "pa.Table"]
+    tables: dict[str, Any]
     sources: list[Source]
     size: int
+    losses: int
+
+    @classmethod
+    def of(cls, rows: Rows, sources: list[Source], size: int) -> "Batch":
+        # A file in an unknown format has a warning of its own.
+        losses = sum(kind != "unknown_format" for *_, kind, _ in rows.issues)
+        return cls(rows.take(), sources, size, losses)
 
 
 def read_sources(jobs: list[tuple[str, str, Source]]) -> Iterator[Batch]:
@@ -45,10 +49,10 @@ def read_sources(jobs: list[tuple[str, str, Source]]) -> Iterator[Batch]:
             sources.append(source)
             size += count
             if size >= BATCH_BYTES or len(rows.issues) >= MOST_ROWS:
-                yield Batch(rows.take(), sources, size)
+                yield Batch.of(rows, sources, size)
                 sources, size = [], 0
     if sources:
-        yield Batch(rows.take(), sources, size)
+        yield Batch.of(rows, sources, size)
 
 
 def read_records(records: Iterable[dict[str, Any]], name: str) -> Batch:
@@ -57,7 +61,7 @@ def read_records(records: Iterable[dict[str, Any]], name: str) -> Batch:
     for number, record in enumerate(records, 1):
         reader.sink.state.line = number
         reader.take(record)
-    return Batch(reader.rows.take(), [reader.saved()], 0)
+    return Batch.of(reader.rows, [reader.saved()], 0)
 
 
 class FileReader:

@@ -2,26 +2,25 @@
 
 from collections import Counter
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+from etl.packing import packed
 
 Row = tuple[Any, ...]
 
-SOURCE = "source_id:int generation:int"
-PLACE = f"{SOURCE} line:int session_id thread is_nested:bool ts clock cwd branch version entrypoint"
+SOURCE = "source_id:bigint generation:bigint"
+PLACE = f"{SOURCE} line:bigint session_id thread is_nested:bool ts clock cwd branch version entrypoint"
 COLUMNS = {
-    "messages": f"{PLACE} block:int message_id likeness:int author kind text action_id question flags",
-    "calls": f"{PLACE} block:int action_id tool kind input path response_key decoded",
-    "results": f"{SOURCE} line:int session_id is_nested:bool ts action_id standing:int outcome output exit_code:int"
-    " searches:int result output_size:int decoded",
-    "usage": f"{PLACE} block:int response_key api_id has_request_id:bool kind model input_tokens:int output_tokens:int"
-    " cache_write_tokens:int cache_write_1h_tokens:int cache_read_tokens:int web_searches:int speed geo service_tier"
-    " stop_reason reported_cost_usd:float raw",
-    "events": f"{SOURCE} line:int session_id ts kind value decoded",
-    "occurrences": f"{SOURCE} line:int session_id thing parent ts",
-    "issues": f"{SOURCE} line:int kind detail",
+    "messages": f"{PLACE} block:bigint message_id likeness:bigint author kind text action_id question flags",
+    "calls": f"{PLACE} block:bigint action_id tool kind input path response_key decoded",
+    "results": f"{SOURCE} line:bigint session_id is_nested:bool ts action_id standing:bigint outcome output"
+    " exit_code:bigint searches:bigint result output_size:bigint decoded",
+    "usage": f"{PLACE} block:bigint response_key api_id has_request_id:bool kind model input_tokens:bigint"
+    " output_tokens:bigint cache_write_tokens:bigint cache_write_1h_tokens:bigint cache_read_tokens:bigint"
+    " web_searches:bigint speed geo service_tier stop_reason reported_cost_usd:double raw",
+    "events": f"{SOURCE} line:bigint session_id ts kind value decoded",
+    "occurrences": f"{SOURCE} line:bigint session_id thing parent ts",
+    "issues": f"{SOURCE} line:bigint kind detail",
 }
 
 
@@ -35,22 +34,20 @@ class Rows:
         self.occurrences: list[Row] = []
         self.issues: list[Row] = []
 
-    def take(self) -> dict[str, "pa.Table"]:
-        """The rows so far as Arrow tables, leaving none behind."""
-        import pyarrow as pa
-
-        types = {"": pa.string(), "int": pa.int64(), "bool": pa.bool_(), "float": pa.float64()}
+    def take(self) -> dict[str, Any]:
+        """The rows so far, packed, leaving none behind."""
         tables = {}
         held: Counter[tuple[str, int]] = Counter()
         for table, described in COLUMNS.items():
             if rows := getattr(self, table):
-                fields = [column.partition(":") for column in described.split()]
-                shape = pa.struct([(name, types[kind]) for name, _, kind in fields])
-                tables[table] = pa.Table.from_struct_array(pa.array(rows, shape, from_pandas=False))
-                if "session_id" in shape.names:
-                    held.update(map(itemgetter(shape.names.index("session_id"), 0), rows))
+                columns = {
+                    name: kind or "varchar" for name, _, kind in (one.partition(":") for one in described.split())
+                }
+                tables[table] = packed(columns, rows)
+                if "session_id" in columns:
+                    held.update(map(itemgetter(list(columns).index("session_id"), 0), rows))
                 rows.clear()
         if held:
-            columns = [*zip(*held, strict=True), list(held.values())]
-            tables["session_sources"] = pa.table(columns, names=["session_id", "source_id", "row_count"])
+            columns = {"session_id": "varchar", "source_id": "bigint", "row_count": "bigint"}
+            tables["session_sources"] = packed(columns, [(*place, count) for place, count in held.items()])
         return tables

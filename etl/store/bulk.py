@@ -4,24 +4,51 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
+
+from etl.packing import Lines, packed
+from etl.sql import quoted
 
 
 @contextmanager
 def staged(con: DuckDBPyConnection, name: str, rows: Any) -> Iterator[str]:
-    """Arrow data, or a list of dicts, as a view of this name."""
-    con.register(name, pa.Table.from_pylist(rows) if isinstance(rows, list) else rows)
-    yield name
-    # Not after an error: an aborted transaction would answer with a second one, which hides the first.
-    con.unregister(name)
+    """Packed rows, or any Arrow data, under this name.
+
+    After an error they stay: an aborted transaction would answer with a second one, which hides the first.
+    """
+    if isinstance(rows, Lines):
+        con.execute(f"create or replace temp table {name} as {_select(rows)}", [rows.text])
+        yield name
+        con.execute(f"drop table temp.{name}")
+    else:
+        con.register(name, rows)
+        yield name
+        con.unregister(name)
 
 
-def insert(con: DuckDBPyConnection, table: str, rows: pa.Table | Sequence[Mapping[str, Any] | tuple[Any, ...]]) -> None:
-    """Arrow's columns and a dict's keys go by name, and a tuple's values by position."""
-    if not len(rows):
+def insert(con: DuckDBPyConnection, table: str, rows: Sequence[Mapping[str, Any]] | Sequence[Sequence[Any]]) -> None:
+    """A dict's values go by name, and a tuple's by position."""
+    if not rows:
         return
-    is_named = isinstance(rows, pa.Table) or not isinstance(rows[0], tuple)
-    named = rows if is_named else pa.table({str(at): column for at, column in enumerate(zip(*rows, strict=True))})
-    with staged(con, "new_rows", named):
-        con.execute(f"insert into {table} by {'name' if is_named else 'position'} from new_rows")
+    columns = {name: str(kind) for name, kind, *_ in con.execute(f"from {table} limit 0").description}
+    if isinstance(first := rows[0], Mapping):
+        columns = {name: columns[name] for name in first}
+    values = [[row.get(name) for name in columns] if isinstance(row, Mapping) else row for row in rows]
+    insert_packed(con, table, packed(columns, values))
+
+
+def insert_packed(con: DuckDBPyConnection, table: str, rows: Any) -> None:
+    if isinstance(rows, Lines):
+        con.execute(f"insert into {table} by name {_select(rows)}", [rows.text])
+    else:
+        with staged(con, "new_rows", rows):
+            con.execute(f"insert into {table} by name from new_rows")
+
+
+def _select(rows: Lines) -> str:
+    values = (
+        f"line[{at}]::{'json::' * kind.endswith(']')}{kind} as {quoted(name)}"
+        for at, (name, kind) in enumerate(rows.columns.items(), 1)
+    )
+    lines = """select from_json(unnest(string_split(?, chr(10))), '["VARCHAR"]') as line"""
+    return f"select {', '.join(values)} from ({lines})"

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import astuple
 
 from duckdb import DuckDBPyConnection
 
+from etl.packing import packed
 from etl.read.files import Batch
 from etl.read.sources import READER_VERSION, Source, stored_name
 from etl.resources import script
@@ -22,7 +23,7 @@ IDENTITY = {
 }
 NUMBERED = ("messages", "calls", "results")
 HASHED = "replace (md5_number_lower(thing) as thing, md5_number_lower(parent) as parent)"
-FIELDS = [field.name for field in fields(Source)]
+FIELDS = {name: {int: "bigint", bool: "boolean"}.get(kind, "varchar") for name, kind in Source.__annotations__.items()}
 
 
 def plan_reading(con: DuckDBPyConnection, found: Mapping[str, str]) -> list[tuple[str, str, Source]]:
@@ -84,8 +85,8 @@ def load(con: DuckDBPyConnection, batch: Batch) -> None:
             con.execute(
                 script("store/forks").format(is_touched=forgotten.IS_TOUCHED, is_copy=forgotten.has_id("thing"))
             )
-    sources = {source.source_id: asdict(source) for source in batch.sources}
-    with bulk.staged(con, "new_sources", list(sources.values())):
+    sources = {source.source_id: astuple(source) for source in batch.sources}
+    with bulk.staged(con, "new_sources", packed(FIELDS, list(sources.values()))):
         if is_reread:
             con.execute(script("store/renamed"))
         con.execute(

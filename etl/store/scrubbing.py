@@ -5,6 +5,7 @@ import re
 import orjson
 from duckdb import DuckDBPyConnection
 
+from etl.packing import packed
 from etl.read import redact
 from etl.resources import script
 from etl.store import bulk
@@ -52,10 +53,10 @@ def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: boo
         for place, text in con.execute(page, [start, start + PAGE - 1]).fetchall():
             new = redact.redact_json(orjson.loads(text)) if is_json else redact.redact(text)
             if new != text:
-                changed.append({"row_place": place, "scrubbed": new})
+                changed.append((place, new))
                 removed |= set(_WORD.findall(text.lower())) - set(_WORD.findall(new.lower()))
         if changed:
-            with bulk.staged(con, "changed", changed):
+            with bulk.staged(con, "changed", packed({"row_place": "bigint", "scrubbed": "varchar"}, changed)):
                 con.execute(f"update {table} as old set {column} = {scrubbed} from changed where old.rowid = row_place")
     return removed
 

@@ -3,6 +3,7 @@
 import orjson
 from duckdb import DuckDBPyConnection
 
+from etl.packing import packed
 from etl.read.claude_code import decoding
 from etl.read.claude_code.authors import classify_again
 from etl.read.values import digest, moment_of
@@ -21,9 +22,9 @@ def decode_archive(con: DuckDBPyConnection) -> None:
     for table, columns, decode in DECODERS:
         rows, found = con.execute(f"select rowid, {columns} from archived.{table}"), []
         while page := rows.fetchmany(PAGE):
-            found += [{"place": place, "new": new} for place, *stored in page if (new := decode(*stored))]
+            found += [(place, new) for place, *stored in page if (new := decode(*stored))]
         if found:
-            with bulk.staged(con, "found", found):
+            with bulk.staged(con, "found", packed({"place": "bigint", "new": "varchar"}, found)):
                 con.execute(f"update archived.{table} as old set decoded = new from found where old.rowid = place")
 
 
@@ -33,7 +34,8 @@ def reattribute(con: DuckDBPyConnection) -> None:
         piece = classify_again(author, kind, text, orjson.loads(flags or "{}"))
         if piece and piece != (author, kind, text):
             likeness = digest(session, thread, ts and moment_of(ts.isoformat()), *piece[1:], None)
-            changed.append(dict(zip(("author", "kind", "text"), piece, strict=True), row_id=row_id, likeness=likeness))
+            changed.append((row_id, likeness, *piece))
     if changed:
-        with bulk.staged(con, "changed", changed):
+        columns = {"row_id": "bigint", "likeness": "bigint", "author": "varchar", "kind": "varchar", "text": "varchar"}
+        with bulk.staged(con, "changed", packed(columns, changed)):
             con.execute(script("store/reattribute"))

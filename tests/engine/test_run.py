@@ -117,7 +117,7 @@ def test_show_prints_a_session_from_the_archive(cli, example_db):
         assert row["command"] in said
 
 
-def test_an_append_does_not_import_pydantic(home):
+def test_an_append_does_not_import_pydantic_or_pyarrow(home):
     folder = shutil.copytree(DATA / "examples" / "projects", home / "projects")
     file = max(folder.glob("*/*.jsonl"), key=lambda path: path.stat().st_size)
     lines = file.read_bytes().splitlines(keepends=True)
@@ -128,3 +128,4 @@ def test_an_append_does_not_import_pydantic(home):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert done.stdout.startswith("Read ")
     assert "pydantic" not in done.stderr
+    assert "pyarrow.lib" not in done.stderr

@@ -3,12 +3,14 @@
 import gzip
 import json
 
+import duckdb
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from etl.read import files, giant
 from etl.read.sources import Source
+from etl.store import bulk
 from tests.read.archive import Archive
 from tests.transcripts import Transcript
 
@@ -34,7 +36,11 @@ def read(folder, data):
     tables = [batch.tables for batch in files.read_sources([(str(path), "stamp", Source(1, str(path)))])]
 
     def rows(name):
-        return [row for found in tables if name in found for row in found[name].to_pylist()]
+        con, found = duckdb.connect(), []
+        for part in (batch[name] for batch in tables if name in batch):
+            with bulk.staged(con, "part", part):
+                found += con.table("part").to_arrow_table().to_pylist()
+        return found
 
     return [row["text"] for row in rows("messages")], [(row["kind"], row["line"]) for row in rows("issues")]
 
