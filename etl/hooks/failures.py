@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from etl.read.claude_code.hook_calls import finished_script, tool_of
+from etl.read.claude_code.hook_calls import error_of, finished_script, tool_of
 
 if TYPE_CHECKING:
     from etl.parse.signatures import Failure
@@ -13,11 +13,11 @@ _LONGEST_OUTPUT = 10_000  # Claude Code cuts errors at this length too.
 
 def reported_failures(event: dict[str, Any]) -> "list[Failure]":
     """Those of a call that the client knows to have failed."""
-    if event.get("is_interrupt") or not event.get("error"):
+    if not (error := error_of(event)):
         return []
     from etl.parse.output.errors import failures, tool_failures
 
-    (tool, dialect), error = tool_of(event), _cut(str(event["error"]))
+    (tool, dialect), error = tool_of(event), _cut(error)
     return failures(error, str(event.get("cwd", ""))) if dialect else tool_failures(tool, error)
 
 

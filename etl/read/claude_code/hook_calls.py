@@ -11,6 +11,10 @@ def tool_of(event: dict[str, Any]) -> tuple[str, str | None]:
     return tool, SHELLS.get(tool.rpartition("__")[2])
 
 
+def error_of(event: dict[str, Any]) -> str:
+    return "" if event.get("is_interrupt") else str(event.get("error") or "")
+
+
 def finished_script(event: dict[str, Any]) -> tuple[str, str] | None:
     """The script and output of a shell call that ran to its end."""
     given, answer = event.get("tool_input"), event.get("tool_response")
