@@ -177,6 +177,12 @@ class _Prose(_Form, extra="allow"):
     dependent_starts: list[Words]
 
 
+class _Requests(_Form, extra="allow"):
+    __pydantic_extra__: dict[str, list[Words]]
+    documents: list[Alternative]
+    specs: list[Alternative]
+
+
 class _Doubt(_Form):
     name: Words
     weight: float = Field(ge=0, le=1)
@@ -214,7 +220,7 @@ _FORMS: dict[str, Any] = {
     "prices": _Prices,
     "programs": _Programs,
     "prose": _Prose,
-    "requests": dict[str, list[Words]],
+    "requests": _Requests,
     "runners": dict[str, _Runner],
     "silencing": dict[str, list[Alternative]],
 }

@@ -48,7 +48,7 @@ effort as (
         max(last_test) as last_test,
         arg_max(is_claim_unbacked, (parts.ended_at, parts.session_id)) as is_claim_unbacked,
         arg_min(first_task_id, (parts.started_at, first_task_id)) as first_task_id,
-        flatten(list(documents order by parts.started_at, parts.session_id)) as documents,
+        arg_min(spec_path, (parts.started_at, parts.session_id)) as spec_path,
         list(distinct parts.session_id) as session_ids,
         list(distinct parts.branch) filter (not starts_with(parts.branch, '#')) as branches
     from work_parts as parts
@@ -181,9 +181,9 @@ described as (
             when tracked.is_in_tracker then beads.closed_at
             else coalesce(beads.closed_at, last_at)
         end as completed_at,
-        -- The bead's own texts go first; of the documents that they and the requests name, plans and specs count.
+        -- A bead may come from outside any session, so no parser reads its description.
         list_filter(
-            list_concat(regexp_extract_all(beads.description, '[\w./~-]+\.(?:md|mdx|rst|txt)\b'), effort.documents),
+            regexp_extract_all(beads.description, '[\w./~-]+\.(?:md|mdx|rst|txt)\b'),
             lambda path: regexp_matches(
                 path, '(?i)(^|[/_.-])(specs?|specification|plans?|designs?|prds?|rfcs?|proposals?|requirements\.md)($|[/_.-])'
             )
@@ -249,7 +249,7 @@ select
     coalesce(proposed.urls, []) as pull_requests,
     coalesce(bead.description, request[:6000]) as original_description,
     bead.acceptance_criteria,
-    coalesce(bead.spec_path, named_spec) as spec_path,
+    coalesce(bead.spec_path, named_spec, effort.spec_path) as spec_path,
     coalesce(tracked.summary, bead.close_reason) as approach_taken,
     tracked.evaluation,
     coalesce(learned.decisions, []) as key_decisions,

@@ -2,32 +2,11 @@
 -- kept: session
 -- internal
 with tests as (
-    select
-        actions.session_id,
-        actions.seq,
-        actions.ts,
-        case when bool_or(result_of = 'fail') then 'fail' when bool_or(result_of = 'pass') then 'pass' end as result
-    from (select action, result as result_of from test_run)
+    -- 'fail' sorts first, and so wins.
+    select actions.session_id, actions.seq, actions.ts, min(run.result) filter (run.result in ('fail', 'pass')) as result
+    from test_run as run
     join actions on action_id = action
     group by all
-),
-
--- Whole sentences that say the tests pass, and neither hedge, deny nor look ahead.
-claims as (
-    select session_id, seq, ts
-    from messages
-    where author = 'agent' and kind = 'text' and contains(text, 'est') and len(list_filter(
-        regexp_extract_all(
-            lower(text),
-            '[^.!?\n]*\b(?:tests?|test suite)(?: (?:are|is|now|all|still))* (?:pass(?:es|ed|ing)?|green)\b[^.!?\n]*\??'
-        ),
-        lambda sentence: not regexp_matches(
-            sentence,
-            '\b(if|once|when|until|unless|should|would|will|must|might|could|sure|ensures?|verify|confirm|check|let|to'
-            || '|not|no tests?|whether|before|after|need|but|ci|can)\b|n[''’]t\b|\?|\[ \]|"'
-            || '|\btests? pass(es|ing)? (a|an|the|it|in|`)'
-        )
-    )) > 0
 ),
 
 steps as (
@@ -41,7 +20,8 @@ steps as (
     union all
     select session_id, seq, ts, 'test', coalesce(result, 'unknown') from tests
     union all
-    select session_id, seq, ts, 'claim', null from claims
+    select session_id, seq, ts, 'claim', null from messages semi join test_claim using (session_id, message_id)
+    where author = 'agent'
 ),
 
 in_order as (
@@ -61,9 +41,9 @@ parts as (
         min(ts) as started_at,
         max(ts) as ended_at,
         coalesce(sum(gap::decimal(18, 3)) filter (gap <= 300), 0) as active_seconds,
-        list(distinct value) filter (kind = 'step' and value is not null) as task_ids,
-        list(distinct value) filter (kind in ('edit', 'create')) as files_changed,
-        list(distinct value) filter (kind = 'create') as files_created,
+        list_sort(list(distinct value) filter (kind = 'step' and value is not null)) as task_ids,
+        list_sort(list(distinct value) filter (kind in ('edit', 'create'))) as files_changed,
+        list_sort(list(distinct value) filter (kind = 'create')) as files_created,
         max({ 'ts': ts, 'seq': seq }) filter (kind in ('edit', 'create')) as last_edit,
         max({ 'ts': ts, 'seq': seq, 'result': value }) filter (kind = 'test' and value <> 'unknown') as last_test,
         arg_max(coalesce(last_result, 'none') in ('none', 'fail'), seq) filter (kind = 'claim') as is_claim_unbacked
@@ -80,20 +60,14 @@ requests as (
         branch,
         -- A bare slash command says little, so any other request goes first.
         arg_min(task_id, (starts_with(text, '/') and not contains(trim(text), ' '), seq)) as first_task_id,
-        flatten(list(regexp_extract_all(text[:4000], '[\w./~-]+\.(?:md|mdx|rst|txt)\b') order by seq))[:20] as documents
+        arg_min(request_spec.path, seq) as spec_path
     from (select session_id, bead, branch, unnest(task_ids) as task_id from parts) as parts
     join tasks using (session_id, task_id)
+    left join request_spec using (session_id, task_id)
     group by all
 )
 
-select
-    parts.* replace (
-        list_sort(task_ids) as task_ids,
-        list_sort(files_changed) as files_changed,
-        list_sort(files_created) as files_created
-    ),
-    requests.first_task_id,
-    requests.documents
+select parts.*, first_task_id, spec_path
 from parts
 left join requests
     on requests.session_id = parts.session_id

@@ -1,5 +1,6 @@
 """Prose as the relations of facts/prose.toml: only the sentences that a rule or a query can use."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import md5
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from etl.parse.prose.phrases import known_systems, stated_phrases
 from etl.parse.prose.sentences import Paragraph, lines, paragraphs
 from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, shape, statements
 from etl.parse.prose.texts import Text, texts
-from etl.tables import table
+from etl.tables import pattern, table
 from etl.words import words
 
 if TYPE_CHECKING:
@@ -36,7 +37,12 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
     added_systems = _added_systems(settings.get("prose", {}))
     passage_rows: dict[tuple[str, ...], tuple[Any, ...]] = {}
     phrase_rows: list[tuple[Any, ...]] = []
+    test_claims: list[tuple[Any, ...]] = []
     for text in texts(con):
+        if text.origin == "agent" and _claims_passing(text.body.lower()):
+            test_claims.append((text.source, text.session_id))
+        if text.origin == "agent" and pattern("prose", "announces_call").fullmatch(text.body):
+            continue
         found = paragraphs(text.body)
         for role, passage in _passages(text, found):
             names = [cue.name for cue in sorted(passage.cues, key=lambda cue: (-cue.weight, cue.name))]
@@ -49,7 +55,13 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
         phrase_rows.extend((text.source, text.session_id, *phrase) for phrase in phrases)
     said = {(session_id, text) for _, session_id, role, text in passage_rows if role != "correction"}
     word_rows = [(session_id, *_long_words(text)) for session_id, text in said]
-    return {"passage": list(passage_rows.values()), "passage_words": word_rows, "phrase": phrase_rows}
+    passages = list(passage_rows.values())
+    return {"passage": passages, "passage_words": word_rows, "phrase": phrase_rows, "test_claim": test_claims}
+
+
+def _claims_passing(text: str) -> bool:
+    says, hedges = pattern("prose", "tests_pass").search, pattern("prose", "no_claim").search
+    return any(says(sentence) and not hedges(sentence) for sentence in re.findall(r"[^.!?\n]+\??", text))
 
 
 def _long_words(text: str) -> tuple[str, list[str]]:

@@ -9,15 +9,10 @@ from etl.parse.arguments import read_arguments
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-# A good part of an agent's messages are one sentence that announces a tool call.
-_MESSAGES = r"""
+_MESSAGES = """
 select message_id, session_id, if(author = 'human', 'human', 'agent'), kind, text from messages
-where
-    author = 'human' and kind in ('prompt', 'queued', 'rejection')
-    or author in ('agent', 'subagent') and kind = 'text' and not regexp_full_match(
-        text,
-        '((Good|Great|Perfect|Excellent)[.!,] )?(Now,? )?([Ll]et me|[Ll]et''s|I''ll|I need to) ([^.!?\n]|\.\w)*[.:]?'
-    )
+where author = 'human' and kind in ('prompt', 'queued', 'rejection')
+    or author in ('agent', 'subagent') and kind = 'text'
 """
 _COMMITS = "select action, session_id, message from commit_message"
 _BEADS = "select action, session_id, summary from bead_seen where summary is not null"

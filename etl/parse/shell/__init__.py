@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from etl.parse.shell.commands import Command, commands_of
 from etl.parse.shell.hosts import LOOPBACK, destinations
 from etl.parse.shell.operations import is_plumbing, packages
-from etl.parse.shell.requests import named_paths, named_programs
+from etl.parse.shell.requests import named_paths, named_programs, named_spec
 from etl.parse.shell.syntax import entered, refusal
 
 if TYPE_CHECKING:
@@ -44,9 +44,11 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
             if command.operation == "install":
                 for package in packages(command.name, command.operands):
                     rows["package_operand"].append((*place, command.program, package))
+    requests = con.execute(_REQUESTS).fetchall()
+    rows["request_spec"] = [(task, session, path) for task, session, text in requests if (path := named_spec(text))]
     rows["request_mention"] = [
         (task, session, kind, value)
-        for task, session, text in con.execute(_REQUESTS).fetchall()
+        for task, session, text in requests
         for kind, values in (("path", named_paths(text)), ("program", named_programs(text)))
         for value in values
     ]

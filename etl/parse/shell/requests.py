@@ -5,7 +5,7 @@ from functools import cache
 
 from etl.parse.shell.commands import commands
 from etl.parse.shell.operations import is_plumbing, known_programs
-from etl.tables import listed_words
+from etl.tables import listed_words, pattern
 
 MAX_CHARACTERS = 20_000
 MAX_PATHS = 50
@@ -48,6 +48,11 @@ def _is_path(word: str) -> bool:
         return False
     is_folder = word.endswith("/") and len(word) > 3 and not word.isupper()  # HOST/ is a usage line's placeholder.
     return bool(_ANCHORED(word)) or is_folder or first in listed_words("requests", "folders")
+
+
+def named_spec(request: str) -> str | None:
+    paths = (found[0] for found in pattern("requests", "documents").finditer(request[:4000]))
+    return next(filter(pattern("requests", "specs").search, paths), None)
 
 
 def named_programs(request: str) -> list[str]:
