@@ -1,4 +1,6 @@
+import gc
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ relaxed = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("quick", max_examples=60, derandomize=True, **relaxed)
 settings.register_profile("long", max_examples=5000, **relaxed)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+gc.set_threshold(200_000)  # As in the command.
 
 
 def move_home(patch, folder):
@@ -34,7 +37,7 @@ def scratch_home_for_shared_fixtures(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test has an empty home of its own, and works in it."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))  # Numbering thousands of folders is slow.
     move_home(monkeypatch, folder)
     return folder
 
@@ -90,7 +93,13 @@ def own_example_db(example_db, tmp_path):
 
 @pytest.fixture(scope="session")
 def corpus_db(shared, tmp_path_factory):
-    return store_of(shared / "corpus" / "projects", tmp_path_factory)
+    """Parallel workers share one, which the first of them makes."""
+    import etl
+
+    top = tmp_path_factory.getbasetemp()
+    db = (top.parent if "PYTEST_XDIST_WORKER" in os.environ else top) / "corpus" / "facts.duckdb"
+    etl.run([shared / "corpus" / "projects"], db=db)
+    return db
 
 
 @pytest.fixture(scope="session")

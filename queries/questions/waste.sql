@@ -36,7 +36,7 @@ select
     what,
     count(*) as times,
     sum(tokens)::bigint as tokens,
-    round(sum(cost_usd), 3) as cost_usd,
+    round(sum(cost_usd), 2) as cost_usd,
     round(100 * sum(cost_usd) / nullif(any_value(spent_usd), 0), 1) as percent,
     arg_max(session_id, (coalesce(cost_usd, 0), tokens, id)) as worst_session_id
 from named

@@ -17,8 +17,8 @@ RELATIONS = [
 ]
 
 
-def compilation(*rules):
-    """Each rule is (datalog, confidence), and is named by its position. A fault raises."""
+def compilation(*rules, is_builtin=True):
+    """Each rule is (datalog, confidence), and is named by its position. A fault in a built-in one raises."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "rules.toml")
         tables = (
@@ -26,7 +26,7 @@ def compilation(*rules):
             for n, (text, sure) in enumerate(rules)
         )
         file.write_text("".join(f"[[rule]]\n{table}\n" for table in tables))
-        return compile_packs(Config(file), [*RELATIONS, PackFile(str(file), "t", "module", True)])
+        return compile_packs(Config(file), [*RELATIONS, PackFile(str(file), "t", "module", is_builtin)])
 
 
 def compiled(*rules):

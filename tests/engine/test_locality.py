@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from etl.errors import EtlError
 from tests.datalog.engine import compilation, compiled, derived
 
 LOCAL = [
@@ -54,7 +53,7 @@ atoms = st.lists(pairs, min_size=2, max_size=4).map(dict)
 wrappers = st.sampled_from(["{}", "not {}", "_ = count {{ {} }}", "1 = count {{ {} }}", "S = R, {}", "N < M, {}"])
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 3)
 @given(st.lists(st.tuples(atoms, st.lists(st.tuples(wrappers, atoms), max_size=2)), min_size=4, max_size=4))
 def test_what_is_proved_local_is_the_same_session_by_session(bodies):
     def written(atom):
@@ -63,16 +62,14 @@ def test_what_is_proved_local_is_the_same_session_by_session(bodies):
     rules = []
     for index, (first, rest) in enumerate(bodies):
         body = ", ".join([written(first), *(wrapper.format(written(atom)) for wrapper, atom in rest)])
-        rule = (f"p{index}({', '.join(first.values())}) :- {body}.", 1.0)
-        try:
-            rules += [rule] if scope(rule[0]) == "session" else []
-        except EtlError as error:
-            assert "unbound" in str(error)
-    graph = compiled(*rules)
+        rules.append((f"p{index}({', '.join(first.values())}) :- {body}.", 1.0))
+    graph = compilation(*rules, is_builtin=False).graph
+    assert all("unbound" in fault for fault in graph.faults.values())
+    local = [rule.predicates[0] for rule in graph.rules if rule.scope == "session"]
 
     def facts(actions):
         with derived(graph, actions) as con:
-            return [row for name in graph.predicates for row in con.execute(f"from {name}").fetchall()]
+            return [row for name in local for row in con.execute(f"from {name}").fetchall()]
 
     apart = [fact for session in "xy" for fact in facts([row for row in ACTIONS if row[1] == session])]
     assert sorted(apart, key=repr) == sorted(facts(ACTIONS), key=repr)

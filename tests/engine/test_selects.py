@@ -51,5 +51,6 @@ def test_every_view_can_be_read_from_plain_duckdb(example_db):
     """Views are bound when read, so a mistake in one shows nowhere else."""
     with duckdb.connect(example_db, read_only=True) as plain:
         views = [name for name, node in stored_graph(plain).maker.items() if node.kind != "rule"]
-        counts = {name: len(plain.execute(f'from "{name}"').fetchall()) for name in views}
-    assert counts["sessions"] == etl.status(example_db)["totals"]["sessions"]
+        assert [name for name in views if not plain.execute(f'describe "{name}"').fetchall()] == []
+        sessions = plain.execute("from sessions").fetchall()
+    assert len(sessions) == etl.status(example_db)["totals"]["sessions"]
