@@ -7,6 +7,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from etl.store import opening
+
 ROOT = Path(__file__).resolve().parent.parent
 OUTSIDE = ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "ETL_DB", "ETL_CONFIG", "GIT_DIR", "GIT_WORK_TREE")
 OUTSIDE += ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
@@ -16,6 +18,7 @@ settings.register_profile("quick", max_examples=60, derandomize=True, **relaxed)
 settings.register_profile("long", max_examples=5000, **relaxed)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 gc.set_threshold(200_000)  # As in the command.
+opening.SETTINGS["threads"] = "1"  # The tests keep every core busy. Commands run as processes use all threads.
 
 
 def move_home(patch, folder):

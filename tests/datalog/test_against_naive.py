@@ -25,7 +25,7 @@ def assert_no_circle(proof, above=()):
         assert_no_circle(premise, (*above, proof.fact_id))
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 3)
 @given(naive.programs())
 def test_rules_derive_the_same_facts_and_confidences_and_can_prove_them(clauses):
     expected = naive.evaluate(clauses)

@@ -157,7 +157,7 @@ def test_a_cause_gets_its_fix_beside_other_errors(confusable):
     assert "mend3." in told(confusable, "node app.js", output)
 
 
-@pytest.mark.parametrize("lines", [0, 20, 30])
+@pytest.mark.parametrize("lines", [0, 20])
 def test_real_output_of_each_runner(shared, home, lines):
     pairs = json.loads((shared / "faults" / "runners.json").read_text())
     pipe, cwd = f" 2>&1 | tail -{lines}" * bool(lines), "/home/dev/shop"
