@@ -38,7 +38,7 @@ def check_drift(
     `since` is in this machine's time zone unless it has its own. A spec with no requirements gives an empty report,
     and is not remembered.
     """
-    path, start = _spec_path(spec), bounds(since)["since"]
+    path, start = stored_path(spec), bounds(since)["since"]
     markdown = read_spec(path)
     if not requirements_of(markdown, path):
         return build_report(path, None, [], [])
@@ -75,7 +75,7 @@ def check_plans(
 
 def forget_spec(spec: Location, *, db: Location | None = None) -> None:
     """Take a remembered spec out of the `drift` view. The file need not exist any more."""
-    path = _spec_path(spec)
+    path = stored_path(spec)
     with connect(db) as con:
         if not rows(con, "select 1 from added.specs where spec_path = ?", [path]):
             raise EtlError(
@@ -114,7 +114,7 @@ def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None
         raise EtlError(f'no work is recorded for the epic "{epic}"; see `etl ledger list`')
 
 
-def _spec_path(spec: Location) -> str:
+def stored_path(spec: Location) -> str:
     path = Path(os.path.realpath(os.path.expanduser(spec))).as_posix()
     if path.encode(errors="replace").decode() != path:
         raise EtlError("the spec's path is not valid UTF-8; rename the file")

@@ -1,9 +1,6 @@
 """The proof of a row of `drift`."""
 
-import os
-from pathlib import Path
-
-from etl.drift.check import drift_rows
+from etl.drift.check import drift_rows, stored_path
 from etl.drift.report import TITLES
 from etl.engine.evidence import Quote
 from etl.engine.proofs import Proof, Prover
@@ -16,7 +13,7 @@ def explain_drift(prover: Prover, id: str) -> Proof | None:
     if not spec or not line.isdecimal():
         return None
     if not spec.startswith("plan:"):
-        spec = Path(os.path.realpath(os.path.expanduser(spec))).as_posix()
+        spec = stored_path(spec)
     row = next((row for row in drift_rows(prover.con, [spec]).get(spec, ()) if str(row["line"]) == line), None)
     if row is None:
         return None

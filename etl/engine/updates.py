@@ -47,7 +47,8 @@ class OpenStore:
         con, config = self.change.con, self.change.config
         mark = fingerprint(config, self.folders)
         if not failed and setting(con, "fingerprint") == mark:
-            self.change.graph = stored_graph(con)
+            if not self.change.graph.nodes:
+                self.change.graph = stored_graph(con)
             return
         self.change.graph = _graph(config, self.folders, mark, failed or {})
         with self._leaving_out_what_fails():
