@@ -12,9 +12,9 @@ from etl.engine.questions import answer
 from etl.engine.reading import connect
 from etl.errors import EtlError, did_you_mean
 from etl.files import read_text
-from etl.projects import select_project
 from etl.store.paths import locate
 from etl.store.reading import Row
+from etl.store.scope import select_project
 
 
 class Question(BaseModel):

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from etl.knowledge.vocabulary import TYPES
-from etl.projects import when_empty
+from etl.store.scope import when_empty
 
 Command = Callable[..., Any]
 ENTRY_TYPE = click.Choice(TYPES, case_sensitive=False)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from etl.engine.reading import connect
 from etl.errors import EtlError
-from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import locate
 from etl.store.reading import Row, ask
+from etl.store.scope import select_project
 
 
 class Activity(NamedTuple):

@@ -21,11 +21,11 @@ from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.ledger.reading import current_store
 from etl.periods import Moment, bounds, now
-from etl.projects import select_project
 from etl.read.redact import redact, redact_json
 from etl.sections import DistillSettings
 from etl.store.paths import PathLike, StorePaths, locate
 from etl.store.reading import ask, column, session_named
+from etl.store.scope import select_project
 
 QUIET = timedelta(minutes=30)
 _ROUND = 12  # Answers are stored this many at a time, so that later requests know the entries of earlier ones.

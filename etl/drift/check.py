@@ -13,9 +13,9 @@ from etl.engine.reading import connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.periods import bounds
-from etl.projects import select_project
 from etl.resources import script
 from etl.store.reading import Row, grouped, rows
+from etl.store.scope import select_project
 
 Location = str | Path
 RowsBySpec = dict[str, list[Row]]

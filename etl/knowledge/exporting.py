@@ -17,12 +17,13 @@ from etl.knowledge.entries import Entry, list_entries
 from etl.knowledge.lines import format_line, key_of, line_hash, parse_line
 from etl.knowledge.sharedfile import Lines, SharedFile, appended, locate, read_lines, rewrite
 from etl.periods import now
-from etl.projects import project_of, repository, select_project
+from etl.projects import project_of, repository
 from etl.read.redact import redact
 from etl.resources import script
 from etl.store import bulk
 from etl.store.paths import locate as locate_store
 from etl.store.reading import column
+from etl.store.scope import select_project
 
 _LOCK_WAIT_SECONDS = 120
 

@@ -13,9 +13,9 @@ from etl.errors import EtlError
 from etl.knowledge.wording import valid_text
 from etl.parse.output.errors import failures
 from etl.parse.signatures import Failure, matches, reduced, same_test
-from etl.projects import select_project
 from etl.resources import script
 from etl.store.reading import Row, ask
+from etl.store.scope import select_project
 
 FIELDS = ("ts", "project", "error", "command", "change", "files", "diff", "signature", "session_id", "is_silenced")
 _FIRST_DIFF_LINES = 40

@@ -20,9 +20,10 @@ from etl.knowledge.sharedfile import read_bytes
 from etl.knowledge.vocabulary import KINDS, LONGEST_ENTRY, SOURCES, TYPES
 from etl.knowledge.wording import clean, clean_tags
 from etl.periods import in_utc, now
-from etl.projects import repository, select_project
+from etl.projects import repository
 from etl.store import bulk, forgotten
 from etl.store.reading import column
+from etl.store.scope import select_project
 
 _LONGEST_KEY = 200
 _LATEST_SECOND = 32_503_680_000  # The year 3000: a larger number counts in a smaller unit.

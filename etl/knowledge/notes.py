@@ -10,9 +10,9 @@ from etl.knowledge.entries import Entry, find_entry
 from etl.knowledge.vocabulary import KINDS, SOURCES, TYPES
 from etl.knowledge.wording import check_choice, clean, clean_tags, entry_text
 from etl.periods import now
-from etl.projects import select_project
 from etl.store import bulk
 from etl.store.reading import column
+from etl.store.scope import select_project
 
 
 def remember(

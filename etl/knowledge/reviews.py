@@ -11,8 +11,8 @@ from etl.knowledge.entries import Entry, find_entry, list_entries
 from etl.knowledge.vocabulary import TYPES
 from etl.knowledge.wording import check_choice, entry_text
 from etl.periods import now
-from etl.projects import select_project
 from etl.resources import script
+from etl.store.scope import select_project
 
 Verdict = Literal["accepted", "rejected"]
 

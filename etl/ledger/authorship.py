@@ -15,12 +15,13 @@ from etl.errors import EtlError
 from etl.files import read_text
 from etl.ledger.line_history import Origin, origins
 from etl.ledger.reading import current_store
-from etl.projects import plain_path, repository, select_project
+from etl.projects import plain_path, repository
 from etl.read.redact import redact
 from etl.read.repository.lines import line_hash
 from etl.resources import script
 from etl.store.paths import PathLike
 from etl.store.reading import Row, column, rows
+from etl.store.scope import select_project
 
 _DISTINCT_LENGTH = 12  # A shorter line, such as `return None`, could have come from anywhere.
 _ROUNDING = timedelta(seconds=2)  # Git keeps whole seconds.

@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from etl.ledger.reading import current_store
 from etl.parse.prose.sentences import sentences
 from etl.periods import Moment, bounds, now, zone_named
-from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import PathLike
 from etl.store.reading import ask, grouped, rows
+from etl.store.scope import select_project
 from etl.text import counted, dollars, markdown_line, markdown_prose
 
 MOST_LISTED = 15

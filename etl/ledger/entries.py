@@ -12,10 +12,10 @@ from etl.ledger.reading import current_store
 from etl.ledger.tickets import as_one
 from etl.ledger.wording import OUTCOMES
 from etl.periods import Moment, bounds, zone_named
-from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import PathLike
 from etl.store.reading import Row, ask, grouped, rows
+from etl.store.scope import select_project
 
 _COUNTED = """
 select id, title, epic_id, is_epic, project, status, outcome, verification,

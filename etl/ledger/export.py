@@ -15,10 +15,11 @@ from etl.files import read_text, write_atomic
 from etl.ledger.entries import Entry
 from etl.ledger.pages import Fields, entry_page, epic_page, front_matter
 from etl.ledger.reading import current_store
-from etl.projects import repository, select_project
+from etl.projects import repository
 from etl.read.redact import redact, redact_json
 from etl.store.paths import PathLike
 from etl.store.reading import rows
+from etl.store.scope import select_project
 from etl.text import to_json
 
 _PLAIN_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[a-z0-9][a-z0-9_.-]{0,99}", re.I | re.ASCII)

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from etl.errors import EtlError
 from etl.ledger.reading import current_store, price_warnings
 from etl.periods import Moment, bounds, zone_named
-from etl.projects import select_project
 from etl.resources import script
 from etl.store.paths import PathLike
 from etl.store.reading import parameters, rows
+from etl.store.scope import select_project
 
 _LOCAL_TIME = "timezone($zone, timezone('UTC', ts))"
 PERIODS = {

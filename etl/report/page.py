@@ -13,11 +13,11 @@ from etl.errors import EtlError
 from etl.files import write_atomic
 from etl.ledger.reading import current_store
 from etl.periods import Moment, bounds, zone_named
-from etl.projects import select_project
 from etl.report import wording
 from etl.report.charts import spend_chart
 from etl.report.contents import DIMENSIONS, Scope, gather
 from etl.store.paths import PathLike, locate
+from etl.store.scope import select_project
 from etl.text import counted, dollars, printable
 
 DEFAULT_FILE = "etl-report.html"

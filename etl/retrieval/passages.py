@@ -9,12 +9,12 @@ from pydantic import BaseModel
 
 from etl.engine.reading import connect
 from etl.errors import EtlError
-from etl.projects import select_project
 from etl.resources import script
 from etl.retrieval.bm25 import match
 from etl.retrieval.ranking import check_request
 from etl.store.folding import add_folding
 from etl.store.reading import Row, rows
+from etl.store.scope import select_project
 from etl.text import folded
 from etl.words import concepts, needles
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from etl.engine.reading import connect
 from etl.errors import EtlError, did_you_mean
 from etl.knowledge.vocabulary import TYPES
-from etl.projects import select_project
 from etl.retrieval import embeddings
 from etl.retrieval.relevance import has_subject, relevances
 from etl.retrieval.weights import Standing, factors, intended_kinds
 from etl.store.paths import locate
 from etl.store.reading import Row, ask, column
+from etl.store.scope import select_project
 from etl.text import folded, normalised
 
 LONGEST_QUERY = 10_000

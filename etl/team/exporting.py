@@ -21,12 +21,12 @@ from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import read_text, write_atomic
 from etl.ledger.reading import current_store
-from etl.projects import select_project
 from etl.read import redact
 from etl.resources import script
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike, locate
 from etl.store.reading import parameters
+from etl.store.scope import select_project
 from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, TEXT_TABLES, Manifest, TableFile, table_file, tables_of
 from etl.team.counting import own_name
 from etl.team.redacting import redacted

@@ -15,12 +15,12 @@ from etl.errors import EtlError
 from etl.knowledge import sealed
 from etl.ledger.reading import current_store
 from etl.periods import Moment, bounds
-from etl.projects import select_project
 from etl.resources import script
 from etl.store import forgotten, loading, scrubbing
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike
 from etl.store.reading import column, rows, session_named
+from etl.store.scope import select_project
 from etl.team import sidefiles
 from etl.team.choosing import Request, choose
 from etl.team.counting import recount
