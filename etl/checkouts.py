@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -11,11 +10,13 @@ from etl.engine.reading import connect
 from etl.engine.repositories import checkouts, new_checkout
 from etl.engine.updates import updating
 from etl.errors import EtlError
+from etl.files import real_path
 from etl.projects import repository
 from etl.resources import script
 from etl.store.paths import PathLike, locate
 from etl.store.reading import rows
 from etl.store.repositories import save
+from etl.text import valid_text
 
 
 class RepositoryStatus(BaseModel):
@@ -43,7 +44,7 @@ def add_repository(folder: PathLike, db: PathLike | None = None) -> RepositorySt
         raise EtlError(f"there is no folder {folder}")
     if not (found := repository(path)):
         raise EtlError(f"{folder} is not in a git repository")
-    if (root := found.root.as_posix()).encode(errors="replace").decode() != root:
+    if valid_text(root := found.root.as_posix()) != root:
         raise EtlError("the repository's path is not valid text; rename the folder")
     with updating(db) as change:
         checkout = new_checkout(found)
@@ -65,7 +66,7 @@ def list_repositories(db: PathLike | None = None) -> list[RepositoryStatus]:
 
 def remove_repository(folder: PathLike, db: PathLike | None = None) -> RepositoryStatus:
     """Stop reading a repository, which may be gone from the disk. What was read stays until it is forgotten."""
-    path = Path(os.path.realpath(os.path.expanduser(folder)))
+    path = real_path(folder)
     found = repository(path) if path.is_dir() else None
     listed = {one.root: one for one in list_repositories(db)}
     status = listed.get(path.as_posix()) or listed.get(found.root.as_posix() if found else "")

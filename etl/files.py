@@ -7,6 +7,11 @@ from pathlib import Path
 from etl.errors import EtlError
 
 
+def real_path(path: str | Path) -> Path:
+    """A path that a person gave, made absolute, with ~ and links resolved. It need not exist."""
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
 def encoding_of(head: bytes) -> str:
     """The encoding that a file's first bytes show. UTF-16 without a mark is known by its zero bytes."""
     if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):

@@ -26,6 +26,11 @@ def folded(text: str) -> str:
     return normalised(normalised(text).casefold()).replace("i\u0307", "i")
 
 
+def valid_text(text: str) -> str:
+    """With "?" for each lone surrogate, which undecodable bytes leave behind and which DuckDB and UTF-8 refuse."""
+    return text.encode(errors="replace").decode()
+
+
 def one_line(text: str) -> str:
     """Each run of ASCII white space as one space. The ids of claims are made of such text, so this must not change."""
     return re.sub(r"[ \t\n\f\r]+", " ", text).strip()

@@ -13,6 +13,7 @@ from etl.datalog.evaluate import Limits
 from etl.errors import EtlError
 from etl.files import encoding_of
 from etl.store.paths import locate
+from etl.text import valid_text
 
 
 @click.command()
@@ -71,7 +72,7 @@ def why(id: str, db: Path | None, format: str) -> None:
     from etl.knowledge.explain import explain_entry
     from etl.ledger.explain import explain_work
 
-    name = id.encode(errors="replace").decode().strip()
+    name = valid_text(id).strip()
     with connect(db) as con:
         prover = Prover(
             con,

@@ -1,6 +1,5 @@
 """Checking a spec, or the approved plans, against the archive."""
 
-import os
 from datetime import date
 from operator import itemgetter
 from pathlib import Path
@@ -12,10 +11,12 @@ from etl.drift.specs import forget, read_spec, requirements_of
 from etl.engine.reading import connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
+from etl.files import real_path
 from etl.periods import bounds
 from etl.resources import script
 from etl.store.reading import Row, grouped, rows
 from etl.store.scope import select_project
+from etl.text import valid_text
 
 Location = str | Path
 RowsBySpec = dict[str, list[Row]]
@@ -110,7 +111,7 @@ def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None
 
 
 def stored_path(spec: Location) -> str:
-    path = Path(os.path.realpath(os.path.expanduser(spec))).as_posix()
-    if path.encode(errors="replace").decode() != path:
+    path = real_path(spec).as_posix()
+    if valid_text(path) != path:
         raise EtlError("the spec's path is not valid UTF-8; rename the file")
     return path

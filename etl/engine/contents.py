@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from etl.config import read_toml
+from etl.config import parse_toml
 from etl.datalog.builtins import ATOM_NAMES
 from etl.datalog.parse import parse_clauses
 from etl.datalog.syntax import Clause, DatalogError, atoms
@@ -22,6 +22,7 @@ from etl.engine.selects import Select, parse_select
 from etl.errors import EtlError, did_you_mean
 from etl.files import read_text
 from etl.tables import merged
+from etl.text import valid_text
 
 ALL_FACTS = "local_facts"
 
@@ -130,7 +131,7 @@ class Contents:
         except EtlError as error:
             if file.is_builtin:
                 raise
-            message = str(error).encode(errors="replace").decode()
+            message = valid_text(str(error))
             message = message.removeprefix(f"{file.shown}: ") if file.shown in origin else message
             self.faults[origin] = "\n".join(filter(None, (self.faults.get(origin), message)))
             self.incomplete.update(names)
@@ -146,7 +147,8 @@ class Contents:
             self.extractors.append(read_extractor(file, self.extractors))
         elif file.role in ("module", "table"):
             try:
-                data, document = read_toml(Path(file.path)), read_text(Path(file.path))
+                document = read_text(Path(file.path))
+                data = parse_toml(document, file.path)
             except EtlError:
                 parts, lost = readable_parts(Path(file.path))
                 self.incomplete.update(_heads_in(lost))

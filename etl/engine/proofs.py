@@ -18,7 +18,7 @@ from etl.engine.evidence import Quote, quotes, quotes_of, shown
 from etl.engine.graph import Node
 from etl.engine.layout import stored_graph
 from etl.sql import literal, quoted
-from etl.store.reading import rows
+from etl.store.reading import Row, rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -28,7 +28,6 @@ MAX_FACTS = 60
 MAX_CITED = 30
 SHOWN_MATCHES = 5
 
-Row = dict[str, Any]
 Item = TypeVar("Item")
 
 

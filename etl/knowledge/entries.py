@@ -10,6 +10,7 @@ from etl.errors import EtlError
 from etl.resources import script
 from etl.store.forgotten import retired
 from etl.store.reading import column, rows
+from etl.text import valid_text
 
 
 class Entry(BaseModel):
@@ -40,7 +41,7 @@ def list_entries(con: DuckDBPyConnection, project: str | None, status: str) -> l
 
 def look_up(con: DuckDBPyConnection, key: str) -> Entry | None:
     """The entry that has, or once had, this key."""
-    key = key.encode(errors="replace").decode()
+    key = valid_text(key)
     found = rows(con, script("knowledge/named").format(columns=_COLUMNS), {"key": key, "retired": retired(key)})
     return Entry(**found[0]) if found else None
 

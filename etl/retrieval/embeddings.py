@@ -16,6 +16,7 @@ import platformdirs
 from etl.config import APP, load_config
 from etl.errors import EtlError
 from etl.store.paths import StorePaths
+from etl.text import valid_text
 
 HUB_MODEL = "Xenova/all-MiniLM-L6-v2"
 _NETWORKS = ("onnx/model.onnx", "model.onnx")
@@ -52,7 +53,7 @@ class Model:
         """The mean of the token vectors, at length 1. One text at a time needs no padding and is no slower."""
         import numpy
 
-        encoding = self._tokenizer.encode(text.encode(errors="replace").decode())
+        encoding = self._tokenizer.encode(valid_text(text))
         given = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,

@@ -15,7 +15,7 @@ from etl.retrieval.ranking import check_request
 from etl.store.folding import add_folding
 from etl.store.reading import Row, rows
 from etl.store.scope import select_project
-from etl.text import folded
+from etl.text import folded, valid_text
 from etl.words import concepts, needles
 
 _MOST_RANKED = 1000
@@ -53,7 +53,7 @@ def search(
     What people and agents wrote comes first; tool calls and their output fill what is left of the limit.
     """
     check_request(text, limit)
-    phrase = folded(text).strip().encode(errors="replace").decode()
+    phrase = valid_text(folded(text).strip())
     if not phrase:
         raise EtlError("Give the text to look for.")
     pieces = needles(text)[:_MOST_NEEDLES] or [phrase]

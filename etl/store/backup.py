@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from etl.errors import EtlError
+from etl.files import real_path
 from etl.store.opening import exists
 from etl.store.paths import PathLike, locate
 from etl.store.writing import copy_store, locked
@@ -12,7 +13,7 @@ from etl.store.writing import copy_store, locked
 
 def backup(file: PathLike, db: PathLike | None = None, *, force: bool = False) -> Path:
     """Write the copy, which is itself a store: to restore it, put it in the store's place."""
-    paths, target = locate(db), Path(os.path.realpath(os.path.expanduser(file)))
+    paths, target = locate(db), real_path(file)
     if not exists(paths.db):
         raise EtlError(f"there is no store at {paths.db} yet; make one with: etl run")
     if target == paths.db or target.is_dir():

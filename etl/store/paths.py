@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from etl.config import APP, load_config
 from etl.errors import EtlError
+from etl.files import real_path
 
 PathLike = str | os.PathLike[str]
 
@@ -58,7 +59,7 @@ def locate(db: PathLike | None = None) -> StorePaths:
         from platformdirs import user_data_path
 
         chosen = user_data_path(APP, appauthor=False) / "facts.duckdb"
-    path = Path(os.path.realpath(os.path.expanduser(chosen)))
+    path = real_path(chosen)
     if os.path.isdir(path):
         raise EtlError(f"{path} is a folder; the store is a file, such as {path / 'facts.duckdb'}")
     return StorePaths(path)

@@ -12,6 +12,7 @@ from etl.engine.change import Change
 from etl.engine.layout import retry_failed
 from etl.engine.updates import updating
 from etl.errors import EtlError
+from etl.files import real_path
 from etl.knowledge import sealed
 from etl.ledger.reading import current_store
 from etl.periods import Moment, bounds
@@ -24,7 +25,7 @@ from etl.store.scope import select_project
 from etl.team import sidefiles
 from etl.team.choosing import Request, choose
 from etl.team.counting import recount
-from etl.text import folded
+from etl.text import folded, valid_text
 
 _ENTRIES = "select content from knowledge where key in (from doomed_keys) order by ts, key"
 _FILES = """
@@ -87,7 +88,7 @@ def forget(
     if len(given) != 1:
         raise EtlError("say what to forget with one of --session, --project, --before and --matching")
     for text in (*sessions, project, matching):
-        if isinstance(text, str) and (not folded(text).strip() or text.encode(errors="replace").decode() != text):
+        if isinstance(text, str) and (not folded(text).strip() or valid_text(text) != text):
             raise EtlError("what to forget is empty, or is not valid text")
     with current_store(db) as con:
         request = Request(
@@ -112,7 +113,7 @@ def _project_named(con: DuckDBPyConnection, project: str | Path) -> str | None:
     try:
         return select_project(con, project)
     except EtlError:
-        names = [str(project), Path(os.path.realpath(os.path.expanduser(project))).as_posix()]
+        names = [str(project), real_path(project).as_posix()]
         if not (found := column(con, "select project from repositories where project = ? or root = ?", names)):
             raise
         return str(found[0])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from etl.parse.shell.requests import named_spec
+from etl.text import valid_text
 
 BEAD = r"[A-Za-z0-9_][\w-]{0,80}-[A-Za-z0-9]{1,20}(?:\.\d{1,6}){0,8}"
 _TEXT_LIMIT = 6000
@@ -49,7 +50,7 @@ def text(value: Any) -> str | None:
     if not isinstance(value, str):
         return None
     # JSON escapes can spell NULs and lone surrogates, which the store refuses.
-    return value.strip()[:_TEXT_LIMIT].replace("\0", "").encode(errors="replace").decode() or None
+    return valid_text(value.strip()[:_TEXT_LIMIT].replace("\0", "")) or None
 
 
 def details_of(issue: dict[str, Any]) -> Details | None:
