@@ -61,7 +61,7 @@ def new_stores_are_copies_of_a_blank_one(scratch_home_for_shared_fixtures, tmp_p
 
     def writing(paths):
         if not blank.db.exists():
-            with plain(blank) as con:
+            with plain(blank) as (con, _):
                 updates.OpenStore(updates.Change(con, Config(blank.side / "config.toml"), blank), []).take_up_packs()
         if not paths.db.exists():
             shutil.copyfile(blank.db, paths.db)

@@ -39,6 +39,7 @@ class OpenStore:
 
     change: Change
     folders: list[Path]
+    save_progress: Callable[[], None] = lambda: None
     ran: list[str] = field(default_factory=list)
     contents: dict[str, Any] = field(default_factory=dict)
 
@@ -85,11 +86,17 @@ class OpenStore:
         # A killed run does not say what it changed.
         [(is_resumed,)] = con.execute("select count(*) > 0 from archived.stale_projects").fetchall()
         is_derived = is_read or (is_resumed and not is_by_hand)
+
+        def after_batch(stage: str, done: int, total: int) -> None:
+            self.save_progress()
+            if progress:
+                progress(stage, done, total)
+
         while True:
             with self._leaving_out_what_fails():
                 is_derived |= bool(con.execute("from archived.stale_sessions limit 1").fetchall())
                 with pool:  # After a failure, the answers of other workers may still be on their way.
-                    self.ran += refresh_sessions(con, config, self.change.graph, pool, cores, progress)
+                    self.ran += refresh_sessions(con, config, self.change.graph, pool, cores, after_batch)
                 con.begin()
                 self.change.warnings.clear()
                 self.ran += refresh_projects(self.change, is_by_hand=is_by_hand or is_resumed, is_derived=is_derived)
@@ -112,14 +119,16 @@ def _graph(config: Config, folders: list[Path], mark: str, failed: Mapping[str, 
 
 
 @contextmanager
-def _opened(paths: StorePaths, config: Config, folders: list[Path] | None) -> Iterator[OpenStore]:
+def _opened(
+    paths: StorePaths, config: Config, folders: list[Path] | None, *, waits: bool = True
+) -> Iterator[OpenStore]:
     """Without `folders`, the packs are those of the last run."""
-    with locked(paths):
-        with writing(paths) as con:
+    with locked(paths, waits=waits):
+        with writing(paths) as (con, save_progress):
             if folders is None:
                 folders = pack_folders(config, [folder for folder in stored_folders(con) if folder.exists()])
             scrubbing.scrub(con)
-            store = OpenStore(Change(con, config, paths), folders)
+            store = OpenStore(Change(con, config, paths), folders, save_progress)
             yield store
             store.contents = {
                 "settings": setting(con, "fingerprint"),
@@ -132,7 +141,7 @@ def _opened(paths: StorePaths, config: Config, folders: list[Path] | None) -> It
             has_remains = scrubbing.has_remains(con)
         if has_remains:
             rewrite(paths)
-            with writing(paths) as con:
+            with writing(paths) as (con, _):
                 scrubbing.clear_remains(con)
         manifest.publish(paths, store.contents)
         for action in store.change.afterwards:
@@ -164,6 +173,7 @@ def store_new(
             summary.issues += batch.losses
             if summary.bytes_read - committed > COMMIT_BYTES:
                 con.commit()
+                store.save_progress()
                 con.begin()
                 committed = summary.bytes_read
             if progress:
@@ -171,6 +181,7 @@ def store_new(
         known = [path for (path,) in con.execute("select path from archived.sources where not is_missing").fetchall()]
         loading.mark_missing(con, gone := manifest.vanished(known, found, roots))
         con.commit()
+        store.save_progress()
         summary.files_read = len(jobs)
         store.derive(pool, cores, progress, is_read=bool(jobs or gone))
         summary.derived = list(dict.fromkeys(store.ran))
@@ -196,12 +207,12 @@ def _tasks(jobs: list[Job], cores: int) -> Iterator[list[Job]]:
 
 
 @contextmanager
-def updating(db: PathLike | None = None) -> Iterator[Change]:
+def updating(db: PathLike | None = None, *, waits: bool = True) -> Iterator[Change]:
     """Change the store by hand, in one transaction. What follows from the change is derived when the block ends.
 
     Sessions added to archived.stale_sessions are derived anew, as are the projects that were touched.
     """
-    with _opened(locate(db), load_config(), None) as store:
+    with _opened(locate(db), load_config(), None, waits=waits) as store:
         con = store.change.con
         store.take_up_packs()
         if store.has_stale():

@@ -9,7 +9,7 @@ import orjson
 from duckdb import DuckDBPyConnection
 
 from etl.config import Config, config_path, load_config
-from etl.engine.reading import connect
+from etl.engine.reading import catch_up, connect
 from etl.store.paths import PathLike, StorePaths, locate
 from etl.store.reading import Row, ask
 from etl.text import counted
@@ -24,10 +24,7 @@ def current_store(db: PathLike | None) -> DuckDBPyConnection:
         con.close()
     # Someone else's store, or a backup, is reported on as it stands.
     if os.access(paths.db, os.W_OK) or not paths.db.exists():
-        from etl.engine.updates import updating  # It brings PyArrow, which a reader does not need.
-
-        with updating(paths.db):
-            pass
+        catch_up(paths)
     return connect(paths.db)
 
 

@@ -23,12 +23,18 @@ Arguments = ParamSpec("Arguments")
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def bounded(tool: Callable[Arguments, str]) -> Callable[Arguments, Awaitable[str]]:
-    """Run a tool off the event loop, give up on it in time, and pass on the errors that an agent can act on."""
+def bounded(
+    tool: Callable[Arguments, str], wait: Callable[[], None] = lambda: None
+) -> Callable[Arguments, Awaitable[str]]:
+    """Run a tool off the event loop, give up on it in time, and pass on the errors that an agent can act on.
+
+    It calls `wait` first, while other tools still answer.
+    """
 
     @functools.wraps(tool)
     async def call(*arguments: Arguments.args, **options: Arguments.kwargs) -> str:
         def work() -> str:
+            wait()
             with _ONE_AT_A_TIME:
                 return tool(*arguments, **options)
 

@@ -17,6 +17,8 @@ from etl.datalog.goal import solve
 from etl.engine.layout import stored_graph
 from etl.engine.reading import connect
 from etl.mcp_server.answers import QUERY_SECONDS, bounded, listed
+from etl.store.paths import locate
+from etl.store.writing import wait_for_writers
 from etl.text import to_json
 
 NAME = "transcript-facts"
@@ -137,8 +139,10 @@ def build(db: Path) -> MCPServer:
     tools = Tools(db)
     reading: list[Callable[..., str]] = [tools.recall, tools.fix, tools.search, tools.ledger, tools.sql, tools.datalog]
     adding: list[Callable[..., str]] = [tools.store, tools.feedback]
-    for tool in (*reading, *adding):
-        server.add_tool(bounded(tool), annotations=_ADDS if tool in adding else _READS, structured_output=False)
+    for tool in reading:
+        server.add_tool(bounded(tool), annotations=_READS, structured_output=False)
+    for tool in adding:
+        server.add_tool(bounded(tool, lambda: wait_for_writers(locate(db))), annotations=_ADDS, structured_output=False)
     return server
 
 

@@ -22,6 +22,10 @@ class Held(EtlError):
     """Another connection has the file in a way that excludes this one."""
 
 
+class Busy(EtlError):
+    """Another command of ours is writing."""
+
+
 def in_memory(**settings: str) -> DuckDBPyConnection:
     con = duckdb.connect(config={**SETTINGS, **settings})
     con.execute("set python_enable_replacements = false; set timezone = 'UTC'")
@@ -62,4 +66,6 @@ def explained(error: Exception, file: Path, *, is_opening: bool = False) -> EtlE
 
 
 def exists(file: Path) -> bool:
-    return os.path.exists(file) and os.path.getsize(file) > 0
+    with suppress(OSError):
+        return os.path.getsize(file) > 0
+    return False

@@ -42,6 +42,16 @@ class StorePaths(NamedTuple):
         """A finished copy, about to take the store's place."""
         return self.side / "successor.duckdb"
 
+    @property
+    def finished(self) -> Path:
+        """The store as it was before a write that has not finished."""
+        return self.side / "finished.duckdb"
+
+    @property
+    def copy_request(self) -> Path:
+        """Left by a reader who is waiting for that copy."""
+        return self.side / "finished.duckdb.wanted"
+
     def make_side(self) -> Path:
         """Create the side folder, private to the user, and return it."""
         try:

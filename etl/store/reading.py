@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -14,8 +15,9 @@ from duckdb import DuckDBPyConnection
 from etl.errors import EtlError
 from etl.resources import script
 from etl.sql import literal
+from etl.store.finished import ask_for_copy, is_finished
 from etl.store.migrations import format_of
-from etl.store.opening import Held, attach, exists, explained, in_memory
+from etl.store.opening import Busy, Held, attach, exists, explained, in_memory
 from etl.store.paths import StorePaths
 
 WRITER_WAIT_SECONDS = 30.0
@@ -24,11 +26,10 @@ Values = Sequence[Any] | Mapping[str, Any] | None
 
 
 def open_store(paths: StorePaths) -> tuple[DuckDBPyConnection, int]:
-    """A read-only connection to the store as it is, and its format."""
+    """A read-only connection to the store's last finished state, or to what there is, and its format."""
     con = in_memory()
     try:
         _attach_when_free(con, paths)
-        con.execute("use store")
         with suppress(duckdb.Error):
             con.execute(f"set temp_directory = {literal(str(paths.side / f'spill-{os.getpid()}'))}")
         return con, format_of(con, paths.db)
@@ -46,14 +47,44 @@ def _attach_when_free(con: DuckDBPyConnection, paths: StorePaths) -> None:
         if file == paths.db and not exists(file):
             raise EtlError(f"there is no store at {paths.db} yet; make one with: etl run")
         try:
-            return attach(con, file, read_only=True)
+            if not _attached(con, file):
+                continue
+            if not exists(paths.finished) or is_finished(con):
+                return
+            con.execute("use memory; detach store")  # A run was cut off.
         except Held as error:
             if time.monotonic() > deadline:
                 raise Held(f"{error}, which is writing to it; try again when it has ended") from error
-            time.sleep(0.05)
-        except EtlError:
-            if os.path.exists(file):
-                raise
+            ask_for_copy(paths)
+        if _attached_copy(con, paths):
+            return
+        time.sleep(0.05)
+
+
+def _attached_copy(con: DuckDBPyConnection, paths: StorePaths) -> bool:
+    try:
+        is_empty = not paths.finished.stat().st_size
+    except OSError:
+        return False
+    if is_empty:
+        raise first_run_is_going(paths)
+    return _attached(con, paths.finished)
+
+
+def _attached(con: DuckDBPyConnection, file: Path) -> bool:
+    """False when a writer has just taken the file away."""
+    try:
+        attach(con, file, read_only=True)
+    except EtlError:
+        if os.path.exists(file):
+            raise
+        return False
+    con.execute("use store")
+    return True
+
+
+def first_run_is_going(paths: StorePaths) -> Busy:
+    return Busy(f"a run is still filling {paths.db}, which has no finished state yet; try again when it has ended")
 
 
 def rows(con: DuckDBPyConnection, sql: str, params: Values = None) -> list[Row]:

@@ -1,10 +1,11 @@
 """One writer at a time: in place, or on a copy that is swapped in when a reader holds the file."""
 
+import logging
 import os
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import duckdb
@@ -12,24 +13,34 @@ from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
 from etl.errors import EtlError
+from etl.store.finished import Copier, discard_copy, is_finished
 from etl.store.migrations import format_of, migrate
-from etl.store.opening import Held, attach, exists, explained, in_memory
+from etl.store.opening import Busy, Held, attach, exists, explained, in_memory
 from etl.store.paths import StorePaths
+from etl.store.scrubbing import has_remains
 
 RUN_WAIT_SECONDS = 1800.0
+QUIET_WAIT_SECONDS = 2.0
 HOLDER_WAIT_SECONDS = 20.0
+SAVE_SECONDS = 10.0
 MEMORY_LIMIT = "500MB"
 SPARING_LIMIT = "280MB"
 
 
 @contextmanager
-def locked(paths: StorePaths, wait: float | None = None) -> Iterator[None]:
+def locked(paths: StorePaths, *, waits: bool = True) -> Iterator[None]:
     """The writers' lock. Every file made under it is private to the user."""
     lock = FileLock(paths.make_side() / "lock", mode=0o600)
     try:
-        lock.acquire(timeout=RUN_WAIT_SECONDS if wait is None else wait)
+        try:
+            lock.acquire(timeout=QUIET_WAIT_SECONDS if waits else 0)
+        except Timeout:
+            if not waits:
+                raise
+            logging.getLogger("etl").warning("Waiting for another etl command to finish writing %s", paths.db)
+            lock.acquire(timeout=RUN_WAIT_SECONDS)
     except Timeout as error:
-        raise Held(f"another etl command is still writing {paths.db}; try again when it has ended") from error
+        raise Busy(f"another etl command is still writing {paths.db}; try again when it has ended") from error
     except OSError as error:
         raise EtlError(f"cannot write in {paths.side}: {error.strerror}; choose another store with --db") from error
     mask = os.umask(0o077)
@@ -41,12 +52,32 @@ def locked(paths: StorePaths, wait: float | None = None) -> Iterator[None]:
         lock.release()
 
 
+def wait_for_writers(paths: StorePaths) -> None:
+    if paths.side.is_dir():
+        with locked(paths):
+            pass
+
+
 @contextmanager
-def writing(paths: StorePaths) -> Iterator[DuckDBPyConnection]:
-    """The store, migrated, for a holder of the lock. What was not committed when the block ends is dropped."""
-    con = _connection(paths)
+def writing(paths: StorePaths) -> Iterator[tuple[DuckDBPyConnection, Callable[[], None]]]:
+    """The store, migrated, for a holder of the lock. What was not committed when the block ends is dropped.
+
+    A kill drops the rest too, back to the last saving of progress. The function that comes with the store saves it if
+    that is due: call it between transactions.
+    """
+    con, copier, saved_at = _connection(paths), Copier(paths), time.monotonic()
+
+    def save_progress() -> None:
+        nonlocal saved_at
+        # Forgetting and scrubbing happen whole or not at all, so that a kill leaves no copy of what they removed.
+        if not is_copy and time.monotonic() - saved_at >= SAVE_SECONDS and not has_remains(con):
+            copier.copy()
+            con.execute("checkpoint store")
+            saved_at = time.monotonic()
+
     try:
         if not exists(paths.db):
+            discard_copy(paths)
             attach(con, _fresh_draft(paths), read_only=False)
             con.execute("detach store")
             _swap_in(paths)
@@ -59,18 +90,41 @@ def writing(paths: StorePaths) -> Iterator[DuckDBPyConnection]:
             attach(con, paths.db, read_only=True, name="original")
             attach(con, paths.draft, read_only=False)
         con.execute("use store")
-        migrate(con, paths.db)
-        yield con
+        with nullcontext() if is_copy else _in_place(con, paths, copier):
+            migrate(con, paths.db)
+            yield con, save_progress
         con.execute("use memory")
         con.execute("checkpoint store")
         con.close()
         if is_copy:
             _swap_in(paths)
+        discard_copy(paths)
     except (duckdb.Error, OSError) as error:
         raise explained(error, paths.db) from error
     finally:
         con.close()
+        copier.close()
         _fresh_draft(paths)
+
+
+@contextmanager
+def _in_place(con: DuckDBPyConnection, paths: StorePaths, copier: Copier) -> Iterator[None]:
+    """Closing keeps what a failed write had committed. If that is half done, readers need the state before it."""
+    copier.start(con)
+    try:
+        yield
+    except BaseException:
+        with suppress(duckdb.Error):
+            with suppress(duckdb.TransactionException):
+                con.rollback()
+            if is_finished(con) or has_remains(con):
+                copier.stop()
+                discard_copy(paths)
+            else:
+                copier.copy()
+        raise
+    finally:
+        copier.stop()
 
 
 @contextmanager
@@ -108,7 +162,6 @@ def _connection(paths: StorePaths) -> DuckDBPyConnection:
     return in_memory(
         memory_limit=MEMORY_LIMIT,
         temp_directory=str(paths.side / "spill"),
-        checkpoint_threshold="128MB",
         zstd_min_string_length="64",
     )
 

@@ -100,7 +100,7 @@ def underived(monkeypatch):
     @contextmanager
     def updating(db):
         paths = locate(db)
-        with writing(paths) as con:
+        with writing(paths) as (con, _):
             yield Change(con, load_config(), paths)
             con.execute("delete from archived.stale_sessions")
 
