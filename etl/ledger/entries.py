@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from etl.errors import EtlError, did_you_mean
 from etl.ledger.reading import current_store
-from etl.ledger.tickets import as_one
+from etl.ledger.sums import as_one
 from etl.ledger.wording import OUTCOMES
 from etl.periods import Moment, bounds, zone_named
 from etl.resources import script
@@ -157,6 +157,7 @@ def ledger_entry(
     """The entry of a bead, a branch, a pull request (`#12` or its address) or a session (any unique start of its id).
 
     A ticket (`ENT-221`, `#123`) gives its entry, or the sum of its several as one of the kind `ticket`.
+    A long-lived branch gives the sum of the entries on it.
     It is looked for in every project. If several have it, `project` or the working directory decides.
     """
     with current_store(db) as con:
@@ -165,8 +166,13 @@ def ledger_entry(
             raise EtlError(_no_entry(con, id))
         if len(found) > 1 and (chosen := select_project(con, project, all_projects)):
             found = [row for row in found if row["project"] == chosen] or found
-    if len(found) > 1 and all(row["fit"] == "ticket" and row["project"] == found[0]["project"] for row in found):
-        found = [as_one(found)]
+    if len(found) > 1 and len({row["project"] for row in found}) == 1:
+        if found[0]["fit"] == "ticket":
+            found = [as_one(found, id=found[0]["ticket"], kind="ticket")]
+        elif found[0]["fit"] == "branch":
+            title = f"{len(found)} pieces of work on {id}"
+            of_one = dict.fromkeys(("approach_taken", "original_description", "ticket", "pull_request_number"))
+            found = [as_one(found, id=id, kind="branch", title=title, **of_one)]
     if len(found) > 1:
         places = ", ".join(f"{row['id']} in {row['project']}" for row in found[:5])
         raise EtlError(f'"{id}" fits {len(found)} entries ({places}); give the whole id, or --project')

@@ -1,5 +1,5 @@
 -- One commit of the repository that holds work of a ledger entry. `share` is about the part of the entry's edits that
--- is in it, and `is_own` says that no other entry has far more in it. A commit and its squash each have a row.
+-- is in it, and `part` is about how much of the commit is the entry's. A commit and its squash each have a row.
 -- kept: project
 -- only with: repo_commits
 -- internal
@@ -42,8 +42,19 @@ written as (
     group by all
 ),
 
+delegating as (
+    select distinct project, id, true as has_unseen
+    from unseen_work join ledger_spans using (session_id)
+    where seq between from_seq and to_seq
+),
+
 summed as (
-    select *, sum(first_lines) over (partition by project, id) as committed_lines from held
+    select
+        *,
+        sum(first_lines) over (partition by project, id) as committed_lines,
+        sum(lines) over (partition by project, hash) as known_lines
+    from held
+    left join (select distinct project, hash, size from commit_edits) using (project, hash)
 )
 
 -- Later edits overwrite many lines, so a fifth of them stands for all. Fewer may be in another's commit by chance.
@@ -52,6 +63,8 @@ select
     id,
     hash,
     least(1, lines / if(is_made, committed_lines, greatest(committed_lines, written_lines / 5))) as share,
-    lines >= max(lines) over (partition by project, hash) / 2 as is_own
+    -- Lines that no session shows are often generated. In a commit that the entry made, they may be a subagent's.
+    lines / (known_lines + if(is_made and has_unseen, 0, greatest(size - known_lines, 0) / 2)) as part
 from summed
 left join written using (project, id)
+left join delegating using (project, id)

@@ -39,7 +39,7 @@ committed as (
 ),
 
 holders as (
-    select project, id, unnest(branches) as name from entry_effort
+    select project, id, unnest(branches) as name from entry_effort where kind <> 'session'
     union
     select project, id, name
     from held join (select project, name, unnest(commits) as hash from repo_branches) using (project, hash)

@@ -9,9 +9,9 @@ with named as (
     union all by name
     select project, id, witness, ticket, tracker, is_sure
     from (
-        select project, id, hash, 'commit' as witness from entry_commits where share >= if(is_own, 0.05, 0.5)
+        select project, id, hash, 'commit' as witness from entry_commits where share >= if(part >= 0.3, 0.05, 0.5)
         union all
-        select project, id, hash, 'pull_request' from entry_merges where is_most
+        select project, id, hash, 'pull_request' from entry_merges where is_own or part >= 0.3
     )
     join commit_ticket using (project, hash)
 ),

@@ -6,48 +6,57 @@ with accounts as (
     from account
     join ledger_spans as spans on spans.session_id = account.session_id and seq between from_seq and to_seq
     join local_sessions as sessions on sessions.session_id = account.session_id
+    where witness <> 'branch' or kind <> 'session'
 ),
 
 summed as (
     select *, sum(weight) over (partition by project, id, witness) as witness_weight from accounts
 ),
 
--- `share` is the part of the entry's edits that an account speaks for. Some speak for the entry as such.
-shared as (
-    select
-        * exclude (weight, witness_weight),
-        case
-            when witness in ('pull_request', 'session', 'branch') then 1
-            else coalesce(weight / nullif(max(witness_weight) over (partition by project, id), 0), 1)
-        end as share
-    from summed
+-- Where no other witness speaks for most of the work on a branch, those of the whole branch are the nearest.
+merges as (
+    select * replace (greatest(part, if(is_own, 0.3, 0)) as part) from entry_merges
 ),
 
--- A commit or pull request that is mostly other work names this entry no better than a slight commit does.
-with_repository as (
-    from shared
-    union all by name
+made as (
+    select project, id, action as source, max(part) as part
+    from commit_makers join entry_commits using (project, hash)
+    group by all
+),
+
+-- `share` is how much of the entry's edits a witness speaks for, and `part` how much of what it speaks for is the entry's.
+weighed as (
     select
-        project, id, 'commit' as witness, hash as source, if(is_own, share, least(share, 0.2)) as share,
-        commit_account.* exclude (project, hash)
+        summed.* exclude (weight, witness_weight),
+        case
+            when witness in ('pull_request', 'branch') then 1
+            else coalesce(weight / nullif(max(witness_weight) over (partition by project, id), 0), 1)
+        end as share,
+        if(is_spread, 0.4, coalesce(made.part, merged.part, 1)) as part
+    from summed
+    left join made using (project, id, source)
+    left join (select project, id, 'branch' as witness, part from merges where is_own) as merged using (project, id, witness)
+    union all by name
+    select project, id, 'commit' as witness, hash as source, share, part, commit_account.* exclude (project, hash)
     from entry_commits join commit_account using (project, hash)
     union all by name
     select
-        project, id, if(pr is null, 'commit', 'pull_request') as witness, hash as source, if(is_most, 0.9, 0.1) as share,
-        commit_account.* exclude (project, hash)
-    from entry_merges join commit_account using (project, hash)
+        project, id, if(pr is null, 'commit', 'pull_request') as witness, hash as source, share,
+        part, not is_own and part < 0.9 as is_borrowed, commit_account.* exclude (project, hash)
+    from merges join commit_account using (project, hash)
 ),
 
--- A good text goes before a fair one, and one of a small part of the work falls behind most others.
+-- A good text goes before a fair one. A witness that is not mostly of this work, or not of most of it, falls behind.
 ranked as (
     select
-        * exclude (title_grade, approach_grade, is_spread),
+        * exclude (title_grade, approach_grade, is_spread, is_borrowed, part),
+        if(least(share, part) >= 0.5, 0, 4 + 20 * (0.5 - least(share, part))) + if(least(share, part) < 0.1, 6, 0)
+            + if(is_borrowed, 2.5, 0) as misfit,
         list_position(['pull_request', 'plan', 'commit', 'session', 'branch', 'request', 'summary'], witness)
-            + [30, 8, 1][title_grade + 1] + case when share >= 0.25 then 0 when share >= 0.1 then 5 else 12 end as title_rank,
-        list_position(['pull_request', 'plan', 'summary', 'commit'], witness)
-            + [30, 8, 1][approach_grade + 1] + case when share >= 0.25 then 0 when share >= 0.1 then 7 else 12 end
-            + if(is_spread, 20, 0) as approach_rank
-    from with_repository
+            + [30, 8, 1][title_grade + 1] + misfit as title_rank,
+        list_position(['pull_request', 'commit', 'plan', 'summary'], witness) / 2
+            + [30, 6, 1.5][approach_grade + 1] + misfit + 4 * (1 - least(share, part)) + if(is_spread, 20, 0) as approach_rank
+    from weighed
 )
 
 from ranked

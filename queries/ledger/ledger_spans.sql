@@ -2,9 +2,32 @@
 -- action and response lies in exactly one: join on session_id and `seq between from_seq and to_seq`.
 -- kept: project
 with spans as (
-    select stretches.*, sessions.project, sessions.root
+    select stretches.*, sessions.project, sessions.root, sessions.started_at
     from stretches
     join local_sessions as sessions using (session_id)
+),
+
+deliveries as (
+    select project, merged_branch as branch, committed_at as ts from repo_commits where pr is not null or landed_by = hash
+    union all
+    select project, spans.branch, ts
+    from pull_request_seen join spans using (session_id)
+    where event = 'created' and seq between from_seq and to_seq
+),
+
+-- A branch that is delivered again and again, or that goes on for long with no one delivery, holds many pieces of work.
+trunks as (
+    select project, branch
+    from (
+        select project, branch, count(distinct session_id) as sessions, max(started_at) - min(started_at) as age
+        from spans
+        group by all
+    )
+    left join (select project, branch, count(distinct ts::date) as days from deliveries group by all) using (project, branch)
+    where days >= 3 and sessions >= 3 and age >= interval 7 day
+        or days is distinct from 1 and sessions >= 20 and age >= interval 14 day
+    union
+    select project, default_branch from repositories
 ),
 
 branches as (
@@ -52,10 +75,10 @@ named as (
 
 select
     spans.project,
-    coalesce(spans.bead, named.id, regexp_replace(spans.branch, '^#', 'pr-'), spans.session_id) as id,
+    coalesce(spans.bead, named.id, if(trunks.branch is null, regexp_replace(spans.branch, '^#', 'pr-'), null), spans.session_id) as id,
     case
         when coalesce(spans.bead, named.id) is not null then 'bead'
-        when spans.branch is not null then 'branch'
+        when spans.branch is not null and trunks.branch is null then 'branch'
         else 'session'
     end as kind,
     spans.session_id,
@@ -65,3 +88,4 @@ select
     spans.branch
 from spans
 left join named using (project, branch)
+left join trunks using (project, branch)

@@ -1,16 +1,27 @@
 -- One piece of work of this store's own sessions and commits, in one project.
 -- internal
-with committed as (
+with marked as (
+    select
+        commits.*,
+        -- A squash only repeats the earlier commits, which never reach the default branch themselves.
+        action_id is null and (pr is not null or landed_by <> full_hash) and is_on_default
+            and ts > min(ts) filter (is_on_default is not true) over (partition by commits.project, entry_id) as is_squash
+    from commits
+    left join repo_commits on repo_commits.project = commits.project and repo_commits.hash = full_hash
+    where entry_id is not null
+),
+
+committed as (
     select
         project,
         entry_id as id,
         min(ts) as started_at,
         max(ts) as ended_at,
-        list({ 'hash': hash, 'message': message, 'timestamp': ts, 'files': files } order by ts, hash) as commits,
+        list({ 'hash': hash, 'message': message, 'timestamp': ts, 'files': files } order by ts, hash)
+            filter (is_squash is not true) as commits,
         flatten(list(files) filter (is_from_git)) as files_changed,
         flatten(list(files_created)) as files_created
-    from commits
-    where entry_id is not null
+    from marked
     group by all
 ),
 

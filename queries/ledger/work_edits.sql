@@ -14,4 +14,4 @@ with changes as (
 select action, session_id, seq, ts, coalesce(relative_path, path) as path, is_created
 from changes
 where relative_path is not null
-    or not regexp_matches(path, '^(/private)?/(tmp|var/folders)/|./\.claude/|/AppData/Local/Temp/')
+    or not regexp_matches(path, '^(/private)?/(tmp|var/folders)/|./\.claude[^/]*/|/projects/[^/]+/memory/|/AppData/Local/Temp/')

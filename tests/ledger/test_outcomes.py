@@ -6,6 +6,7 @@ import pytest
 
 import etl
 from etl.resources import script
+from tests.conftest import store_of
 from tests.repository.checkouts import Checkout
 from tests.transcripts import Transcript
 
@@ -138,8 +139,7 @@ def db(tmp_path_factory):
     play(history)
     for session in history.sessions:
         session.save(folder / "projects")
-    etl.run([folder / "projects"], db=folder / "facts.duckdb")
-    return folder / "facts.duckdb"
+    return store_of(folder / "projects", tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
@@ -190,6 +190,10 @@ def test_approaches(entries):
         "bot/lxml": "Pin the parser to strict mode.",
         "gifts": "Store gift cards as negative cart lines.",
     }
+
+
+def test_a_squash_is_not_listed_beside_its_commits(entries):
+    assert [commit.message for commit in entries["filters"].commits] == ["wip"]
 
 
 def test_a_ticket_groups_its_branches_and_counts_each_once(db, entries):

@@ -1,7 +1,7 @@
 import pytest
 
 from etl.parse.accounts import tickets, titles
-from etl.parse.accounts.approaches import approach
+from etl.parse.accounts.approaches import of_description, of_plan, of_summary
 from etl.parse.accounts.grades import FAIR, GOOD, POOR
 from etl.parse.accounts.weights import Edit, weighed
 
@@ -69,7 +69,7 @@ def test_a_request_is_cut_to_what_it_asks(request_, title, grade):
 
 
 def test_a_release_is_named_with_what_is_in_it():
-    told = approach("Gift cards and a faster search. See the changelog.")
+    told = of_description("Gift cards and a faster search. See the changelog.")
     assert (
         titles.of_commit("Bump version to 2.1.0", told)[0].text
         == "Bump version to 2.1.0: Gift cards and a faster search"
@@ -82,7 +82,8 @@ def test_upkeep_names_a_pull_request_of_nothing_else():
 
 def test_a_text_that_only_states_the_problem_falls_behind():
     assert (
-        approach("Totals are off by a cent in large carts. Customers see it on the receipt and write in.").grade == FAIR
+        of_description("Totals are off by a cent in large carts. Customers see it on the receipt and write in.").grade
+        == FAIR
     )
 
 
@@ -117,45 +118,98 @@ Keep coupons in an ordered list on the cart. Percentages apply before fixed amou
 
 ## Verification
 Add two coupons and check the total."""
+STEPS = """# Gift wrapping
+
+## Context
+Parcels go out bare. We want a wrapping option for each line of the cart.
+
+## Root causes
+### 1. The cart has no options
+
+## Changes
+### 1. Store the choice on the line (`cart/lines.py`)
+### 2. `cart/totals.py`
+Add the wrapping fee before tax.
+### 3. Tests"""
+BY_FILE = """All tests pass.
+
+### `types.py`
+- Added a `fee` field to the line's record
+
+### `totals.py`
+- Rewrote the total as a fold over the lines:
+  - fees come before tax
+  - rounding comes last
+- Removed the cached subtotal, which went stale
+  - Its two callers compute it
+
+### `test_totals.py`
+- Added three cases with fees"""
+LONG = f"""Receipts of large carts are off by a cent. {"Each line is rounded on its own and the errors add up. " * 4}
+
+The old sum ran over floats. Replace it with a sum of cents.
+
+Update the docs to match."""
+
+
+def of_report(text):
+    return of_summary(text, {"types.py": 0.1, "totals.py": 1, "test_totals.py": 0.3})
 
 
 @pytest.mark.parametrize(
-    ("text", "form", "told"),
+    ("text", "read", "told"),
     [
         (
             SUMMARY,
-            {"is_report": True},
+            of_report,
             "Replaced the float total with a sum of integer cents (`cart.py`). "
             "The receipt now rounds once, after tax is applied.",
         ),
         (
             PLAN,
-            {"is_plan": True},
+            of_plan,
             "Keep coupons in an ordered list on the cart. Percentages apply before fixed amounts.",
         ),
         (
             "| File | Change |\n|---|---|\n| `tax.py` | Rates come from the region table |\n",
-            {"is_report": True},
+            of_report,
             "Rates come from the region table (`tax.py`).",
         ),
-        ("Done. I've moved the tax rates into a table.", {"is_report": True}, "Moved the tax rates into a table."),
+        ("Done. I've moved the tax rates into a table.", of_report, "Moved the tax rates into a table."),
         (
             "税率をテーブルに移動し、丸め処理を修正しました。",
-            {"is_report": True},
+            of_report,
             "税率をテーブルに移動し、丸め処理を修正しました。",
         ),
-        (FORM, {}, "This rounds the total once, after tax."),
+        (FORM, of_description, FORM[: FORM.index("\n\n- [")].replace("\n\n", " ")),
+        (
+            LONG,
+            of_description,
+            "Receipts of large carts are off by a cent. The old sum ran over floats. Replace it with a sum of cents.",
+        ),
+        (
+            STEPS,
+            of_plan,
+            "We want a wrapping option for each line of the cart. "
+            "Steps: Store the choice on the line; Add the wrapping fee before tax.",
+        ),
+        (
+            BY_FILE,
+            of_report,
+            "Rewrote the total as a fold over the lines: fees come before tax; rounding comes last. "
+            "Removed the cached subtotal, which went stale.",
+        ),
         (
             "Rejected two findings of the review.\n\nAdded a cap on coupons.",
-            {"is_report": True},
+            of_report,
             "Added a cap on coupons.",
         ),
-        ("Committed and pushed to the branch. Run the server to see it.", {"is_report": True}, None),
-        ("## Test plan\n- [ ] Add a coupon and check the total", {}, None),
+        ("Committed and pushed to the branch. Run the server to see it.", of_report, None),
+        ("## Test plan\n- [ ] Add a coupon and check the total", of_description, None),
     ],
 )
-def test_an_approach_says_how_and_nothing_else(text, form, told):
-    assert approach(text, **form).text == told
+def test_an_approach_says_how_and_nothing_else(text, read, told):
+    assert read(text).text == told
 
 
 def test_tickets_are_told_from_standards_and_list_items():

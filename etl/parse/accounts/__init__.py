@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from etl.parse.accounts import tickets, titles
-from etl.parse.accounts.approaches import approach, statements
-from etl.parse.accounts.grades import GOOD, Graded
-from etl.parse.accounts.weights import END, Edit, Weighed, weighed
+from etl.parse.accounts import approaches, tickets, titles
+from etl.parse.accounts.grades import Graded
+from etl.parse.accounts.statements import statements
+from etl.parse.accounts.weights import END, Edit, Weighed, by_file, weighed
+from etl.tables import pattern
 
 # By the root of its length, so that one long file does not outweigh many changes.
 _EDITS = """
-select edits.session_id, edits.seq, sqrt(length(input::text))::int, (bead, stretches.branch)
+select edits.session_id, edits.seq, sqrt(length(input::text))::int, (bead, stretches.branch), edits.path
 from work_edits as edits
 join actions on action_id = action
 join stretches on stretches.session_id = edits.session_id and edits.seq between from_seq and to_seq
@@ -39,8 +40,9 @@ union all
 select session_id, 'summary', seq, message_id, null, text from messages
 where author = 'agent' and kind = 'text' and length(text) >= 30
 union all
-select session_id, 'pull_request', seq, action, title, coalesce(body, '') from pull_request_seen
-where coalesce(title, body) is not null
+select session_id, 'pull_request', min(seq), arg_max(action, seq), arg_max(title, seq), arg_max(body, seq)
+from pull_request_seen where coalesce(title, body) is not null
+group by session_id, coalesce(url, action)
 union all
 select session_id, 'commit', seq, action, subject, coalesce(min(message) filter (starts_with(message, subject)), '')
 from commit_seen left join commit_message using (action, session_id)
@@ -74,8 +76,9 @@ Texts = Mapping[str, list[Text]]
 
 def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
     edits: defaultdict[str, list[Edit]] = defaultdict(list)
-    for session_id, *edit in con.execute(_EDITS).fetchall():
-        edits[session_id].append(Edit._make(edit))
+    for session_id, seq, size, work, path in con.execute(_EDITS).fetchall():
+        size //= 3 if pattern("accounts", "side_files").search(path) else 1
+        edits[session_id].append(Edit(seq, size, work, path.rpartition("/")[2]))
     accounts: list[tuple[Any, ...]] = []
     named: set[tuple[Any, ...]] = set()
     for session_id, rows in groupby(con.execute(_TEXTS).fetchall(), lambda row: row[0]):
@@ -95,11 +98,13 @@ def _announced(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
     """What was said ahead of the work speaks for the edits up to the next of its kind."""
     written = [one for one in texts["document"] if titles.is_plan_file(one.title)]
     for plan, end in _until_next(texts["plan"] or written):
-        place = weighed(edits, plan.seq, plan.seq, end)
-        yield Account("plan", plan.source, place, titles.of_plan(plan.body), approach(plan.body, is_plan=True))
+        # People go on to other things, so only the files that the plan names count.
+        planned = [edit for edit in edits if edit.file.partition(".")[0] in plan.body or edit.seq == plan.seq]
+        place = weighed(planned, plan.seq, plan.seq, end)
+        yield Account("plan", plan.source, place, titles.of_plan(plan.body), approaches.of_plan(plan.body))
     # "Yes, do that" leaves the work to the request before it.
     graded = {request: titles.of_request(request.body) for request in texts["request"]}
-    ends = dict(_until_next([request for request, title in graded.items() if title.grade]))
+    ends = dict(_until_next([one for at, (one, title) in enumerate(graded.items()) if title.grade or not at]))
     for request, title in graded.items():
         place = weighed(edits, request.seq, request.seq, ends.get(request, request.seq))
         yield Account("request", request.source, place, title)
@@ -110,7 +115,10 @@ def _announced(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
         opening = session.title[:60].strip()
         if not any(opening in " ".join(one.body[:400].split()) for one in texts["request"] + texts["plan"]):
             first = texts["boundary"][0].seq if texts["boundary"] else 0
-            yield Account("session", session.source, Weighed(first, 0, False), titles.of_subject(session.title))
+            # The client names a session early, so the title is of the work that it began with.
+            begun = [edit for edit in edits if edit.work == edits[0].work]
+            place = Weighed(first, weighed(begun, first, 0, END).weight, False)
+            yield Account("session", session.source, place, titles.of_subject(session.title))
 
 
 def _reported(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
@@ -118,11 +126,11 @@ def _reported(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
     for request in texts["pull_request"]:
         place = Weighed(request.seq, 0, False)
         title = titles.of_pull_request(request.title)
-        yield Account("pull_request", request.source, place, title, approach(request.body))
+        yield Account("pull_request", request.source, place, title, approaches.of_description(request.body))
     previous = -1
     for commit in texts["commit"]:
         place = Weighed(commit.seq, weighed(edits, commit.seq, previous, commit.seq).weight, False)
-        told = approach(commit.body.partition("\n")[2])
+        told = approaches.of_description(commit.body.partition("\n")[2])
         yield Account("commit", commit.source, place, *titles.of_commit(commit.title, told))
         previous = commit.seq
     messages = texts["summary"]
@@ -130,11 +138,11 @@ def _reported(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
         made = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end,))]
         closing = messages[bisect_left(messages, (made[-1].seq,)) : bisect_left(messages, (end,))] if made else []
         longest = sorted(closing, key=lambda message: -len(message.body))[:_MESSAGES_TRIED]
-        tried = [(approach(message.body, is_report=True), message) for message in longest]
+        tried = [(approaches.of_summary(message.body, by_file(made)), message) for message in longest]
         if tried:
             told, message = max(tried, key=lambda pair: pair[0].grade)
             first = next((one.text for one in statements(message.body, is_report=True) if one.is_change), None)
-            title = titles.of_statement(first) if first and told.grade == GOOD else Graded()
+            title = titles.of_statement(first) if first else Graded()
             yield Account("summary", message.source, weighed(edits, message.seq, start, end), title, told)
 
 

@@ -1,154 +1,167 @@
-"""The few sentences of a plan, a pull request, a commit or a closing summary that say how the work was done."""
+"""The passage of a plan, a pull request, a commit or a closing summary that says how the work was done."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import dropwhile, takewhile
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import dropwhile, groupby, takewhile
 
 from etl.parse.accounts.grades import FAIR, GOOD, Graded, shortened
-from etl.parse.prose.sentences import Paragraph, paragraphs
+from etl.parse.accounts.statements import FILE, Statement, closed, statements
+from etl.parse.accounts.titles import naming_words
 from etl.tables import listed_words, pattern
 
-MOST_SENTENCES = 4
 LONGEST = 600
-_LONGEST_SENTENCE = 300
-_MOST_READ = 12_000
+_ENOUGH = 200
+_MOST_POINTS = 5
 
-_NUMBERING = re.compile(r"(?i)^[^\w`\"'(\[]*(?:(?:step|phase|task|part|fix|change)? ?\d+[a-z]?[.:)] +(?:[—–-] +)?)?")
-# "`cart.py` (new) — " or "Cart: " before what was done there.
-_LABEL = re.compile(r"((?:`[^`]+`|[^`:—–]){1,70}?)(?::| [—–-]) +(?=\S)")
-_FILE = re.compile(r"`?[\w./@\[\]-]*?([\w.-]+\.[a-z]{1,5})`?(?: \([^()]*\))?")
-_HEADING = re.compile(r"^(?:#{2,4} +(.+)|\*\*([^*\n]+)\*\*:? *)$", re.MULTILINE)
-_TABLE = re.compile(r"(?:^\|.*\n?){3,}", re.MULTILINE)
-_LINE_NUMBERS = re.compile(r"(?<=\.\w\w):\d[\d,-]*|(?<=\.\w\w\w):\d[\d,-]*| \((?:around |at |~)?lines? ~?\d[^()]*\)")
 _EMPTY_BOX = re.compile(r"^ *[-*] \[ \].*\n?", re.MULTILINE)
-_POINTS_BACK = re.compile(r"(?:Both|That|These|Those|They|It|Each)\b").match
+_STEP = re.compile(r"(?i)(?:(?:step|phase|task|part|fix|change) \w{1,2}|\d+[a-z]?)(?:[.:)]| [—–-]) +(.+)")
+_PLACE = re.compile(rf" *\([^()]*[./`][^()]*\)|(?: (?:[—–-]|in|to) )?(?<![\w`]){FILE.pattern}(?![\w(])(?: [—–-] |: )?")
+_POINTS_BACK = re.compile(r"(?i)(?:\S+ ){0,2}(?:both|that|th[eo]se|they|them|it|each|instead)\b").match
+_SECTION = re.compile(r"^(#{1,4}) +(.+)", re.MULTILINE)
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|with|this|that|done|now|is|are|to|of)\b").search
 
 
-class Statement(NamedTuple):
-    text: str
-    heading: str
-    is_change: bool
+def of_description(text: str) -> Graded:
+    """A commit's or pull request's author puts first what matters most, so it is read from its start."""
+    said = list(statements(_EMPTY_BOX.sub("", text), is_report=False))
+    how = _from_how(said)
+    first = len(said) - len(how) if how else _first_change(said)
+    if first is None:
+        last = [one for one in said[1:] if one.paragraph == said[-1].paragraph and not one.is_item]
+        return _graded(said if _length(said) <= LONGEST else said[:1] + last, not _ENGLISH(text))
+    # Of a long account of the problem, the first sentence will do.
+    opening = said[: first if _length(said[:first]) <= _ENOUGH and not how else min(first, 1)]
+    opening = [one for one in opening if not one.text.endswith("…")]
+    return _graded(opening + _passage(said[first:]), True)
 
 
-def approach(text: str, *, is_report: bool = False, is_plan: bool = False) -> Graded:
-    """In a report an imperative is advice to the reader. A plan's bare steps say less than a report of them."""
-    # A plan lists its steps in empty boxes. Elsewhere they hold what was not done.
-    said = list(dict.fromkeys(statements(text if is_plan else _EMPTY_BOX.sub("", text), is_report=is_report)))
-    changes = [one for one in said if one.is_change]
-    changes = list(dropwhile(lambda one: _POINTS_BACK(one.text), changes)) or changes
-    explained = [one for one in said if pattern("accounts", "how_headings").search(one.heading)]
-    is_explained = any(one.is_change for one in explained) and not is_report
-    if is_explained:
-        chosen = explained + (_best([one for one in changes if one not in explained]) if len(explained) < 2 else [])
-    elif len(changes) > 1 or (changes and (is_report or is_plan or changes[0] not in said[:2])):
-        chosen = _best(changes)
-        # One short statement is completed by what follows it.
-        if len(chosen) == 1 and len(chosen[0].text) < 120:
-            chosen = [one for one in said[said.index(chosen[0]) :][:3] if one.heading == chosen[0].heading]
-    else:
-        # Only in English can a report of changes be told from other talk.
-        chosen = [] if is_report and _ENGLISH(text) else explained or said
-    sentences: list[str] = []
-    for sentence, _, _ in chosen[:MOST_SENTENCES]:
-        is_said = any(sentence.rstrip(".") in earlier for earlier in sentences)
-        if not is_said and len(" ".join([*sentences, sentence])) <= LONGEST:
-            sentences.append(sentence)
-    told = " ".join(sentences)
-    is_full = len(told) >= 80 and (is_explained if is_plan else bool(changes) or not (is_report or _ENGLISH(text)))
-    return Graded(told, GOOD if is_full else FAIR) if told else Graded()
+def of_summary(text: str, files: Mapping[str, float]) -> Graded:
+    """From its first statement of a change. Only in English can that be told from other talk.
+
+    `files` gives by name how much each file was changed, against the most changed one.
+    """
+    said = list(statements(_EMPTY_BOX.sub("", text), is_report=True))
+    main = [name for name, size in files.items() if size >= 0.5]
+    said = [
+        one._replace(is_side=False) if one.file in main or any(name in one.text for name in main) else one
+        for one in said
+        if files.get(one.file or "", 1) >= 0.25
+    ] or said
+    said = _from_how(said) or said
+    first = _first_change(said)
+    if first is None:
+        return _graded([one for one in said if one.is_change or not _ENGLISH(text)], False)
+    return _graded(_passage(said[first:]), True)
 
 
-def statements(text: str, *, is_report: bool) -> Iterator[Statement]:
-    """The sentences that are no aside, each whole. A heading that tells of a change is one of them."""
-    text = _TABLE.sub(_as_list, text[:_MOST_READ])
-    text = _HEADING.sub(lambda found: f"{found[0]}\n\n{_as_step(found[1] or found[2], is_report)}\n", text)
-    found = paragraphs(text)
-    for at, paragraph in enumerate(found):
-        heading = _NUMBERING.sub("", paragraph.heading)
-        if pattern("accounts", "other_headings").search(heading) and not _is_change(heading, is_report):
-            continue
-        is_listed = is_report and paragraph.is_item and bool(pattern("accounts", "change_headings").search(heading))
-        for written in paragraph.sentences:
-            sentence = _LINE_NUMBERS.sub("", _NUMBERING.sub("", written[:1000]))
-            for _ in range(2):
-                sentence = pattern("accounts", "greetings").sub("", sentence)
-            is_fragment = len(sentence) < 15 or (sentence.isascii() and len(sentence.split()) < 3)
-            if is_fragment or pattern("accounts", "asides").search(sentence):
-                continue
-            is_change = _is_change(sentence, is_report) or (is_listed and len(sentence.split()) > 5)
-            if sentence.endswith((":", "：")):
-                listed = _completion(found[at + 1 : at + 4], is_report) if is_change else ""
-                if not listed and (not is_change or pattern("accounts", "open_ends").search(sentence)):
-                    continue
-                sentence = f"{sentence} {listed}" if listed else sentence[:-1]
-            yield Statement(_closed(sentence), heading, is_change)
+def of_plan(text: str) -> Graded:
+    """Its section on the approach, else the aim that its opening states; then its steps, if that says little."""
+    said = list(statements(text, is_report=False))
+    opening = _section(said)
+    aim = [*dropwhile(lambda one: not _is_aim(one), opening)]
+    gist = _passage(_section(_from_how(said))) or [one for one in aim[:3] if one.paragraph == aim[0].paragraph]
+    steps = list(_steps(text))[: _MOST_POINTS + 1]
+    if len(steps) > 1 and _length(gist) < 1.5 * _ENOUGH:
+        outline = closed("Steps: " + "; ".join(steps), LONGEST - _length(gist) - 5)
+        return _graded([*gist, Statement(outline)], bool(gist))
+    rest = [one for one in said[len(opening) :] if one.is_change and one not in gist]
+    passage = gist + _passage(rest) if _length(gist) < _ENOUGH / 2 else gist
+    return _graded(passage, len(gist) > 1 or _length(gist) > 0.75 * _ENOUGH)
 
 
-def is_past(word: str) -> bool:
-    word = word.lower()
-    return (word.endswith("ed") and word.isalpha()) or word in listed_words("accounts", "irregular")
+def _section(said: list[Statement]) -> list[Statement]:
+    return list(takewhile(lambda one: one.heading == said[0].heading, said))
 
 
-def _completion(following: list[Paragraph], is_report: bool) -> str:
-    """The list after a colon, unless its items are statements of their own."""
-    items = [item.sentences[0].rstrip(".:") for item in takewhile(lambda one: one.is_item, following)]
-    is_apart = any(_is_change(item, is_report) or pattern("accounts", "asides").search(item) for item in items)
-    return "" if is_apart else "; ".join(items)
+def _first_change(said: list[Statement]) -> int | None:
+    """Or the sentence before it, if it points back to that."""
+    first = next((at for at, one in enumerate(said) if one.is_change and not (at and one.is_side)), None)
+    if first and said[first - 1].paragraph == said[first].paragraph and _POINTS_BACK(said[first].text):
+        return first - 1
+    return first
 
 
-def _as_step(heading: str, is_report: bool) -> str:
-    step = _NUMBERING.sub("", heading).rstrip(": \r")
-    words = step.partition("(")[0].lower().split()
-    # In a heading, "Advanced search" is a name and not a deed.
-    is_verb = len(words) > 2 and any(
-        words[0][: len(words[0]) - cut] in listed_words("accounts", "verbs") for cut in range(4)
-    )
-    return step if is_verb and _is_change(step, is_report) else ""
+def _from_how(said: list[Statement]) -> list[Statement]:
+    """From the first section that is headed as the approach and tells of a change."""
+    at = 0
+    for heading, group in groupby(said, lambda one: one.heading):
+        section = list(group)
+        if pattern("accounts", "how_headings").search(heading) and any(one.is_change for one in section):
+            is_late = sum(one.is_change for one in said[:at]) > 1
+            return [] if is_late else said[at:]
+        at += len(section)
+    return []
 
 
-def _as_list(table: re.Match[str]) -> str:
-    """A table of changes as a list, from the first and last cell of each row."""
-    head, _, *rows = ([cell.strip() for cell in line.strip("| \r").split("|")] for line in table[0].splitlines())
-    if len(head) < 2 or not pattern("accounts", "change_headings").search(head[-1]):
-        return table[0]
-    return f"\n{head[-1]}:\n" + "".join(f"- {row[0]}: {row[-1]}\n" for row in rows)
-
-
-def _is_change(sentence: str, is_report: bool) -> bool:
-    label = _LABEL.match(sentence)
-    verbs = listed_words("accounts", "verbs")
-    for start in [sentence, sentence[label.end() :]] if label else [sentence]:
-        word = start.partition(" ")[0].lower()
-        if is_past(word) or word == "new" or (word in verbs and not is_report):
-            return True
-        if word == "this":
-            word = start[5:].partition(" ")[0]
-        if word.endswith("s") and (word[:-1] in verbs or word[:-2] in verbs) and not word.startswith("change"):
-            return True
-    return bool(pattern("accounts", "changes").search(sentence))
-
-
-def _best(changes: list[Statement]) -> list[Statement]:
-    """In their order: the first of each section before the second of any, and those with little to say last."""
+def _passage(said: list[Statement]) -> list[Statement]:
+    """The first paragraph and, while that says little, what follows. Of lists, the point of each item."""
+    points = [list(group) for _, group in groupby(said, lambda one: one.paragraph)]
+    passage: list[Statement] = []
+    while points and not points[0][0].is_item and not _is_enough(passage):
+        point = points.pop(0)
+        if not passage or (any(one.is_change for one in point) and not point[0].is_side):
+            passage += point
+    if _is_enough(passage):
+        return passage
+    leads = [
+        point[: 1 + next((at for at, one in enumerate(point[:2]) if one.is_change), len(point[0].text) < 60)]
+        for at, point in enumerate(points)
+        if (not at and not passage)
+        or (
+            not point[0].is_side
+            and (any(one.is_change for one in point[:2]) or (point[0].is_item and point[0].heading == said[0].heading))
+        )
+    ]
+    # Two of each section go before the third of any.
     turns: Counter[str] = Counter()
-    costs = {}
-    for at, one in enumerate(changes):
-        is_slight = len(one.text.split()) < 6 or bool(pattern("accounts", "side_work").search(one.text))
-        costs[one] = turns[one.heading] + at / 4 + 4 * (is_slight and at > 0)
-        turns[one.heading] += not is_slight
-    best = sorted(costs, key=costs.__getitem__)[:MOST_SENTENCES]
-    return [one for one in changes if one in best]
+    ranks = []
+    for lead in leads:
+        ranks.append(turns[lead[0].heading] // 2)
+        turns[lead[0].heading] += 1
+    chosen = sorted(sorted(range(len(leads)), key=ranks.__getitem__)[:_MOST_POINTS])
+    return passage + [one for at in chosen for one in leads[at]]
 
 
-def _closed(sentence: str) -> str:
-    """With a capital and a full stop, and a file's name moved from its start to its end."""
-    label = _LABEL.match(sentence)
-    file = _FILE.fullmatch(label[1]) if label else None
-    rest = sentence[label.end() :] if label and file else sentence
-    rest = shortened(rest, _LONGEST_SENTENCE).rstrip(".!,; ") + (f" (`{file[1]}`)" if file else "")
-    if rest.partition(" ")[0].isalpha() and rest.partition(" ")[0].islower():
-        rest = rest[0].upper() + rest[1:]
-    return rest if rest.endswith(("…", "。", ".)")) else rest + "."
+def _steps(plan: str) -> Iterator[str]:
+    """The outermost numbered headings that are no problems. For one that names little, its first change."""
+    _, *parts = _SECTION.split(plan)
+    is_problem = pattern("accounts", "problem_headings").search
+    above: dict[int, str] = {}
+    for marks, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        above = {level: one for level, one in above.items() if 1 < level < len(marks)}
+        is_apart = any(_STEP.match(one) or is_problem(one) for one in above.values())
+        above[len(marks)] = heading
+        if is_apart or not (step := _STEP.match(heading.replace("**", ""))):
+            continue
+        name = _PLACE.sub("", step[1]).strip(" :—–-\r")
+        if pattern("accounts", "other_headings").search(name):
+            continue
+        if len(naming_words(name)) < 2:
+            name = next((one.text for one in statements(text, is_report=False) if one.is_change), "")
+        if name and not pattern("accounts", "side_work").search(name):
+            yield shortened(name, 130).rstrip(".")
+
+
+def _is_aim(one: Statement) -> bool:
+    is_order = one.text.partition(" ")[0].lower() in listed_words("accounts", "verbs") and not one.is_item
+    return is_order or bool(pattern("accounts", "aims").search(one.text)) or (one.is_change and one.text[:5] == "This ")
+
+
+def _is_enough(passage: list[Statement]) -> bool:
+    """That something is fixed does not say how."""
+    return _length([one for one in passage if not one.text.startswith("Fix")]) >= _ENOUGH
+
+
+def _length(said: list[Statement]) -> int:
+    return sum(len(one.text) + 1 for one in said)
+
+
+def _graded(passage: list[Statement], says_how: bool) -> Graded:
+    told = ""
+    for sentence in (one.text for one in passage):
+        if len(told) + len(sentence) > LONGEST:
+            break
+        if sentence.rstrip(".") not in told:
+            told = f"{told} {sentence}".lstrip()
+    return Graded(told, GOOD if says_how and len(told) >= 80 else FAIR) if told else Graded()

@@ -2,8 +2,8 @@
 
 import re
 
-from etl.parse.accounts.approaches import is_past
 from etl.parse.accounts.grades import FAIR, GOOD, POOR, Graded, shortened
+from etl.parse.accounts.statements import is_past
 from etl.parse.prose.sentences import paragraphs, sentences
 from etl.tables import listed_words, pattern
 
@@ -26,7 +26,7 @@ def of_subject(subject: str | None, *, is_all: bool = False) -> Graded:
     Upkeep names the work only where it `is_all` of it.
     """
     title = shortened(subject or "", LONGEST)
-    named = _naming_words(_COMMIT_TYPE.sub("", title))
+    named = naming_words(_COMMIT_TYPE.sub("", title))
     if not named or pattern("accounts", "chores").search(title):
         return Graded(title or None)
     is_whole = len(named) > 1 or len(title.split()) > 2
@@ -36,6 +36,8 @@ def of_subject(subject: str | None, *, is_all: bool = False) -> Graded:
 def of_commit(subject: str | None, told: Graded) -> tuple[Graded, Graded]:
     """Its title and approach. A chore's body tells only of the chore, and a release's of what is in it."""
     title = of_subject(subject)
+    if title.text and title.text.isascii() and len(title.text.split()) < 3:
+        title = Graded(title.text, min(title.grade, FAIR))
     if title.text and told.text and pattern("accounts", "releases").search(title.text):
         title = Graded(shortened(f"{title.text}: {sentences(told.text)[0].rstrip('.')}", LONGEST), title.grade)
     return title, told if title.grade else Graded(told.text, min(told.grade, FAIR))
@@ -67,7 +69,7 @@ def of_branch(branch: str) -> Graded:
     name = _BRANCH_NOISE.sub("", name) if folders[:1] == ["claude"] else re.sub(r"^\d{6,8}-", "", name)
     words = re.split(r"[-_]+", re.sub(r"(?i)^[a-z]{2,6}-\d+-(?=\w+-)|^\d+-|-(?=.*\d)[\da-f]{7,}$", "", name))
     # The client makes up the name of a worktree's branch.
-    if words[0] == "worktree" or branch.startswith("#") or not (named := _naming_words(" ".join(words))):
+    if words[0] == "worktree" or branch.startswith("#") or not (named := naming_words(" ".join(words))):
         return Graded()
     if folders and folders[-1] in ("fix", "bugfix", "hotfix") and words[0] not in listed_words("accounts", "verbs"):
         words.insert(0, "fix")
@@ -78,7 +80,7 @@ def of_request(request: str) -> Graded:
     """The sentence that asks for a change, else the first that says anything."""
     written = paragraphs(_ATTACHMENT.sub("", request[:1500]))[:3]
     said = [_without_opener(sentence) for paragraph in written for sentence in paragraph.sentences[:4]]
-    said = [line for line in said if len(_naming_words(line)) > 1 and not pattern("accounts", "chores").search(line)]
+    said = [line for line in said if len(naming_words(line)) > 1 and not pattern("accounts", "chores").search(line)]
     for sentence in said:
         for wish in (sentence, *pattern("accounts", "asks").split(sentence)[1:]):
             if _is_order(wish := _without_opener(wish).rstrip("?")):
@@ -91,7 +93,7 @@ def of_request(request: str) -> Graded:
 def of_statement(statement: str) -> Graded:
     """For a summary's first statement of a change."""
     title = shortened(re.split(r"(?<=.{30})(?: [—–] |: |; |\. | \()", statement)[0].rstrip(".!"), _LONGEST_REQUEST)
-    is_deed = is_past(title.partition(" ")[0]) and len(_naming_words(title)) > 2
+    is_deed = is_past(title.partition(" ")[0]) and len(naming_words(title)) > 2
     return Graded(title, min(of_subject(title).grade, GOOD if is_deed else FAIR))
 
 
@@ -103,12 +105,12 @@ def _without_opener(sentence: str) -> str:
 def _is_order(wish: str) -> bool:
     """It starts with a verb of change, and names what is to change."""
     words = wish.lower().split()
-    if len(_naming_words(wish)) < 2 or _POINTS_BACK(" ".join(words[:2] if len(words) > 8 else words)):
+    if len(naming_words(wish)) < 2 or _POINTS_BACK(" ".join(words[:2] if len(words) > 8 else words)):
         return False
     return words[words[0].endswith("ly") and len(words) > 1] in listed_words("accounts", "verbs")
 
 
-def _naming_words(text: str) -> list[str]:
+def naming_words(text: str) -> list[str]:
     return [word for word in _WORDS(text.lower()) if word not in listed_words("accounts", "empty_words")]
 
 

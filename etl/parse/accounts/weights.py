@@ -12,6 +12,7 @@ class Edit(NamedTuple):
     seq: int
     size: int
     work: Hashable
+    file: str = ""
 
 
 class Weighed(NamedTuple):
@@ -30,3 +31,12 @@ def weighed(edits: Sequence[Edit], seq: int, first: int, last: int) -> Weighed:
         return Weighed(seq, 0, False)
     [(work, weight)] = sizes.most_common(1)
     return Weighed(next(edit.seq for edit in covered if edit.work == work), weight, weight < 0.6 * sizes.total())
+
+
+def by_file(edits: Sequence[Edit]) -> dict[str, float]:
+    """How much each file was changed, against the most changed one."""
+    sizes: Counter[str] = Counter()
+    for edit in edits:
+        sizes[edit.file] += edit.size
+    most = max([1, *sizes.values()])
+    return {file: size / most for file, size in sizes.items()}

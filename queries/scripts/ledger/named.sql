@@ -6,12 +6,13 @@ with fitting as (
         case
             when id = $id then 'id'
             when upper($id) = ticket then 'ticket'
-            when kind = 'session' and starts_with(id, $id) or list_contains(branches, $id) and kind <> 'bead'
+            when list_contains(branches, $id) and kind <> 'bead' then 'branch'
+            when kind = 'session' and starts_with(id, $id)
                 or len(list_filter(pull_requests, lambda url: url = $id or ends_with(url, '/' || $number))) > 0 then 'name'
             when pull_request_number::text = $number
                 or contains($id, project || '/') and ends_with($id, '/' || pull_request_number) then 'number'
         end as fit,
-        list_position(['id', 'name', 'number', 'ticket'], fit) as distance
+        list_position(['id', 'branch', 'name', 'number', 'ticket'], fit) as distance
     from ledger
 )
 

@@ -1,10 +1,10 @@
-"""The entries of one ticket, added up to one."""
+"""The entries of one ticket or long-lived branch, added up to one."""
 
 from math import fsum
 
-from etl.store.reading import Row
+from etl.store.reading import Row, grouped
 
-# The first of these that any entry has is the ticket's: work goes on while one branch is open.
+# The first of these that any entry has is the sum's: work goes on while one branch is open.
 _STATES = {
     "outcome": ("open", "merged", "reverted", "abandoned", "unknown"),
     "status": ("open", "done", "failed"),
@@ -12,10 +12,10 @@ _STATES = {
 }
 
 
-def as_one(entries: list[Row]) -> Row:
-    """Its texts are those of the costliest entry that changed something."""
+def as_one(entries: list[Row], **own: str | None) -> Row:
+    """Beside its `own` fields, its texts are those of the costliest entry that changed something."""
     main = max(entries, key=lambda row: (bool(row["files_changed"]), row["cost_usd"] or 0, row["tokens_total"]))
-    whole: Row = main | {"id": main["ticket"], "kind": "ticket", "epic_id": None, "booked_under": None}
+    whole: Row = main | {"epic_id": None, "booked_under": None, **own}
     for name, value in main.items():
         values = [row[name] for row in entries]
         if isinstance(value, list):
@@ -33,5 +33,8 @@ def as_one(entries: list[Row]) -> Row:
         "completed_at": whole["completed_at"] if whole["status"] == "done" else None,
         "duration_seconds": round((last - first).total_seconds()) if first and last else 0,
         "has_unbacked_test_claim": any(row["has_unbacked_test_claim"] for row in entries),
-        "outcome_reason": "; ".join(f"{row['id']} {row['outcome']}" for row in entries),
+        "outcome_reason": "; ".join(
+            f"{', '.join(row['id'] for row in same) if len(same) < 4 else len(same)} {outcome}"
+            for outcome, same in grouped(entries, lambda row: row["outcome"]).items()
+        ),
     }
