@@ -1,21 +1,14 @@
-"""Stacked bars of spend, drawn by matplotlib as SVG that takes its colours and type from the page.
+"""Where the bars and labels of a chart of spend go. templates/spend.html draws them as SVG."""
 
-No user's text is given to matplotlib, which would read dollar signs in it as mathematics.
-"""
-
-import io
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from math import ceil, floor, log10
-from xml.etree import ElementTree
-
-from markupsafe import Markup
 
 from etl.report.wording import period_name, series_name
 from etl.store.reading import Row
 from etl.text import dollars
 
-SVG = "{http://www.w3.org/2000/svg}"
 TICK_FORMATS = {"day": "%d %b", "week": "%d %b", "month": "%b %Y", "year": "%Y"}
 STARTS: dict[str, Callable[[date], bool]] = {
     "day": lambda day: True,
@@ -23,9 +16,32 @@ STARTS: dict[str, Callable[[date], bool]] = {
     "month": lambda day: day.day == 1,
     "year": lambda day: day.day == day.month == 1,
 }
-HEIGHT = 190
-FONT_SIZE = 12
-TICK_WIDTH = 80
+MOST_STEPS = 5
+# In CSS pixels, from the top left corner.
+TOP, BASE, HEIGHT = 8, 164, 190
+DIGIT_WIDTH, DATE_WIDTH, WIDEST_BAR, MARGIN = 7.5, 80, 60, 14
+
+
+@dataclass(frozen=True)
+class Bar:
+    x: float
+    y: float
+    width: float
+    height: float
+    series: int
+    tip: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`amounts` are the labels of the grid's lines, by their y, and `dates` those under the bars, by their x."""
+
+    height: int
+    left: float
+    right: float
+    amounts: dict[float, str]
+    dates: dict[float, str]
+    bars: list[Bar]
 
 
 def periods_of(series: Sequence[Row], grain: str) -> list[date]:
@@ -35,67 +51,33 @@ def periods_of(series: Sequence[Row], grain: str) -> list[date]:
     return [day for day in days if STARTS[grain](day)]
 
 
-def spend_chart(series: Sequence[Row], grain: str, width: int) -> Markup:
+def round_amounts(most: float) -> dict[float, str]:
+    """From 0 up to `most`, in steps of 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** floor(log10(most / MOST_STEPS))
+    step = next(power * factor for factor in (1, 2, 5, 10, 20) if most <= power * factor * MOST_STEPS)
+    decimals = 0 if step >= 1 else max(2, -floor(log10(step) + 1e-9))
+    return {n * step: f"${n * step:,.{decimals if n else 0}f}" for n in range(floor(most / step) + 1)}
+
+
+def spend_chart(series: Sequence[Row], grain: str, width: int) -> Chart:
     """`width` is in CSS pixels, at which the chart's type has the size of the page's."""
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
     periods = periods_of(series, grain)
-    tips: dict[str, tuple[int, str]] = {}
-    # The user's matplotlibrc is for their own charts.
-    with style.context(["default", {"svg.fonttype": "none", "font.size": FONT_SIZE, "text.parse_math": False}]):
-        figure = Figure(figsize=(width / 72, HEIGHT / 72), frameon=False)
-        axes = figure.add_axes((0.0, 0.0, 1.0, 1.0), frameon=False)
-        tops = dict.fromkeys(periods, 0.0)
-        for row in series:
-            bars = axes.bar(
-                [periods.index(period) for period, _ in row["periods"]],
-                [cost for _, cost in row["periods"]],
-                bottom=[tops[period] for period, _ in row["periods"]],
-                width=min(0.8, 60 * len(periods) / width),
-                clip_on=False,
-            )
-            for bar, (period, cost) in zip(bars, row["periods"], strict=True):
-                tops[period] += cost
-                bar.set_gid(name := f"bar-{len(tips)}")
-                tips[name] = (row["place"], f"{series_name(row)}, {period_name(period, grain)}: {dollars(cost)}")
+    most = 1.05 * max(sum(dict(row["periods"]).get(period, 0) for row in series) for period in periods)
+    amounts = round_amounts(most)
+    left, right = MARGIN + DIGIT_WIDTH * max(map(len, amounts.values())), width - MARGIN
+    slot, scale = (right - left) / len(periods), (BASE - TOP) / most
+    centres = {period: left + slot * (number + 0.5) for number, period in enumerate(periods)}
+    thickness = min(0.8 * slot, WIDEST_BAR)
 
-        axes.set_xlim(-0.5, len(periods) - 0.5)
-        axes.set_ylim(0, max(tops.values()) * 1.05)
-        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-        amounts = [amount for amount in axes.get_yticks() if amount <= axes.get_ylim()[1]]
-        decimals = 0 if amounts[1] >= 1 else max(2, -floor(log10(amounts[1]) + 1e-9))
-        labels = [f"${amount:,.{decimals if amount else 0}f}" for amount in amounts]
-        axes.set_yticks(amounts, labels)
-        step = ceil(len(periods) * TICK_WIDTH / width)
-        ticks = range((step - 1) // 2, len(periods) - step // 3, step)
-        axes.set_xticks(ticks, [periods[tick].strftime(TICK_FORMATS[grain]).lstrip("0") for tick in ticks])
-        axes.tick_params(length=0, pad=7)
-        axes.grid(axis="y", clip_on=False)
-        axes.set_axisbelow(True)
-        left = 12 + 7.5 * max(map(len, labels))
-        axes.set_position((left / width, 26 / HEIGHT, 1 - (left + 14) / width, 1 - 34 / HEIGHT))
-        drawing = io.BytesIO()
-        figure.savefig(drawing, format="svg")
-    return _inline(drawing.getvalue(), tips)
+    bars = []
+    tops: dict[date, float] = dict.fromkeys(periods, BASE)
+    for row in series:
+        for period, cost in row["periods"]:
+            tops[period] -= cost * scale
+            tip = f"{series_name(row)}, {period_name(period, grain)}: {dollars(cost)}"
+            bars.append(Bar(centres[period] - thickness / 2, tops[period], thickness, cost * scale, row["place"], tip))
 
-
-def _inline(drawing: bytes, tips: dict[str, tuple[int, str]]) -> Markup:
-    """Without ids, which charts on one page would share, and without styles, so that dark mode applies."""
-    top = ElementTree.fromstring(drawing)
-    top.attrib = {"viewBox": top.attrib["viewBox"]}
-    for part in top.findall(f"{SVG}metadata") + top.findall(f"{SVG}defs"):
-        top.remove(part)
-    for element in list(top.iter()):
-        element.tag = element.tag.removeprefix(SVG)
-        element.tail = None
-        element.attrib.pop("clip-path", None)
-        style, name = element.attrib.pop("style", ""), element.attrib.pop("id", "")
-        if element.tag == "text":
-            element.set("text-anchor", "end" if "text-anchor: end" in style else "middle")
-        else:
-            element.text = None
-        if name in tips:
-            element.set("class", f"series-{tips[name][0]}")
-            ElementTree.SubElement(element, "title").text = tips[name][1]
-    return Markup(ElementTree.tostring(top, encoding="unicode"))
+    step = ceil(len(periods) * DATE_WIDTH / width)
+    labelled = periods[(step - 1) // 2 : len(periods) - step // 3 : step]
+    dates = {centres[period]: period.strftime(TICK_FORMATS[grain]).lstrip("0") for period in labelled}
+    return Chart(HEIGHT, left, right, {BASE - amount * scale: label for amount, label in amounts.items()}, dates, bars)

@@ -90,7 +90,7 @@ def test_light_and_dark_differ_and_both_have_contrast(visit):
 def test_bars_have_the_colours_of_their_legend(visit):
     chart = visit("example").locator("#spend-by-model")
     colours = "(nodes, name) => [...new Set(nodes.map(node => getComputedStyle(node)[name]))]"
-    bars = chart.locator(".wide [class] path").evaluate_all(colours, "fill")
+    bars = chart.locator(".wide rect").evaluate_all(colours, "fill")
     assert len(bars) == 3
     assert bars == chart.locator(".swatch").evaluate_all(colours, "backgroundColor")
 

@@ -1,8 +1,10 @@
 import os
 import re
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import etl
 from etl.report.charts import periods_of, spend_chart
@@ -71,18 +73,26 @@ def test_quiet_periods_keep_their_place():
 
 def test_bars_are_stacked_in_proportion():
     day = date(2026, 3, 2)
-    svg = spend_chart([series(1, (day, 3.0)), series(2, (day, 1.0))], "day", 600)
-    bars = re.findall(r'class="series-\d"><path d="([^"]+)" /><title>([^<]+)', svg)
-    assert [tip for _, tip in bars] == ["series 1, 2 Mar 2026: $3.00", "series 2, 2 Mar 2026: $1.00"]
-    lower, upper = ([float(y) for y in re.findall(r"[\d.]+", path)[1::2]] for path, _ in bars)
-    assert min(lower) == max(upper)
-    assert max(lower) - min(lower) == pytest.approx(3 * (max(upper) - min(upper)))
+    lower, upper = spend_chart([series(1, (day, 3.0)), series(2, (day, 1.0))], "day", 600).bars
+    assert [lower.tip, upper.tip] == ["series 1, 2 Mar 2026: $3.00", "series 2, 2 Mar 2026: $1.00"]
+    assert (upper.x, upper.y + upper.height, 3 * upper.height) == pytest.approx((lower.x, lower.y, lower.height))
+
+
+@given(st.lists(st.floats(1e-9, 1e9), min_size=1, max_size=60), st.sampled_from([330, 680]))
+def test_bars_stay_in_the_chart_and_agree_with_its_axis(costs, width):
+    days = [date(2026, 3, 2) + timedelta(days=number) for number in range(len(costs))]
+    chart = spend_chart([series(1, *zip(days, costs, strict=True))], "day", width)
+    (base, _), (first_line, label), *more = chart.amounts.items()
+    assert 1 <= len(more) <= 4 and chart.dates
+    for bar, cost in zip(chart.bars, costs, strict=True):
+        assert chart.left <= bar.x < bar.x + bar.width <= chart.right and bar.y >= 0
+        assert bar.height / (base - first_line) == pytest.approx(cost / float(label[1:].replace(",", "")))
 
 
 @pytest.mark.parametrize(("cost", "second"), [(0.00004, "$0.00001"), (0.02, "$0.005"), (2, "$0.50"), (9000, "$2,000")])
 def test_the_axis_has_as_many_decimals_as_its_steps_need(cost, second):
-    svg = spend_chart([series(1, (date(2026, 3, 2), cost))], "day", 600)
-    assert re.findall(r">(\$[\d.,]+)</text>", svg)[:2] == ["$0", second]
+    chart = spend_chart([series(1, (date(2026, 3, 2), cost))], "day", 600)
+    assert list(chart.amounts.values())[:2] == ["$0", second]
 
 
 def test_projects_get_the_shortest_names_that_tell_them_apart():
