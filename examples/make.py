@@ -81,6 +81,7 @@ def cart_totals() -> Session:
         files=3,
     )
     close_bead(s, "shop-k3f.1", "Totals are in cents and shipping is free from 5000")
+    s.push("example/bookshop")
     return s
 
 
@@ -143,6 +144,7 @@ def discount_codes() -> Session:
     note(s, "shop-k3f.2", "DECISION: Free shipping is judged after the discount, so a code can bring the fee back.")
     s.commit("Add percentage discount codes", files=3)
     close_bead(s, "shop-k3f.2", "Codes apply once and expire")
+    s.push("example/bookshop")
     return s
 
 
@@ -192,11 +194,12 @@ def payments() -> Session:
         "Take payments", "Pending orders go to Postgres instead of Redis, because they must survive a restart.", files=2
     )
     close_bead(s, "shop-k3f.3", "Orders are stored and charged")
+    s.push("example/bookshop")
     return s
 
 
 def webhook() -> Session:
-    """A feature branch ends in a pull request; the database error is back."""
+    """A feature branch ends in a pull request, which is merged after a break; the database error is back."""
     s = Session("Orders are marked paid twice", SHOP, "2026-10-27T10:20:00", OPUS)
     s.prompt("Some orders are marked paid twice. Fix it on a branch and open a pull request.")
     s.bash("git checkout -b fix/duplicate-webhooks", "Switched to a new branch 'fix/duplicate-webhooks'")
@@ -216,6 +219,9 @@ def webhook() -> Session:
     pushed = "To github.com:example/bookshop.git\n * [new branch]      fix/duplicate-webhooks -> fix/duplicate-webhooks"
     s.bash("git push -u origin fix/duplicate-webhooks", pushed, gitOperation={"push": {"branch": s.branch}})
     s.pull_request("Ignore webhook events already seen", why, "example/bookshop", 12)
+    s.leave(hours=3)
+    s.prompt("The review is in. Merge it.")
+    s.bash("gh pr merge 12 --squash", "✓ Squashed and merged pull request example/bookshop#12")
     return s
 
 

@@ -33,12 +33,17 @@ class Session:
         self.subagents: list[Session] = []
         self.records: list[dict[str, Any]] = []
         self.parent: str | None = None
-        self.cached = 0
+        self.cached = self.expired = 0
 
     def prompt(self, text: str) -> None:
         self.now += timedelta(minutes=self._between(1, 6))
         message = {"role": "user", "content": block(text)}
         self._record("user", message=message, **({} if self.agent else {"origin": {"kind": "human"}}))
+
+    def leave(self, hours: int) -> None:
+        """A break that outlasts the prompt cache, so that the next response writes it anew."""
+        self.now += timedelta(hours=hours)
+        self.cached, self.expired = 0, self.cached
 
     def say(self, text: str) -> None:
         self._respond({"type": "text", "text": block(text)}, "end_turn")
@@ -73,6 +78,11 @@ class Session:
         output = f"[{self.branch} {sha}] {subject}\n {files} file{'s' * (files > 1)} changed"
         operation = {"commit": {"sha": sha, "kind": "committed", "branch": self.branch}}
         self.bash(f"git add -A && git commit -m {message}", output, gitOperation=operation)
+
+    def push(self, repository: str) -> None:
+        old, new = (f"{self._between(16**6, 16**7 - 1):x}" for _ in range(2))
+        output = f"To github.com:{repository}.git\n   {old}..{new}  {self.branch} -> {self.branch}"
+        self.bash("git push", output, gitOperation={"push": {"branch": self.branch}})
 
     def pull_request(self, title: str, body: str, repository: str, number: int) -> None:
         url = f"https://github.com/{repository}/pull/{number}"
@@ -144,7 +154,8 @@ class Session:
         )
 
     def _respond(self, content: dict[str, Any], stop_reason: str) -> None:
-        written = self._between(900, 7_000) if self.cached else self._between(18_000, 26_000)
+        is_first = not self.cached + self.expired
+        written = self.expired + (self._between(18_000, 26_000) if is_first else self._between(900, 7_000))
         usage = {
             "input_tokens": self._between(2, 12),
             "cache_creation_input_tokens": written,
@@ -153,7 +164,7 @@ class Session:
             "service_tier": "standard",
             "cache_creation": {"ephemeral_1h_input_tokens": written, "ephemeral_5m_input_tokens": 0},
         }
-        self.cached += written
+        self.cached, self.expired = self.cached + written, 0
         message = {"id": self._api_id("msg"), "type": "message", "role": "assistant", "content": [content]}
         message |= {"model": self.model, "usage": usage, "stop_reason": stop_reason}
         self._record("assistant", message=message, requestId=self._api_id("req"))

@@ -19,8 +19,8 @@ SIDE_BY_SIDE = """<!doctype html>
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         db, both = Path(folder, "facts.duckdb"), Path(folder, "both.html")
-        etl.run([EXAMPLES / "projects"], db=db)
-        etl.write_report(folder, db=db, all_projects=True, timezone="UTC")
+        etl.run([EXAMPLES / "projects", EXAMPLES / "agents"], db=db)
+        etl.write_report(folder, db=db, all_projects=True, timezone="UTC", by="model", limit=4)
         both.write_text(SIDE_BY_SIDE, encoding="utf-8")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         page = browser.new_page(viewport={"width": 1460, "height": 1160}, color_scheme="null")

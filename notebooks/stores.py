@@ -8,7 +8,7 @@ import etl
 from etl.config import APP
 from etl.store.paths import locate
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples" / "projects"
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 
 
 def own_or_example() -> Path:
@@ -20,6 +20,6 @@ def own_or_example() -> Path:
                 print(f"Using your store, {own}.")
                 return own
     example = user_cache_path(APP, appauthor=False) / "example.duckdb"
-    etl.run([EXAMPLES], db=example)
+    etl.run([EXAMPLES / "projects", EXAMPLES / "agents"], db=example)
     print("Using the example data. After `etl run`, this notebook shows your own.")
     return example

@@ -14,7 +14,13 @@ FOLDER = Path(__file__).resolve().parent.parent / "notebooks"
 # What each shows of the example data.
 EXPECTED = {
     "1-tour": ["Using the example data", "shop/cart.py", "Renew the proxy's certificate", ".jsonl"],
-    "2-cost-and-ledger": ["Using your store", "claude-opus-4-6", "Cart total and shipping", "image/png"],
+    "2-cost-and-ledger": [
+        "Using the example data",
+        "Cart total and shipping",
+        "image/png",
+        "gemini-cli",
+        "idle for over",
+    ],
     "3-your-own-rule": ["Using your store", "Errors: 0", "by rule git-history-verb"],
 }
 

@@ -42,6 +42,7 @@ def history(folder):
         "User has approved your plan.",
     )
     t.tool(f"mcp__{NAME}", {"text": TEXT}, TEXT)
+    t.say("The prompt has grown.", usage={"input_tokens": 50_000, "output_tokens": 5})
     t.write(f"{NAME}.py", f"def weigh_parcel():\n    return '''{TEXT}'''\n")
     for _ in range(2):
         t.bash(f"pytest -k '{NAME}'", f"{ERROR}\n1 failed in 0.1s", error=True)

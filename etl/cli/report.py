@@ -14,14 +14,14 @@ from etl.cli.output import say
     "--by",
     type=click.Choice(("model", "project", "user", "agent", "harness")),
     multiple=True,
-    help="Chart spend by this; may be repeated. Default: model, and project and user where there are several.",
+    help="Chart spend by this; may be repeated. Default: model, and project, user and harness where there are several.",
 )
 @period_options
 @timezone_option
 @click.option("--limit", type=click.IntRange(1), metavar="N", default=10, show_default=True, help="Rows in a section.")
 @scope_options
 def report(out: str, **choice: Any) -> None:
-    """Write one HTML page of spend, work, errors, knowledge and drift.
+    """Write one HTML page of spend, work, waste, errors, knowledge and drift.
 
     The page works offline. It quotes prompts, commands and errors, so read it before you pass it on.
     """

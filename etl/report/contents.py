@@ -49,7 +49,7 @@ def gather(con: DuckDBPyConnection, scope: Scope, by: Sequence[str]) -> dict[str
     checked = {row["spec_path"]: row for row in section("departures", sure_from=SURE_FROM)} if plans else {}
 
     return {
-        **{name: section(name) for name in ("work", "errors", "corrections", "knowledge", "hosts", "risky")},
+        **{name: section(name) for name in ("work", "waste", "errors", "corrections", "knowledge", "hosts", "risky")},
         "totals": totals,
         "grain": grain,
         "spend": {name: [row for row in series if row["dimension"] == name] for name in by},

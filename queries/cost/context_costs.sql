@@ -1,16 +1,24 @@
 -- One tool result, repeated read or cache rebuild (`kind`), with the `tokens` that it put into context and an estimate
 -- of what they cost from then on. `id` is the action or the response, and `cause` says why a cache was rebuilt.
+-- `what` is that cause, or the tool with its file or command.
 with steps as materialized (
     from prompt_steps
 ),
 
+-- A shell call is named after its first command that is more than plumbing, or else the first that shows something.
+commands as (
+    select action as action_id, arg_min(name, (is_plumbing, operation is null, position)) as name from command group by action
+),
+
 results as materialized (
     select action_id, session_id, thread, seq, ts, ended_at, kind, path, outcome, output_size, is_rewound,
+        tool || coalesce(' ' || case kind when 'shell' then name when 'read' then coalesce(relative_path, path) end, '') as what,
         if(kind = 'read', hash(tool, input, output, output_size), null) as reading,
         count(*) filter (kind in ('edit', 'write') and outcome = 'ok') over (
             partition by session_id, path order by seq, action_id
         ) as file_version
     from actions
+    left join commands using (action_id)
 ),
 
 -- A result enters with the next response of its thread. Those that enter together take no more than the prompt grew.
@@ -60,7 +68,8 @@ select
     ) > 1, 'repeated read', 'tool result') as kind,
     null::text as cause,
     floor(tokens + 1e-6)::bigint as tokens,
-    if(is_priced, entered.tokens * rate, null) as cost_usd
+    if(is_priced, entered.tokens * rate, null) as cost_usd,
+    what
 from entered
 join rates using (response_id)
 union all
@@ -74,8 +83,9 @@ select
         when is_trimmed then 'the context was trimmed'
         when is_new_request then 'unknown cause, at a new request'
         else 'unknown cause'
-    end,
+    end as cause,
     rebuilt,
-    rebuilt * (fresh_rate - read_rate)
+    rebuilt * (fresh_rate - read_rate),
+    cause
 from carrying
 where rebuilt > 0

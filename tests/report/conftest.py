@@ -37,6 +37,8 @@ def shop(day):
         )
         t.edit("cart.py", "currency = None", "currency = 'EUR'")
         t.bash("pytest", "1 passed in 0.1s")
+    if day in (4, 5, 6):
+        t.tool("Read", {"file_path": "/work/shop/gone.py"}, "File does not exist.", error=True)
     if day == 3:
         t.bash("ssh depot rm -r /srv/old")
         t.bash("git reset --hard HEAD~1")

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 import etl
+from etl.asking.questions import ask
 from etl.report.contents import Scope, gather
 
 
@@ -50,7 +51,8 @@ def test_work_is_listed_by_cost_with_its_verification(everything):
 
 
 def test_lines_that_come_together_are_one_error_with_its_fix(everything):
-    [error] = everything.errors
+    error, slip = everything.errors
+    assert (slip["line"], slip["sessions"]) == ("File does not exist.", 3)
     assert "KeyError: 'currency'" in error["line"]
     assert (error["calls"], error["sessions"], error["other_lines"]) == (2, 2, 1)
     assert "currency = 'EUR'" in error["fix"]["change"]
@@ -87,16 +89,27 @@ def test_project_period_zone_and_limit_narrow_every_section(busy_db):
     assert [(day, round(cost)) for day, cost in series["periods"]] == [(date(2026, 3, 5), 4), (date(2026, 3, 6), 5)]
     assert [(row["id"], row["total"]) for row in found.work] == [("day5", 2)]
     assert [(row["total"], row["sessions_since"]) for row in found.corrections] == [(2, 0)]
+    assert [row["calls"] for row in found.errors] == [2]
     assert ["migrations" in row["content"] for row in found.knowledge] == [True]
-    assert found.errors == found.hosts == found.risky == []
+    assert found.hosts == found.risky == []
 
 
 def test_drift_covers_remembered_specs_and_approved_plans(own_example_db, request):
     checked = etl.check_drift(request.config.rootpath / "examples" / "spec.md", db=own_example_db, project="bookshop")
     spec, plan = contents(own_example_db).plans
     assert (spec["title"], spec["requirements"]) == ("spec.md", checked.in_scope)
-    assert spec["classes"]["implemented_as_specified"] == len(checked.implemented_as_specified)
+    assert spec["classes"]["implemented_as_specified"] == sum(
+        not row.is_unsure for row in checked.implemented_as_specified
+    )
     assert ["refund_order" in found["requirement"] for found in plan["departures"]] == [True]
+
+
+def test_waste_agrees_with_the_question_and_keeps_to_the_period(example_db):
+    found, fields = contents(example_db, limit=100).waste, itemgetter("project", "kind", "what", "times", "tokens")
+    assert list(map(fields, found)) == list(map(fields, ask("waste", db=example_db, all_projects=True).rows))
+    assert sum(kind["cost_usd"] for kind in found[0]["kinds"]) == pytest.approx(sum(row["cost_usd"] for row in found))
+    assert found[0]["kind"] == "cache rebuild"
+    assert {row["kind"] for row in contents(example_db, since=datetime(2026, 11, 1)).waste} == {"tool result"}
 
 
 def test_a_teammates_bundle_is_reported_as_in_its_own_store(team_db, everything):

@@ -105,4 +105,4 @@ def test_evidence_opens_on_a_click(visit):
 def test_an_empty_store_names_the_next_step(visit):
     page = visit("empty", 375)
     assert "etl run" in page.locator(".notice").inner_text()
-    assert page.locator(".empty:visible").count() == page.locator("section").count() == 8
+    assert page.locator(".empty:visible").count() == page.locator("section").count() == 9

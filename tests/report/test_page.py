@@ -18,9 +18,10 @@ def test_the_command_writes_a_private_page_with_something_in_every_section(cli, 
     page = path.read_text("utf-8")
     assert result.stdout == f"Wrote {path}\n"
     assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
-    assert page.count("<section") == 8
+    assert page.count("<section") == 9
     assert 'class="empty"' not in page
     assert dollars(etl.cost(db=example_db).total.cost_usd) in page
+    assert "Merged <b>$4.74</b>" in page and "Idle for over an hour" in page
 
 
 def test_by_chooses_the_charts_and_a_project_leaves_the_others_out(cli, example_db):
@@ -40,7 +41,7 @@ def test_by_user_names_the_people(cli, team_db):
 def test_a_period_without_work_says_so(busy_db, tmp_path):
     page = etl.write_report(tmp_path, since="2030-01", db=busy_db).read_text("utf-8")
     assert "did no work in any project in this period" in page
-    assert page.count('class="empty"') == 8
+    assert page.count('class="empty"') == 9
 
 
 @pytest.mark.parametrize(

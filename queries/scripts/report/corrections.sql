@@ -1,6 +1,8 @@
--- One row per thing that a person told the agent twice or more, with whether that has stopped. It is still recurring
--- while the sessions since are no more than the most that ever came between two of its times, and has stopped once
--- they are more, and three at least.
+-- One row per correction that a person gave twice or more. Its `state` compares the number of sessions since it was last
+-- given (`sessions_since`) with the most sessions that ever passed between two of its repeats (`longest_gap`):
+--   recurring   The present silence is no longer than an earlier one, so it may well come again.
+--   stopped     The silence is the longest yet, and has lasted three sessions or more.
+--   early       The silence is the longest yet, but has lasted fewer than three sessions.
 with told as (
     select key, session_id, min(ts) as ts
     from knowledge_evidence

@@ -1,10 +1,9 @@
--- One row per spec or plan in the variable `drift_specs`: how many of its requirements are in each class, and those
--- that were surely not implemented as written, the surest first.
+-- One row per spec or plan in the variable `drift_specs`: how many of its requirements are surely in each class, and
+-- those that were surely not implemented as written, the surest first.
 select
     spec_path,
     count(*) as requirements,
-    histogram(status) as classes,
-    count(*) filter (confidence < $sure_from) as unsure,
+    histogram(if(confidence < $sure_from, 'unsure', status)) as classes,
     coalesce(
         list(
             {'line': line, 'requirement': requirement, 'status': status, 'reason': reason, 'confidence': confidence}

@@ -3,7 +3,7 @@
 with chosen as (
     select
         id, kind, title, project, "user", status, last_active_at, active_seconds, cost_usd, tokens_total,
-        client_priced_responses, outcome,
+        client_priced_responses, harness, outcome, outcome_reason,
         verification, has_unbacked_test_claim, len(files_changed) as files, len(commits) as commits, len(shares) as people
     from ledger
     where tokens_total > 0 and ($project is null or project = $project)
