@@ -142,6 +142,8 @@ def _line_authors(
             or [edit for edit in held if hashed in edit["added"]]
             or _authors(loose, lines, at)
             or [edit for edit in (*held, *loose) if _has_reflowed(edit, lines[at])]
+            or [edit for edit in (*held, *loose) if _has_reworded(edit, lines[at])]
+            or [edit for edit in held if _has_indented(edit, lines[at])]
             or rows(con, script("ledger/unseen"), {"hash": origin.hash, "before": before, **file})
         )
         if found or held:
@@ -155,6 +157,24 @@ def _has_reflowed(edit: Row, line: str) -> bool:
         re.sub(r"[(),;]", "", _plain(one)) for one in (line, *map("".join, zip(("", ""), *edit["hunks"], strict=True)))
     )
     return len(text) >= 2 * _DISTINCT_LENGTH and text in new and text not in old
+
+
+def _has_reworded(edit: Row, line: str) -> bool:
+    """Whether the edit wrote much of this line, as one that replaces a phrase all over a file does."""
+    text = _plain(line)
+    return any(
+        len(new) >= max(_DISTINCT_LENGTH, len(text) / 2) and new in text and new not in old
+        for old, new in (map(_plain, hunk) for hunk in edit["hunks"])
+        if old
+    )
+
+
+def _has_indented(edit: Row, line: str) -> bool:
+    """Whether the edit gave the line its depth, which is a change to git."""
+    return len(_plain(line)) >= _DISTINCT_LENGTH and any(
+        line in new.splitlines() and line not in old.splitlines() and _plain(line) in _plain(old)
+        for old, new in edit["hunks"]
+    )
 
 
 def _authors(edits: list[Row], lines: list[str], at: int) -> list[Row]:

@@ -22,7 +22,7 @@ class Origin(NamedTuple):
 
 
 def origins(worktree: Path, relative: str, lines: list[str], at: int) -> Iterator[Origin]:
-    """The line's last change; then, if another, the one before it was indented anew. None if uncommitted.
+    """The line's last change; then, if another, the one before it was moved or indented. None if uncommitted.
 
     Git is asked about HEAD: to read the working copy, it would run the filters that the repository configures.
     """
@@ -32,7 +32,7 @@ def origins(worktree: Path, relative: str, lines: list[str], at: int) -> Iterato
         blocks = SequenceMatcher(None, before, now).get_matching_blocks()
         last = None
         for number in (old + at - new + 1 for old, new, size in blocks if new <= at < new + size):
-            for leniency in (), ("-w",):
+            for leniency in (), ("-w", "-M"):
                 asked = (*_BLAME, *leniency, f"-L{number},{number}")
                 head, *rest = git(worktree, *asked, "HEAD", "--", relative).split("\n")
                 fields = dict(line.partition(" ")[::2] for line in rest)

@@ -195,6 +195,24 @@ def test_blame_goes_by_the_commit_of_a_line(shop, place, expected):
     assert all(one.entry_title == titles[one.entry_id] for one in found.sources)
 
 
+def test_blame_follows_a_line_that_was_indented_reworded_or_moved(tmp_path):
+    repo = Checkout(tmp_path.resolve() / "shop")
+    calls, moved = "first = price(cart)\nsecond = price(cart)\n", code("moved", 2)
+    repo.commit("Begin", {"a.py": "charge_the_card(order)\n", "b.py": calls, "c.py": code("stays", 6)})
+    session = Transcript("s", repo.folder.as_posix(), (repo.now + timedelta(hours=1)).isoformat())
+    guarded = "if order.is_payable():\n    charge_the_card(order)\n"
+    session.edit("a.py", "charge_the_card(order)\n", guarded)
+    session.edit("b.py", "price(cart)", "gross_price(cart, region)")
+    session.edit("c.py", "", moved)
+    session.save(tmp_path / "projects")
+    reworded = calls.replace("price(cart)", "gross_price(cart, region)")
+    repo.commit("Change", {"a.py": guarded, "b.py": reworded, "c.py": moved + code("stays", 6)})
+    repo.commit("Move by hand", {"c.py": code("stays", 6) + moved})
+    etl.run([tmp_path / "projects"], db=(db := tmp_path / "facts.duckdb"))
+    found = [etl.blame(repo.folder / place, db=db).is_known for place in ("a.py:2", "b.py:2", "c.py:8", "c.py:1")]
+    assert found == [True, True, True, False]
+
+
 def test_git_names_a_lines_commit_whatever_the_files_name_and_the_settings(tmp_path):
     repo, name = Checkout(tmp_path), 'größe/"maße".py'
     commit = repo.commit("Measure", {name: code("size")})
