@@ -1,5 +1,6 @@
 """Drift reports as table rows and as Markdown."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -18,13 +19,16 @@ def title(report: DriftReport) -> str:
 
 
 def summary(report: DriftReport) -> str:
+    """The share that is implemented includes guesses, as in the JSON. Any other guess is listed only as unsure."""
     if report.match_percentage is None:
         return "No requirement is in scope."
     done = len(report.implemented_as_specified)
-    others = [f"{len(found)} {TITLES[s].lower()}" for s in STATUSES[1:] if (found := getattr(report, s))]
-    unsure = sum(finding.is_unsure for _, finding in report.findings())
-    parts = [f"{done} of {report.in_scope} implemented as specified ({report.match_percentage:g}%)", *others]
-    return "; ".join(parts) + (f". Unsure of {unsure}." if unsure else ".")
+    sure = Counter(status for status, finding in report.findings() if not finding.is_unsure)
+    unsure = Counter(status for status, finding in report.findings() if finding.is_unsure)
+    others = [f"{sure[status]} {TITLES[status].lower()}" for status in STATUSES[1:] if sure[status]]
+    guesses = [f"{unsure[status]} perhaps {TITLES[status].lower()}" for status in STATUSES if unsure[status]]
+    text = "; ".join([f"{done} of {report.in_scope} implemented as specified ({report.match_percentage:g}%)", *others])
+    return f"{text}. Unsure of {unsure.total()}: {'; '.join(guesses)}." if guesses else f"{text}."
 
 
 def plans_summary(reports: Sequence[DriftReport]) -> str:

@@ -123,6 +123,7 @@ def test_an_approved_plan_counts_once_and_only_later_work_counts(cli, db):
     assert "Plan approved on 2026-05-04" in table
     assert "Add loyalty points" in table
     assert "Add an invoice footer" not in table
+    assert "2 of 3 implemented as specified (66.7%). Unsure of 1: 1 perhaps not implemented.\n" in table
     assert table.endswith("1 plan: 0 of 3 steps drifted. Unsure of 1.\n")
     assert json.loads(cli("drift", "--plans", "--json", "--since", "2026-06-01").stdout) == []
 
