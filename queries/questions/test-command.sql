@@ -1,27 +1,16 @@
 -- Which command really runs the tests here?
 -- One row per project, folder and test command that has passed: the most proven first.
-with scope as (
-    select session_id, project, root from sessions where $project is null or project = $project
+with results as (
+    select action, bool_and(result = 'pass') as has_passed, bool_or(result = 'fail') as has_failed from test_run group by action
 ),
 
-results as (
-    select action, bool_and(result = 'pass') as has_passed, bool_or(result = 'fail') as has_failed, max(ts) as ts
-    from test_run
-    semi join scope using (session_id)
-    group by action
-),
-
--- Filters and test files vary from run to run. Runs that differ only in those are one way to run the tests,
--- and its shortest spelling that passed stands for it.
+-- Filters and test files vary from run to run. Runs that differ only in those are one `way` to run the tests,
+-- and the shortest of them that passed is shown.
 runs as (
-    select
-        project, session_id, action, has_passed, has_failed, ts, text, host,
-        case when cwd = root then '.' when starts_with(cwd, root || '/') then cwd[length(root) + 2:] else cwd end as folder,
-        left(text, strpos(text, program) - 1) || name as way
-    from command
-    join scope using (session_id)
+    select project, session_id, action, has_passed, has_failed, ts, text, host, way, coalesce(folder, cwd) as folder
+    from placed_commands
     join results using (action)
-    where operation = 'test'
+    where operation = 'test' and ($project is null or project = $project)
 )
 
 select

@@ -34,8 +34,11 @@ def db(tmp_path_factory):
     blog.prompt("Publish the post.")
     blog.bash("rsync -a site/ pages:/www")
     blog.prompt("[Request interrupted by user]")
+    aside = Transcript("s3", cwd="/work/shop/.claude/worktrees/rebate")
+    aside.prompt("Run the tests.")
+    aside.bash("uv run pytest -x", "9 passed in 0.1s")
     folder = tmp_path_factory.mktemp("questions")
-    for session in (shop, blog):
+    for session in (shop, blog, aside):
         session.save(folder / "projects")
     etl.run([folder / "projects"], db=folder / "facts.duckdb")
     return folder / "facts.duckdb"
@@ -44,10 +47,10 @@ def db(tmp_path_factory):
 ANSWERS = {
     "hosts": ("host calls programs", [["pages", 1, ["rsync"]], ["web1", 1, ["curl", "ssh"]]]),
     "failing-commands": ("command failures runs still_failing", [["uv run pytest", 2, 3, True]]),
-    "test-command": ("command folder passes failures", [["uv run pytest", ".", 2, 2]]),
+    "test-command": ("command folder passes failures", [["uv run pytest", ".", 3, 2]]),
     "tools-together": (
         "tool other_tool tasks share",
-        [["Bash", "Edit", 2, 0.67], ["Bash", "TodoWrite", 2, 0.67], ["Edit", "TodoWrite", 2, 1.0]],
+        [["Bash", "Edit", 2, 0.5], ["Bash", "TodoWrite", 2, 0.5], ["Edit", "TodoWrite", 2, 1.0]],
     ),
     "files-together": ("path other_path tasks", [["cart.py", "test_cart.py", 2]]),
     "unfinished": (
