@@ -1,1 +1,1 @@
-"""Asking the store: SQL, Datalog, named questions, and the conversation of a session."""
+"""Asking the store: SQL, Datalog, named questions, proofs, and the conversation of a session."""

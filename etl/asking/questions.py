@@ -1,5 +1,6 @@
 """The named questions in the packs' queries/questions/. A file's first line asks, and its second says what a row is."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
@@ -30,39 +31,49 @@ class Reply(BaseModel):
     rows: list[Row]
 
 
-def _files(db: str | Path | None) -> dict[str, PackFile]:
-    """Those of the built-in pack, the configured packs and the packs of the last run. A later one takes a name over."""
-    folders = []
-    if locate(db).db.exists():
-        with connect(db) as con:
-            folders = stored_folders(con)
-    return {file.name: file for file in pack_files(pack_folders(load_config(), folders)) if file.role == "question"}
+def _files(stored: Sequence[Path]) -> dict[str, PackFile]:
+    """The question files of the built-in, configured and `stored` packs. Of two with one name, the later counts."""
+    return {file.name: file for file in pack_files(pack_folders(load_config(), stored)) if file.role == "question"}
 
 
-def question_file(name: str, db: str | Path | None) -> PackFile:
-    known = _files(db)
+def _last_packs(db: str | Path | None) -> list[Path]:
+    """Questions can be listed and shown before there is a store."""
+    if not locate(db).db.exists():
+        return []
+    with connect(db) as con:
+        return stored_folders(con)
+
+
+def _named(name: str, stored: Sequence[Path]) -> PackFile:
+    known = _files(stored)
     if name not in known:
         raise EtlError(f'no question "{name}"' + (did_you_mean(name, known) or "; `etl ask` lists them"))
     return known[name]
 
 
+def question(name: str, db: str | Path | None = None) -> Question:
+    return _read(_named(name, _last_packs(db)))
+
+
 def questions(db: str | Path | None = None) -> list[Question]:
-    return [read_question(file) for _, file in sorted(_files(db).items())]
+    return [_read(file) for _, file in sorted(_files(_last_packs(db)).items())]
 
 
-def read_question(file: PackFile) -> Question:
+def _read(file: PackFile) -> Question:
     sql = read_text(Path(file.path), errors="replace")
     head = [line.lstrip("- ") for line in takewhile(lambda line: line.startswith("--"), sql.lstrip().splitlines())]
-    question, rows = [*head, "", ""][:2]
-    return Question(name=file.name, question=question, rows=rows, sql=sql)
+    asks, rows = [*head, "", ""][:2]
+    return Question(name=file.name, question=asks, rows=rows, sql=sql)
 
 
 def ask(
     name: str, *, db: str | Path | None = None, project: str | Path | None = None, all_projects: bool = False
 ) -> Reply:
     """Answer a named question for one project, or for all."""
-    file = question_file(name, db)
+    if not locate(db).db.exists():
+        _named(name, [])  # A misspelled name is reported before the missing store.
     with connect(db) as con:
+        file = _named(name, stored_folders(con))
         chosen = select_project(con, project, all_projects)
         columns, rows = answer(con, file, chosen)
     return Reply(project=chosen, columns=columns, rows=rows)

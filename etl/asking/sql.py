@@ -11,8 +11,6 @@ from etl.errors import EtlError
 from etl.store.paths import PathLike
 from etl.store.reading import Row
 
-READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
-
 
 def run_sql(
     sql: str,
@@ -29,9 +27,7 @@ def run_sql(
             statements = con.extract_statements(sql)
             if len(statements) != 1:
                 raise EtlError("give one SQL statement, such as: select * from sessions")
-            # EXPLAIN ANALYZE runs what it explains.
-            is_hidden_write = statements[0].type == READING[1] and not _explains_a_query(con, sql)
-            if statements[0].type not in READING or is_hidden_write:
+            if not _only_reads(con, statements[0], sql):
                 raise EtlError("the store is read-only here: give a query, such as select, describe or summarize")
             if seconds is not None:
                 timer.start()
@@ -53,6 +49,7 @@ def run_sql(
         return names, [dict(zip(names, row, strict=True)) for row in found]
 
 
-def _explains_a_query(con: duckdb.DuckDBPyConnection, sql: str) -> bool:
-    explained = re.sub(r"(?is)^\s*explain\s+(analy[sz]e\s+)?", "", sql)
-    return con.extract_statements(explained)[0].type == READING[0]
+def _only_reads(con: duckdb.DuckDBPyConnection, statement: duckdb.Statement, sql: str) -> bool:
+    if statement.type == duckdb.StatementType.EXPLAIN:  # EXPLAIN ANALYZE runs the statement that it explains.
+        statement = con.extract_statements(re.sub(r"(?is)^\s*explain\s+(analy[sz]e\s+)?", "", sql))[0]
+    return statement.type == duckdb.StatementType.SELECT

@@ -1,23 +1,23 @@
 """Commands that add, review, look up and exchange knowledge."""
 
 import re
-import sys
 from pathlib import Path
-from textwrap import indent, shorten
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import etl
+from etl.cli.figures import shortened
 from etl.cli.options import (
     ENTRY_TYPE,
     PATH,
     listing_options,
     scope_options,
+    text_or_stdin,
 )
 from etl.cli.output import note, print_rows, say, warn
 from etl.errors import EtlError
-from etl.files import encoding_of
 from etl.knowledge.vocabulary import KINDS
 
 if TYPE_CHECKING:
@@ -26,19 +26,6 @@ if TYPE_CHECKING:
 _ENTRY_COLUMNS = ("key", "status", "type", "confidence", "content")
 _MOST_SKIPPED_SHOWN = 20
 _LONGEST_SHOWN = 300
-_LONGEST_INPUT = 64 << 20
-
-
-def _text_or_stdin(text: str | None, what: str) -> str:
-    if text not in (None, "-"):
-        return text
-    if text is None and sys.stdin.isatty():
-        raise click.UsageError(f"give {what} as an argument, or pipe it in")
-
-    data = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
-    if len(data) > _LONGEST_INPUT:
-        raise click.ClickException(f"the input is over {_LONGEST_INPUT >> 20} MB; pass its end, as with tail")
-    return data.decode(encoding_of(data), "replace")
 
 
 def _print_entries(entries: "list[Entry]", format: str) -> None:
@@ -64,7 +51,7 @@ def remember(text: str, format: str, **choice: Any) -> None:
     TEXT is one to three sentences that stand alone, 600 characters at most; - reads it from standard input.
     Outside a repository, or with --all-projects, the entry belongs to every project.
     """
-    entry = etl.remember(_text_or_stdin(text, "the text"), **choice)
+    entry = etl.remember(text_or_stdin(text, "the text"), **choice)
     if format == "table":
         say(entry.key)
         note(f"Remembered for {entry.project or 'every project'}.")
@@ -170,13 +157,9 @@ def _ask_about(entries: "list[Entry]", db: Path | None) -> None:
     note(f"\nReviewed {done} of {len(entries)}. `etl export knowledge` brings knowledge.jsonl up to date.")
 
 
-def _short(text: str) -> str:
-    return shorten(text, _LONGEST_SHOWN, placeholder=" …")
-
-
 class _TakesAnyText(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """An error such as "--- FAIL: TestX" or "-bash: x" starts with a dash, but no option has its shape."""
+        """An error such as "--- FAIL: TestX" or "-bash: x" starts with a dash, and must not be taken for an option."""
         texts = [] if "--" in args else [arg for arg in args if re.match(r"---|-[^=]*[\s:]", arg)]
         return super().parse_args(ctx, [*(arg for arg in args if arg not in texts), "--", *texts] if texts else args)
 
@@ -193,7 +176,7 @@ def fix(error: str | None, format: str, **choice: Any) -> None:
     """
     from etl.knowledge.fix_search import FIELDS, search_fixes
 
-    text = _text_or_stdin(error, "the error text")
+    text = text_or_stdin(error, "the error text")
     fixes = search_fixes(text, **choice)
     if format != "table":
         print_rows(fixes, format, FIELDS)
@@ -205,8 +188,8 @@ def fix(error: str | None, format: str, **choice: Any) -> None:
         if found["is_silenced"]:
             say("  beware: this change silences the check, and may mend nothing")
         if found["files"]:
-            say(f"  files:  {_short(', '.join(found['files']))}")
-        say(f"  passed: {_short(found['command'])}\n\n{indent(found['diff'], '    ')}\n")
+            say(f"  files:  {shortened(', '.join(found['files']), _LONGEST_SHOWN)}")
+        say(f"  passed: {shortened(found['command'], _LONGEST_SHOWN)}\n\n{indent(found['diff'], '    ')}\n")
     if not fixes:
         elsewhere = not choice["all_projects"] and search_fixes(text, limit=1, db=choice["db"], all_projects=True)
         note("No proven fix of this error" + (" here, but --all-projects finds one." if elsewhere else "."))

@@ -1,23 +1,38 @@
-"""Options that many commands share."""
+"""Options and arguments that many commands share."""
 
 import functools
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from etl.files import encoding_of
 from etl.knowledge.vocabulary import TYPES
 from etl.store.scope import when_empty
 
 Command = Callable[..., Any]
 ENTRY_TYPE = click.Choice(TYPES, case_sensitive=False)
 PATH = click.Path(path_type=Path)
+_LONGEST_INPUT = 64 << 20
 
 
 def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """One decorator for these, in the order in which --help lists them."""
     return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def text_or_stdin(text: str | None, what: str) -> str:
+    """An argument's text, or standard input where it is - or left out."""
+    if text not in (None, "-"):
+        return text
+    if text is None and sys.stdin.isatty():
+        raise click.UsageError(f"give {what} as an argument, or pipe it in")
+    data = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
+    if len(data) > _LONGEST_INPUT:
+        raise click.ClickException(f"the input is over {_LONGEST_INPUT >> 20} MB; pass its end, as with tail")
+    return data.decode(encoding_of(data), "replace")
 
 
 def _chosen_db(ctx: click.Context, _: click.Parameter, value: str | None) -> Path | None:

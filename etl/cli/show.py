@@ -1,6 +1,5 @@
-"""etl sql, show and ask."""
+"""`etl show`."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
@@ -11,31 +10,13 @@ import click
 import etl
 from etl.cli.options import (
     db_option,
-    format_options,
     formats,
-    listing_options,
 )
-from etl.cli.output import note, print_json, print_rows, say
+from etl.cli.output import print_json, print_rows, say
 from etl.text import markdown_block, markdown_line
 
 SPEAKERS = {"human": "User", "agent": "Agent", "subagent": "Subagent", "harness": "Client"}
-TABLE_ROWS = 30
 SHOWN_OF_CLIENT = ("plan", "interruption", "api_error")
-
-
-@click.command()
-@click.argument("query")
-@db_option
-@format_options
-def sql(query: str, db: Path | None, format: str) -> None:
-    """Run a read-only SQL query; - reads it from stdin.
-
-    For example: etl sql 'select tool, count(*) from actions group by all'. `show tables` lists the views.
-    """
-    from etl.asking.sql import run_sql
-
-    columns, rows = run_sql(sys.stdin.read() if query == "-" else query, db)
-    print_rows(rows, format, columns)
 
 
 @click.command()
@@ -65,12 +46,17 @@ def _headed_steps(found: dict[str, Any], full: bool) -> Iterator[tuple[str, dict
     for step in found["steps"]:
         if step["step"] == "action":
             who = step["tool"] + ("" if step["outcome"] == "ok" else f" ({step['outcome']})")
-        elif full or (step["kind"] in SHOWN_OF_CLIENT if step["author"] == "harness" else step["kind"] != "thinking"):
+        elif full or _is_conversation(step):
             who = SPEAKERS[step["author"]] + ("" if step["kind"] in ("text", "prompt") else f" ({step['kind']})")
         else:
             continue
         when = f"{step['ts']:%H:%M:%S} " if "ts" in step else ""
         yield when + who + ("" if step["thread"] == "main" else f" in {step['thread'][:8]}"), step
+
+
+def _is_conversation(message: dict[str, Any]) -> bool:
+    kind: str = message["kind"]
+    return kind in SHOWN_OF_CLIENT if message["author"] == "harness" else kind != "thinking"
 
 
 def _about(found: dict[str, Any]) -> str:
@@ -106,41 +92,3 @@ def _markdown(found: dict[str, Any], full: bool) -> Iterator[str]:
         cells = [[markdown_line("unknown" if value is None else str(value)) for value in row] for row in values]
         yield "## Usage"
         yield "\n".join(f"| {' | '.join(row)} |" for row in [names, ["---"] * len(names), *cells])
-
-
-@click.command()
-@click.argument("name", required=False)
-@click.option(
-    "--limit",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help=f"Print at most N rows; 0 for all. Default: {TABLE_ROWS} in a table, all in other formats.",
-)
-@click.option("--show-sql", is_flag=True, help="Print the question's SQL instead of its answer.")
-@listing_options
-def ask(name: str | None, limit: int | None, show_sql: bool, format: str, db: Path | None, **choice: Any) -> None:
-    """Answer a named question, or list the questions.
-
-    For example `etl ask test-command`, or `etl ask hosts --all-projects`.
-    """
-    from etl.asking import questions
-
-    if name is None:
-        if show_sql:
-            raise click.UsageError("--show-sql needs the NAME of a question")
-        print_rows(questions.questions(db), format, ["name", "question"])
-        return
-    if show_sql:
-        question = questions.read_question(questions.question_file(name, db))
-        say(question.sql.replace("$project", "getvariable('project')").rstrip())
-        return
-    reply = questions.ask(name, db=db, **choice)
-    columns = reply.columns
-    if format == "table":
-        limit = TABLE_ROWS if limit is None else limit
-        columns = [column for column in columns if column != "project" or reply.project is None]
-    print_rows(reply.rows[: limit or None], format, columns)
-    if limit and len(reply.rows) > limit:
-        note(f"{limit} of {len(reply.rows)} rows; --limit 0 prints all.")
-    elif not reply.rows and reply.project and format == "table":
-        note(f"That is for {reply.project}; --all-projects asks about the others too.")
