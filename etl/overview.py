@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from etl.distill.runs import standing
+from etl.distill.costs import standing
 from etl.engine.holdings import totals, warnings
 from etl.engine.layout import stored_graph
 from etl.engine.reading import connect

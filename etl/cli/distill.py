@@ -15,7 +15,7 @@ from etl.text import counted, dollars, to_json
 
 if TYPE_CHECKING:
     from etl.distill.answers import Tally
-    from etl.distill.runs import Estimate
+    from etl.distill.costs import Estimate
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask before the first request to a model.")
 
@@ -53,15 +53,17 @@ def distill(
     if dry_run + (export_to is not None) + (import_from is not None) > 1:
         raise click.UsageError("give only one of --dry-run, --export and --import")
     from etl.distill import runs
+    from etl.distill.costs import estimate
     from etl.distill.pending import pending, worded
+    from etl.distill.selecting import select, settings_with
     from etl.ledger.reading import current_store
 
-    settings = runs.settings_with(model=model, base_url=base_url, budget_usd=budget_usd)
+    settings = settings_with(model=model, base_url=base_url, budget_usd=budget_usd)
     if import_from is not None:
         tell(runs.import_file(import_from, db), format)
     elif export_to is not None:
         with current_store(db) as con:
-            requests = worded(con, pending(con, runs.select(con, settings, **scope)))
+            requests = worded(con, pending(con, select(con, settings, **scope)))
         text = "".join(f"{to_json(request.as_line())}\n" for request in requests)
         if str(export_to) == "-":
             click.echo(text.encode(), nl=False)
@@ -70,16 +72,14 @@ def distill(
             note(f"Wrote {counted(len(requests), 'request')} to {export_to}.")
     elif dry_run:
         with current_store(db) as con:
-            planned = runs.estimate(con, pending(con, runs.select(con, settings, **scope)), settings)
+            planned = estimate(con, pending(con, select(con, settings, **scope)), settings)
         print_json(planned) if format == "json" else say(_described(planned))
     else:
-        tell(
-            runs.answer_pending(db, settings, lambda con: [runs.select(con, settings, **scope)], *watching(yes)), format
-        )
+        tell(runs.answer_pending(db, settings, lambda con: [select(con, settings, **scope)], *watching(yes)), format)
 
 
 def watching(yes: bool) -> "tuple[Callable[[Estimate], None], Callable[[int, int, float], None]]":
-    """The question before the first request, and the progress."""
+    """Two callbacks for a run: one that asks before the first request, and one that shows progress."""
 
     def agree(planned: "Estimate") -> None:
         note(_described(planned))

@@ -93,7 +93,7 @@ def checked(request: Request, values: dict[str, Any], witness: Witness) -> Item:
         piece, item.quote = found
         item.source = piece.source
         own = set(terms(" ".join(said)))
-        if len(own & set(terms(piece.text))) * 5 < len(own) > 5:
+        if len(own) > 5 and len(own & set(terms(piece.text))) < len(own) / 5:
             item.doubt = "it says little of what its source says"
     for text in filter(None, (*said, item.quote)):
         if witness.is_planted(text):

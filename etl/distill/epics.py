@@ -1,6 +1,6 @@
 """Requests about finished epics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection
 
@@ -24,7 +24,3 @@ def requests(con: DuckDBPyConnection, extractor: Extractor, selection: Selection
         asked = [[row["id"]], sorted(member[0] for member in row["members"]), row["sessions"]]
         prompt = written("The epic and its work:", told)
         yield Request(extractor, row["id"], row["project"], row["ended_at"], row["sessions"], asked, prompt=prompt)
-
-
-def word(con: DuckDBPyConnection, wanted: Sequence[Request]) -> None:
-    """They have their prompts."""

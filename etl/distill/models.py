@@ -24,7 +24,6 @@ _LONGEST_ANSWER_TOKENS = 8000
 _CLAUDE = "-p --output-format json --no-session-persistence --safe-mode --strict-mcp-config --disable-slash-commands"
 # Without the first, "@name" in a prompt has the client read that file and send it.
 _CLAUDE_ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": str(_RETRIES)}
-_HELP = "name an endpoint with --base-url and --model, or use --export and --import"
 
 
 class Reply(NamedTuple):
@@ -87,7 +86,10 @@ class Model:
     def check(self) -> None:
         """Fail before anything is asked or sent."""
         if not self.base_url and not shutil.which("claude"):
-            raise EtlError(f"`claude` is not on PATH; install Claude Code, {_HELP}")
+            raise EtlError(
+                "`claude` is not on PATH; install Claude Code, name an endpoint with --base-url and --model,"
+                " or use --export and --import"
+            )
         if self.base_url and self.rates is None:
             raise EtlError(
                 f'no price is known for {self.name}, so no budget could hold. Add `"{self.name}" = {{ input = IN,'

@@ -15,12 +15,18 @@ from etl.errors import EtlError, UsageError, did_you_mean
 from etl.read.redact import redact
 from etl.store.reading import column
 
-# By an extractor's `reads`. Each finds its `requests`, and can `word` their prompts.
-READERS = {"sessions": sessions, "work": work, "epics": epics, "requirements": requirements}
+# Both by an extractor's `reads`. Prompts that are costly to write are left empty until a request is to be sent.
+_FINDERS = {
+    "sessions": sessions.requests,
+    "work": work.requests,
+    "epics": epics.requests,
+    "requirements": requirements.requests,
+}
+_PROMPT_WRITERS = {"sessions": sessions.write_prompts, "requirements": requirements.write_prompts}
 
 
 def extractors(con: DuckDBPyConnection) -> list[Extractor]:
-    """Those of the last run's packs. A faulty one is left out, which `etl run` reports."""
+    """The extractors of the last run's packs. A faulty one is left out, which `etl run` reports."""
     found: list[Extractor] = []
     for file in pack_files(stored_folders(con)):
         if file.role == "extractor":
@@ -30,7 +36,7 @@ def extractors(con: DuckDBPyConnection) -> list[Extractor]:
 
 
 def pending(con: DuckDBPyConnection, *selections: Selection) -> list[Request]:
-    """Newest first, and without their prompts."""
+    """Newest first. Pass them through `worded` before their prompts are used."""
     known = {extractor.name: extractor for extractor in extractors(con)}
     for kind in sorted({kind for selection in selections for kind in selection.kinds} - known.keys()):
         raise UsageError(f'no extractor "{kind}"{did_you_mean(kind, known) or "; there are " + ", ".join(known)}')
@@ -39,7 +45,7 @@ def pending(con: DuckDBPyConnection, *selections: Selection) -> list[Request]:
         for selection in selections
         for name, extractor in known.items()
         if name in (selection.kinds or known)
-        for request in READERS[extractor.reads].requests(con, extractor, selection)
+        for request in _FINDERS[extractor.reads](con, extractor, selection)
     }
     for id in column(con, "select request_id from added.answers"):
         found.pop(id, None)
@@ -47,10 +53,10 @@ def pending(con: DuckDBPyConnection, *selections: Selection) -> list[Request]:
 
 
 def worded(con: DuckDBPyConnection, requests: Sequence[Request]) -> Sequence[Request]:
-    """The same requests, with their prompts."""
-    for reads, reader in READERS.items():
+    """The same requests, with their prompts written and redacted."""
+    for reads, write_prompts in _PROMPT_WRITERS.items():
         if own := [request for request in requests if request.extractor.reads == reads]:
-            reader.word(con, own)
+            write_prompts(con, own)
     for request in requests:
         request.prompt = redact(request.prompt)
     return requests

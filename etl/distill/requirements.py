@@ -59,7 +59,7 @@ def _plan_lines(plan: str) -> list[tuple[int, str, str]]:
     return [(number, line, "\n".join(code)) for number, line, code in found]
 
 
-def word(con: DuckDBPyConnection, wanted: Sequence[Request]) -> None:
+def write_prompts(con: DuckDBPyConnection, wanted: Sequence[Request]) -> None:
     found = ask(con, "distill/requirements", specs=[request.spec for request in wanted])
     by_line = {(row["spec_path"], row["line"]): row for row in found}
     for request in wanted:

@@ -4,84 +4,32 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
-from etl.config import load_config
 from etl.distill.answers import Answer, Tally, import_answers, is_forgotten, read_answers, store
+from etl.distill.costs import Estimate, estimate, spending
 from etl.distill.models import Model, tokens
 from etl.distill.pending import pending, worded
 from etl.distill.requests import Request, Selection
+from etl.distill.selecting import settings_with
 from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.ledger.reading import current_store
-from etl.periods import Moment, bounds, now
+from etl.periods import now
 from etl.read.redact import redact, redact_json
 from etl.sections import DistillSettings
 from etl.store.paths import PathLike, StorePaths, locate
-from etl.store.reading import ask, column, session_named
-from etl.store.scope import select_project
+from etl.store.reading import column
 
-QUIET = timedelta(minutes=30)
 _ROUND = 12  # Answers are stored this many at a time, so that later requests know the entries of earlier ones.
 _FAILURES_IN_A_ROW = 5
 _UNATTENDED_TRIES = 2
 _WAIT_SECONDS = 1800
 _DEAREST = "select max(cost_usd) from added.model_calls where called_at > ?"
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """`cost_usd` is None for a model without a known price."""
-
-    requests: int
-    kinds: dict[str, int]
-    input_tokens: int
-    cost_usd: float | None
-    budget_usd: float
-    within_budget: int
-    destination: str
-
-
-def settings_with(**given: Any) -> DistillSettings:
-    config = load_config()
-    own = config.sections.get("distill", {}) | {name: value for name, value in given.items() if value is not None}
-    return config._replace(sections={"distill": own}).section("distill", DistillSettings)
-
-
-def select(
-    con: DuckDBPyConnection,
-    settings: DistillSettings,
-    project: str | Path | None = None,
-    all_projects: bool = False,
-    since: Moment = None,
-    sessions: Sequence[str] = (),
-    kinds: Sequence[str] = (),
-) -> Selection:
-    return Selection(
-        select_project(con, project, all_projects or bool(sessions)),
-        bounds(since)["since"],
-        now() - QUIET,
-        [session_named(con, start) for start in sessions],
-        kinds,
-        request_characters=settings.request_characters,
-    )
-
-
-def estimate(con: DuckDBPyConnection, requests: Sequence[Request], settings: DistillSettings) -> Estimate:
-    model, sizes = Model.of(con, settings), [tokens(request) for request in worded(con, requests)]
-    total, within = 0.0, 0
-    for size in sizes:
-        total += model.price(size) or 0
-        within += total <= settings.budget_usd
-    counts = dict(Counter(sorted(request.extractor.name for request in requests)))
-    cost = None if model.rates is None else round(total, 4)
-    return Estimate(len(sizes), counts, sum(sizes), cost, settings.budget_usd, within, model.destination)
 
 
 def import_file(file: Path, db: PathLike | None = None) -> Tally:
@@ -219,13 +167,3 @@ def _agreed(paths: StorePaths) -> list[str]:
 def _append(file: Path, line: str) -> None:
     with open(file, "a", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as out:
         out.write(f"{line}\n")
-
-
-def standing(con: DuckDBPyConnection) -> dict[str, Any]:
-    """For `etl status`."""
-    return {"pending": len(pending(con, select(con, settings_with(), all_projects=True))), **spending(con)}
-
-
-def spending(con: DuckDBPyConnection) -> dict[str, Any]:
-    """The answers that are stored, and what was spent in all and in the last 24 hours."""
-    return ask(con, "distill/spending", day_start=now() - timedelta(days=1))[0]

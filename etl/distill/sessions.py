@@ -46,8 +46,7 @@ def _parts(pieces: Sequence[Piece], most: int) -> Iterator[list[Piece]]:
         yield part
 
 
-def word(con: DuckDBPyConnection, wanted: Sequence[Request]) -> None:
-    """Give each request its prompt."""
+def write_prompts(con: DuckDBPyConnection, wanted: Sequence[Request]) -> None:
     sessions, projects = list({one.subject for one in wanted}), list({one.project for one in wanted})
     happenings = grouped(ask(con, "distill/happenings", sessions=sessions), lambda row: row["session_id"])
     known = ask(con, "distill/known", projects=projects)

@@ -9,7 +9,8 @@ from duckdb import DuckDBPyConnection
 from etl.config import load_config
 from etl.distill.answers import Tally
 from etl.distill.requests import Selection
-from etl.distill.runs import answer_pending, select, settings_with
+from etl.distill.runs import answer_pending
+from etl.distill.selecting import select, settings_with
 
 
 def distill_chosen(db: Path, ended: str | None = None) -> Tally:

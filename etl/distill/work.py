@@ -40,7 +40,3 @@ def _excerpts(pieces: Sequence[Piece], room: int) -> list[tuple[str, str]]:
         if len(text) <= room:
             chosen[at], room = (pieces[at].speaker, text), room - len(text) - 12
     return [chosen[at] for at in sorted(chosen)]
-
-
-def word(con: DuckDBPyConnection, wanted: Sequence[Request]) -> None:
-    """They have no context."""

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 import etl
 from etl.config import load_config
-from etl.distill.runs import settings_with
+from etl.distill.selecting import settings_with
 from etl.distill.unattended import distill_chosen
 from etl.errors import EtlError
 from etl.knowledge.sharedfile import locate as locate_shared_file
