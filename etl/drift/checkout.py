@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from etl.errors import EtlError
@@ -10,6 +9,7 @@ from etl.files import read_text
 from etl.git import git
 from etl.parse.plans.search import role_of
 from etl.parse.plans.work import Passage, Work, cut
+from etl.read.repository.commits import moment
 
 MAX_FILE = 400_000
 MAX_CHARACTERS = 8_000_000
@@ -41,7 +41,7 @@ def add_checkout(work: Work, worktree: Path, names: Iterable[str], spec: Path) -
     work.checkout = files
     # What was once printed adds nothing to the files themselves.
     work.passages = [passage for passage in work.passages if passage.kind != "output"]
-    work.committed_at = datetime.fromtimestamp(int(seconds), UTC).replace(tzinfo=None) if seconds.isdecimal() else None
+    work.committed_at = moment(int(seconds)) if seconds.isdecimal() else None
     room = MAX_CHARACTERS
     for path in sorted(files, key=lambda path: (path not in holding, role_of(Passage("", path, "")) != "code")):
         file = worktree / path

@@ -9,6 +9,7 @@ import orjson
 from etl.config import APP
 from etl.read.branches import may_tell_branch, stay_at, told_branch
 from etl.read.patches import changed_files
+from etl.read.rows import PLACE
 from etl.read.sink import MAIN, OWN_RESULT, PENDING, Sink, label
 from etl.read.state import State
 from etl.read.values import clean_json, count_of, moment_of, object_of, objects_of, text_of
@@ -16,6 +17,7 @@ from etl.read.values import clean_json, count_of, moment_of, object_of, objects_
 Fields = dict[str, Any]
 Action = list[Any]  # its id, its kind, and whether its output may tell the branch; a list, since states are JSON
 
+_PLACE = [column.partition(":")[0] for column in PLACE.split()]
 MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, OverflowError, RecursionError)
 
 
@@ -71,6 +73,10 @@ class TurnSink(Sink):
         """A record that no fork copies, so that the session which began first owns what they share."""
         self.at(time)
         self.occurrence(f"start {own_id}", None, self.ts)
+
+    def move(self, **columns: Any) -> None:
+        """Change these columns of the record's place, for the rows that are emitted next."""
+        self.place = tuple(columns.get(name, value) for name, value in zip(_PLACE, self.place, strict=True))
 
     @property
     def agent(self) -> str:
@@ -150,7 +156,7 @@ class TurnSink(Sink):
         folder = _inside(home, self.value_of(given, "folder")) if kind in ("shell", "edit") else home
         files = changed_files(self.value_of(given, "patch")) if kind == "edit" else []
         actions: list[Action] = []
-        self.place = (*place[:5], gives_way, *place[6:8], folder or None, *place[9:])
+        self.move(is_nested=gives_way, cwd=folder or None)
         for number, one in enumerate(files or [given]):
             own_id = f"{action_id}+{number}" if number else action_id
             own_kind = "write" if files and one["change"] == "add" else kind

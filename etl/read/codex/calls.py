@@ -22,6 +22,14 @@ PATCH_COMMAND = re.compile(r"\s*(?:cd +(\S+) *&& *)?apply_?patch\b.{0,40}\s*\*\*
 SHELL = re.compile(r"(?i)(?:.*[/\\])?(?:(?:ba|z|da)?sh|powershell|pwsh)(?:\.exe)?")
 
 
+def _id_of(site: Fields) -> str:
+    return str(site["actions"][0][0])
+
+
+def _kind_of(site: Fields) -> str:
+    return str(site["actions"][0][1])
+
+
 def read_call(sink: CodexSink, item: Fields) -> None:
     kind, call_id = item["type"], text_of(item.get("call_id")) or text_of(item.get("id")) or ""
     action_id = call_id if len(call_id) >= UNIQUE_LENGTH else sink.next_id()
@@ -61,7 +69,7 @@ def _script_of(words: list[Any]) -> Fields:
     return {"command": shlex.join(words)}
 
 
-def _begin(sink: CodexSink, action_id: str, tool: str, given: Any, part_of: str | None, is_unrun: bool) -> Fields:
+def _begin(sink: CodexSink, action_id: str, tool: str, given: Any, part_of: str | None, is_in_script: bool) -> Fields:
     given = given if type(given) is dict else {"input": given} if given else {}
     kind = sink.kind_of(tool)
     site: Fields = {}
@@ -70,7 +78,7 @@ def _begin(sink: CodexSink, action_id: str, tool: str, given: Any, part_of: str 
         if type(given.get("command")) is list:
             given = given | _script_of(given["command"])
     command = sink.value_of(given, "command")
-    is_computed = is_unrun and kind == "shell" and (not command or "${" in command)
+    is_computed = is_in_script and kind == "shell" and (not command or "${" in command)
     actions = sink.begin(action_id, tool, given, part_of, gives_way=is_computed)
     if kind == "shell":
         site |= {"command": digest(clean(command)), "is_computed": is_computed, "part_of": part_of}
@@ -101,7 +109,7 @@ def read_output(sink: CodexSink, item: Fields) -> None:
         _end_script(sink, script, header, texts, POLLED)
     for site in call["sites"]:
         _end(sink, site, ending, OWN_RESULT)
-    action_id, kind, _ = site["actions"][0]
+    action_id, kind = _id_of(site), _kind_of(site)
     if kind == "agent" and (thread := text_of(object_of(json_of(ending.text)).get("agent_id"))):
         sink.event("agent", {"thread": thread, "action_id": action_id})
     elif kind == "question":
@@ -111,11 +119,11 @@ def read_output(sink: CodexSink, item: Fields) -> None:
 
 
 def _end(sink: CodexSink, site: Fields, ending: Ending, standing: int) -> None:
-    state, (action_id, kind, _) = sink.state, site["actions"][0]
+    state, action_id, kind = sink.state, _id_of(site), _kind_of(site)
     if process := site.get("polls"):
         # The status that a poll reports is the command's, whose output comes in pieces.
         if started := state.processes.get(process):
-            key = started["actions"][0][0]
+            key = _id_of(started)
             text = state.held.get(key, "") + ending.text
             if ending.exit_code is not None:
                 sink.end(state.processes.pop(process)["actions"], "ok", text, ending.exit_code, POLLED)
@@ -158,7 +166,7 @@ def _end_script(sink: CodexSink, call: Fields, header: re.Match[str], texts: lis
     left = [site for site in sites if not site.get("is_ended")]
     # The error is of the first call that can raise it. What became of the others is not told.
     wanted = ("edit", "new") if "apply_patch" in failure.text[:40] else ("shell",)
-    blamed = [site for site in left if site["actions"][0][1] in wanted] or left
+    blamed = [site for site in left if _kind_of(site) in wanted] or left
     is_own = failure.outcome != "error" or re.match(r"\w+ (?:verification )?failed", failure.text)
     for site in blamed[:1]:
         outcome = "error" if failure.outcome == "ok" else failure.outcome
@@ -181,7 +189,7 @@ def read_command_end(sink: CodexSink, event: Fields) -> None:
     site, standing = state.processes.pop(str(event.get("process_id")), None), POLLED
     mark = digest(clean(str(given["command"])))
     if site:
-        state.held.pop(site["actions"][0][0], None)
+        state.held.pop(_id_of(site), None)
     else:
         scripts, standing = _open_scripts(sink), OWN_RESULT
         sites = (site for call in scripts for site in call["sites"] if not site.get("is_ended"))
@@ -202,7 +210,7 @@ def _begin_computed(sink: CodexSink, script: Fields, given: Fields) -> Fields | 
     computed = [site for site in script["sites"] if site.get("is_computed")]
     if site := next((site for site in computed if not site.get("is_ended")), None):
         site["is_ended"] = True
-        return _begin(sink, site["actions"][0][0], "exec_command", given, site["part_of"], False)
+        return _begin(sink, _id_of(site), "exec_command", given, site["part_of"], False)
     return _begin(sink, sink.next_id(), "exec_command", given, script["id"], False) if computed else None
 
 
@@ -212,7 +220,7 @@ def read_patch_end(sink: CodexSink, event: Fields) -> None:
         return
     for call in _open_scripts(sink):
         for site in call["sites"]:
-            if site["actions"][0][1] in ("edit", "new") and not site.get("is_ended"):
+            if _kind_of(site) in ("edit", "new") and not site.get("is_ended"):
                 site["is_ended"] = True
                 is_applied = event.get("success", event.get("status") == "completed")
                 outcome = "ok" if is_applied else "denied" if event.get("status") == "declined" else "error"

@@ -31,6 +31,7 @@ INJECTED = re.compile(r"<(\w+)[\w ]*>|# AGENTS\.md instructions(?: for (.+))?")
 GENERATED = ("<environment_context>", "<user_instructions>", "<heartbeat>", "<turn_aborted>", "<user_action>")
 COUNTS = ("input_tokens", "output_tokens", "cache_write_input_tokens", "cached_input_tokens")
 MOST_PROMPTS = 100
+TURN_STARTS = ("turn_context", "event/task_started", "event/turn_started")
 
 
 class Reader(CodexSink):
@@ -114,7 +115,11 @@ class Reader(CodexSink):
     def _note_response(self, item: Fields) -> None:
         if item.get("role", "assistant") == "assistant":
             self.state.last_prompt = None
-            self.state.response = self.state.response or [self.state.line, self.ts, self.place[7]]
+            self.state.response = self.state.response or [
+                self.state.line,
+                self.ts,
+                self.state.clocks.get(self.thread_key),
+            ]
 
     def read_settings(self, payload: Fields) -> None:
         state, settings = self.state, object_of(payload.get("thread_settings")) or payload
@@ -193,8 +198,9 @@ class Reader(CodexSink):
     def _count(self, key: str, model: Any, usage: Fields) -> None:
         prompt, output, written, read = self.counts(usage, *COUNTS)
         if self.state.response:  # The count may come after the results of the response's calls.
-            (line, ts, clock), place = self.state.response, self.place
-            self.place, self.state.response = (*place[:2], line, *place[3:6], ts, clock, *place[8:]), None
+            line, ts, clock = self.state.response
+            self.move(line=line, ts=ts, clock=clock)
+            self.state.response = None
         self.count(key, model, (prompt - written - read, output, written, read), usage)
 
     def read_abort(self, payload: Fields) -> None:
@@ -246,7 +252,6 @@ def _root_of(meta: Fields, path: str) -> str:
     return parent or str(meta["id"])
 
 
-TURN_STARTS = ("turn_context", "event/task_started", "event/turn_started")
 CALLS = ("function", "custom_tool", "local_shell", "web_search", "tool_search", "image_generation")
 READERS: dict[str, Callable[[Reader, Fields], None]] = {
     **dict.fromkeys((*TURN_STARTS, "event/thread_settings_applied"), Reader.read_settings),

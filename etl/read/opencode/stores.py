@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from etl.read.salvage import salvage
 from etl.read.sink import Document
 from etl.read.turns import Fields
-from etl.read.values import digest, json_of, object_of, text_of
+from etl.read.values import digest, json_of, text_of
 
 # The database also holds credentials and accounts.
 TABLES = ("session", "message", "part", "session_v2", "session_message", "session_part")
@@ -26,7 +26,7 @@ def _record(data: Any) -> Fields:
     return value if type(value) is dict else {"damaged": True}
 
 
-def _root(session: Any, parent_of: Any) -> Any:
+def _root(session: Any, parent_of: Callable[[Any], Any]) -> Any:
     for _ in range(20):
         if not (parent := text_of(parent_of(session))):
             break
@@ -123,7 +123,7 @@ def _with_messages(con: sqlite3.Connection, tables: list[str], document: Fields,
         found, parts = rows("session_message", "id, type, data", "seq"), by_message("session_part", "ordinal")
     except sqlite3.Error as error:
         raise OSError(0, str(error)) from error
-    messages = [object_of(_record(data)) | {"type": _text(kind)} for _, kind, data in found]
+    messages = [_record(data) | {"type": _text(kind)} for _, kind, data in found]
     for (key, *_), message in zip(found, messages, strict=True):
         message["content"] = message.get("content") or parts[key]
     return document | {"messages": messages}

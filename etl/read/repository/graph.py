@@ -57,10 +57,10 @@ def read_graph(found: Repository, named: Collection[str]) -> Graph | None:
     if os.path.realpath(root / git(root, "rev-parse", "--git-dir").rstrip("\n")) != os.path.realpath(found.git):
         raise EtlError(f"git does not take {found.git} for a repository")
     tips, default = _tips(root)
-    commits = _walk(root, tips[default]) if default is not None else {}
-    own = [tip for tip in tips.get(default or "", ()) if tip in commits]
     if default is None:
         return None
+    commits = _walk(root, tips[default])
+    own = [tip for tip in tips[default] if tip in commits]
     if not own:
         raise EtlError(f"{root} is damaged: git lacks the newest commit of its default branch")
     # Of the local branch and the remote's, the one that is ahead; when they have parted, the newer.
