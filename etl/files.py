@@ -7,7 +7,7 @@ from pathlib import Path
 from etl.errors import EtlError
 
 
-def real_path(path: str | Path) -> Path:
+def real_path(path: str | os.PathLike[str]) -> Path:
     """A path that a person gave, made absolute, with ~ and links resolved. It need not exist."""
     return Path(os.path.realpath(os.path.expanduser(path)))
 
