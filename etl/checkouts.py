@@ -20,7 +20,10 @@ from etl.text import valid_text
 
 
 class RepositoryStatus(BaseModel):
-    """`is_added` says that it was named, not found through its sessions. `sessions` are those of its project."""
+    """`is_added` is true if a person added it, and false if runs found it through its sessions.
+
+    `sessions` counts the sessions of its project.
+    """
 
     project: str
     root: str

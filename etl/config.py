@@ -45,7 +45,7 @@ def describe_invalid(error: "ValidationError") -> str:
 def config_path() -> Path:
     if named := os.environ.get("ETL_CONFIG"):
         return Path(named).expanduser().absolute()
-    if sys.platform == "linux":  # The same answer as below, whose import would take a seventh of a hook's time.
+    if sys.platform == "linux":  # The same answer as platformdirs, whose import would take a seventh of a hook's time.
         folder = os.environ.get("XDG_CONFIG_HOME", "").strip()
         return Path(folder if os.path.isabs(folder) else os.path.expanduser("~/.config"), APP, "config.toml")
     from platformdirs import user_config_path

@@ -34,7 +34,11 @@ NAME = re.compile(r"[a-z][a-z0-9_]*\Z")
 
 @dataclass(frozen=True)
 class Declaration:
-    """`details` are read by name only, and are no part of a fact's identity. `choices` limit a column's values."""
+    """One relation or predicate.
+
+    Its `details` are extra columns, which are read by name only and are no part of a fact's identity. `choices` list
+    the values that a column may take.
+    """
 
     name: str
     about: str

@@ -14,7 +14,7 @@ from etl.errors import EtlError
 
 SECONDS = 30
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS")
-# An older git knows no GIT_NO_LAZY_FETCH, and is left without a protocol to fetch by.
+# An older git ignores GIT_NO_LAZY_FETCH, so it is also forbidden every protocol.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 _TASK = re.compile(r"^[ \t]*Task-Id:[ \t]*(\w[\w.-]{0,99})", re.MULTILINE | re.IGNORECASE)
 
@@ -35,7 +35,10 @@ def git(
 def streamed(
     folder: Path, *arguments: str, stdin: str = "", seconds: float = SECONDS, accepted: Container[int] = (0,)
 ) -> Iterator[IO[bytes]]:
-    """Git's output, to be read to its end. A transcript names the repository, so nothing is fetched or monitored."""
+    """Git's output, which the caller reads to its end.
+
+    A transcript chooses the repository, so it is not trusted: git fetches nothing and starts no file monitor.
+    """
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
     with TemporaryFile() as given, TemporaryFile() as errors:

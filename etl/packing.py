@@ -22,7 +22,10 @@ class Lines:
 
 
 def packed(columns: Mapping[str, str], rows: Sequence[Sequence[Any]]) -> Any:
-    """Lines or an Arrow table, of at least one row. `columns` have SQL types."""
+    """The rows as `Lines` if they are few, else as an Arrow table.
+
+    `columns` gives their SQL types, and there must be at least one row.
+    """
     if len(rows) <= FEW_ROWS:
         return Lines(columns, b"\n".join([orjson.dumps(tuple(row), _plain) for row in rows]).decode())
     import pyarrow as pa
@@ -34,5 +37,5 @@ def packed(columns: Mapping[str, str], rows: Sequence[Sequence[Any]]) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """Bytes are spelled as DuckDB reads them."""
+    """What orjson cannot write. Bytes become text that DuckDB casts back to a blob."""
     return "".join(f"\\x{byte:02x}" for byte in value) if isinstance(value, bytes) else list(value)

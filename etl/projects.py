@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from etl.config import load_config
 
-# Where worktrees are commonly put, for those that are gone by the time of the run.
+# Where worktrees are commonly put. A worktree that is gone by the time of the run is recognised by its path.
 WORKTREE_LAYOUTS = (
     re.compile(r"(.+?)/(?:\.claude/worktrees|\.worktrees|\.conductor|\.trees)/[^/]+"),
     re.compile(r"(.+?[^/])[-._]worktrees/[^/]+"),
@@ -36,7 +36,7 @@ def repository(path: str | Path) -> Repository | None:
     try:
         start = Path(os.path.realpath(path))
         for folder in (start, *start.parents):
-            # A repository of dotfiles is not the project of every folder in the home.
+            # The home folder may be a repository of dotfiles, which is not the project of every folder below it.
             if folder != start and folder == Path(os.path.expanduser("~")):
                 return None
             if os.path.exists(folder / ".git"):
@@ -80,7 +80,10 @@ def plain_path(path: str) -> str:
 
 
 def folder_key(path: str) -> str:
-    """Equal for all spellings of a folder: a Windows drive ignores case, and WSL and Git Bash have names for it too."""
+    """The same text for all spellings of a folder.
+
+    A Windows drive ignores case, and WSL and Git Bash call C: /mnt/c and /c.
+    """
     drive = WINDOWS_DRIVE.match(path)
     return f"{drive[1] or drive[2]}:{path[drive.end() :]}".replace("\\", "/").lower() if drive else path
 

@@ -22,6 +22,6 @@ def literal(value: str | int | float | bool | datetime) -> str:
 
 
 def among(column: str, values: Iterable[str]) -> str:
-    """A condition. A list of constants, unlike a subquery, is applied while a table is scanned."""
+    """The condition `column in (values)`. DuckDB applies constants while it scans a table, but not a subquery."""
     listed = ", ".join(map(literal, sorted(values)))
     return f"{column} in ({listed})" if listed else "false"

@@ -50,7 +50,7 @@ def merged(known: Table, added: Table, place: str = "") -> Table:
     fields = {field for value in known.values() if isinstance(value, dict) for field in value}
     for key, value in added.items():
         if key not in known:
-            # At the top, a new key can only be one more of the same, such as a test runner.
+            # A new top-level key must be a table like the existing ones, such as one more test runner.
             if not place and not (isinstance(value, dict) and value.keys() <= fields):
                 advice = did_you_mean(key, known) or f"; write it like one of {', '.join(known)}"
                 raise EtlError(f'the table cannot take "{key}"{advice}')
@@ -72,13 +72,13 @@ def pattern(name: str, *lists: str) -> re.Pattern[str]:
 
 @from_tables
 def expression(name: str, key: str) -> str:
-    """The regular expression of a key, in a table that builds its expressions from one another."""
+    """The regular expression under a key of a table, with the {key} references in it filled in."""
     written = table(name)[key]
     return filled(name, written if isinstance(written, str) else "|".join(written))
 
 
 def filled(name: str, written: str, /, **own: str) -> str:
-    """Without line breaks, and with each {key} replaced by that one of `own`, or else of the table."""
+    """An expression without its line breaks, and with each {key} replaced: from `own`, or else from the table."""
     return _REFERENCE.sub(
         lambda key: filled(name, own[key[1]]) if key[1] in own else expression(name, key[1]), written.replace("\n", "")
     )

@@ -20,7 +20,7 @@ def normalised(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """`normalised`, and in one case. Folding leaves the dot of İ on its i."""
+    """`normalised`, and in one case. Case folding turns İ into i with a combining dot, which is dropped."""
     if text.isascii():
         return text.lower()
     return normalised(normalised(text).casefold()).replace("i\u0307", "i")

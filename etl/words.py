@@ -13,7 +13,7 @@ from etl.text import folded, normalised
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han, Hangul
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # \w leaves out combining accents and Indic vowel signs.
-# These two take longer to compile than a hook takes to answer, so only text that needs them pays for it.
+# These two stay uncompiled until a text needs them, since compiling takes longer than a hook's whole answer.
 _WORD = rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]+|[{_MARKS}])+"
 _IS_UNSPACED = rf"[{_UNSPACED}]"
 _FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]|[\u0300-\u036f]")
@@ -33,7 +33,7 @@ class Concept(NamedTuple):
 
     term: str
     forms: dict[str, float]
-    """The terms that stand for it, each with the share of the credit that it earns."""
+    """The terms that match it, each with the share of the full score that such a match earns."""
     weight: float
 
 
@@ -89,13 +89,13 @@ def is_keywords(query: str) -> bool:
 
 
 def names(query: str) -> set[str]:
-    """The terms of the words that have capitals, but for the first word of each sentence."""
+    """The terms of the words that have capitals, except the first word of each sentence."""
     later = (word for sentence in re.split(r"[.!?:]\s|\n", normalised(query)) for word in words(sentence)[1:])
     return {stem(part) for word in later if word != word.lower() for part in _parts(word)}
 
 
 def needles(query: str) -> list[str]:
-    """For each word of a query, a folded piece that its other forms contain too: what SQL can look for."""
+    """For each word of a query, a folded piece that all its inflections contain, so that SQL can search for it."""
     parts = [part for word in words(query) for part in _parts(word) if part not in _stop()]
     pieces = (os.path.commonprefix([part, _STEMMER.stemWord(part)]) for part in parts)  # noqa: RUF071
     # A stem's last e or i may be missing from a form: "hope" and "hoping", "retri" and "retry".

@@ -22,7 +22,7 @@ def query(
 
 
 def ask_store(db: PathLike | None, datalog: str, min_confidence: float, limits: Limits | None) -> Answer:
-    """Left alone, DuckDB would give a cross product most of the memory, and then most of the disk."""
+    """Memory and disk are capped, or DuckDB would give most of both to a query that makes a cross product."""
     with connect(db) as con:
         con.execute(f"set memory_limit = '{MEMORY}'; set max_temp_directory_size = '{SPILL}'")
         con.execute(f"set threads = {min(MOST_THREADS, os.cpu_count() or 1)}")

@@ -47,8 +47,8 @@ def distill(
 ) -> None:
     """Have a model read what the rules cannot.
 
-    It words knowledge entries and ledger entries, and judges drift. Requests hold redacted text, and go newest first.
-    An answer is kept, so nothing is paid for twice, and counts only where the archive bears it out.
+    It writes knowledge entries and ledger entries, and judges drift. Requests hold redacted text, and go newest first.
+    Answers are kept, so nothing is paid for twice. An answer counts only where the archive supports it.
     """
     if dry_run + (export_to is not None) + (import_from is not None) > 1:
         raise click.UsageError("give only one of --dry-run, --export and --import")

@@ -16,7 +16,7 @@ def print_fields(**fields: str | None) -> None:
 
 
 def print_aligned(lines: list[dict[str, Any]], *texts: str) -> None:
-    """A table whose columns, but for `texts`, are figures."""
+    """Print a table with its columns aligned right, except those named in `texts`."""
     columns = {}
     for name in lines[0]:
         cells = [name, *(f"{line[name]:,}" if isinstance(line[name], int) else line[name] for line in lines)]

@@ -75,7 +75,7 @@ def _table_cell(value: Any) -> str:
 
 
 def _print_table(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> None:
-    """Not with rich, whose tables take 8 s for 5,000 rows of long text, where these take 3 s."""
+    """This uses tabulate, since rich takes 8 s for 5,000 rows of long text where it takes 3 s."""
 
     import tabulate
     from wcwidth import wcswidth

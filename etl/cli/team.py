@@ -38,7 +38,7 @@ def export_facts(out: Path | None, no_knowledge: bool, format: str, **choice: An
     """Write a Parquet bundle for teammates or a warehouse.
 
     It holds usage, the ledger, active knowledge and structured facts, under your name. Prompts, conversation, commands,
-    edits and tool output stay on this machine, but for what a knowledge entry quotes.
+    edits and tool output stay on this machine, except what a knowledge entry quotes.
     """
     if out is None and not choice["dry_run"]:
         raise click.UsageError("name the bundle's folder with --out DIR, or look first with --dry-run")
@@ -77,7 +77,7 @@ def _print_contents(done: "ExportedFacts") -> None:
             say("\n".join(f"  {' '.join(line.split())}" for line in lines))
     if not done.with_text:
         say("\nFile paths, host names, branch names and commit subjects go too.")
-        say("Prompts, conversation, commands, edits and tool output stay here, but for what an entry quotes.")
+        say("Prompts, conversation, commands, edits and tool output stay here, except what an entry quotes.")
 
 
 @click.command()
@@ -123,8 +123,9 @@ def _print_merged(merged: "Merged", format: str) -> None:
 def forget(dry_run: bool, yes: bool, format: str, db: Path | None, **choice: Any) -> None:
     """Remove sessions, a project, old records or a text, for good.
 
-    It shows what would go, and asks. That then leaves the archive, the facts, the side files and the store's bytes, and
-    no later run or merge brings it back. Transcripts, backups and exported files are not touched.
+    It shows what would go, and asks. What you confirm is removed from the archive, the facts, the side files and the
+    bytes of the store's file, and no later run or merge brings it back. Transcripts, backups and exported files are not
+    touched.
     """
     if sum(value not in (None, ()) for value in choice.values()) != 1:
         raise click.UsageError("give one of --session, --project, --before and --matching")

@@ -53,7 +53,7 @@ def _size(text: str) -> int:
 
 
 def _plain(text: str) -> str:
-    """Safe on one line of a fenced block, and of its final size."""
+    """Redacted, and safe on one line of a fenced block. Done before sizes are counted, since it changes them."""
     return redact(printable(text).replace("\n", " ").replace("```", "'''"))
 
 
@@ -78,7 +78,7 @@ def _outline(root: Path, path: str, used: Activity | None) -> str:
     found = definitions(path, text_of(root / path))
     if not found:
         return ""
-    # Scripts export nothing, and a Rust trait's methods are public without saying so.
+    # A Rust trait's methods are public without saying so. A script exports nothing, so all of it is shown.
     main = [item for item in found if item.is_public or (item.is_member and path.endswith(".rs"))]
     main = main if any(not item.is_member for item in main) else found
     chosen = set(sorted(main, key=lambda item: item.is_member)[:MOST_DEFINITIONS])
@@ -97,7 +97,11 @@ def _folders_of(path: str) -> list[str]:
 
 
 def _tree(ranked: list[str], room: int) -> list[str]:
-    """The largest folders of the top two levels in up to half the room, then files by rank with their folders."""
+    """The lines of the tree.
+
+    The largest folders of the top two levels take up to half the room, and files fill the rest in order of rank, each
+    with its folders.
+    """
     sizes = Counter(folder for path in ranked for folder in _folders_of(path))
     shown: dict[str, str] = {}
 

@@ -94,7 +94,7 @@ def _folder(project: str | Path | None, history: History) -> Path | None:
         if os.path.isdir(place):
             found = repository(place)
             folder = found.worktree if found else Path(place).resolve()
-            # Everything a person owns is no project, and would take minutes to list.
+            # Neither the home folder nor the root of a disk is a project, and listing one would take minutes.
             return None if folder in (Path.home().resolve(), folder.parent) else folder
     return None
 

@@ -89,8 +89,10 @@ def _link(root: Path, path: str) -> str:
 
 
 def _overview(root: Path) -> list[str]:
-    """The first paragraphs that describe the project. An agent's file may hold only instructions, so it must open
-    with them or have a section for them."""
+    """The first paragraphs that describe the project.
+
+    A file such as CLAUDE.md may hold only instructions, so its opening or a section such as Overview is preferred.
+    """
     present = {path.name.lower(): path for path in sorted(root.glob("*"))}
     fallback: list[str] = []
     for name in OVERVIEWS:
@@ -110,7 +112,7 @@ def _overview(root: Path) -> list[str]:
 
 
 def _paragraphs(markdown: str) -> Iterator[tuple[str, str]]:
-    """Each paragraph outside lists with its heading; a heading itself comes with no text."""
+    """Pairs of a heading and a paragraph under it, outside lists. Each heading also comes once with no text."""
     markdown = re.sub(r"\A---\n.*?\n---\n", "", markdown, flags=re.DOTALL)
     tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
     heading = ""

@@ -47,7 +47,7 @@ def list_files(root: Path) -> list[str]:
 
 
 def text_of(path: Path) -> str:
-    """Empty for a file that is missing, too large or not text: it is then only named."""
+    """Empty for a file that is missing, too large or not text. The map then shows only its name."""
     try:
         return read_text(path, LARGEST_SOURCE) if path.is_file() else ""
     except (EtlError, OSError):

@@ -92,7 +92,10 @@ class Compiler:
         return f"select {_listed(signature)}{fact_id(signature)} as fact_id, {provenance} from ({facts})"
 
     def _closure(self, stratum: Stratum) -> Stage | None:
-        """Rounds would find each pair of a transitive closure once for every node between; a walk finds it once."""
+        """One recursive CTE for a plain transitive closure, else None.
+
+        Rounds would find each pair once for every node between its ends. Walking the edges finds it once.
+        """
         (name, signature), *others = stratum.signatures.items()
         steps = [plan for plan in stratum.plans[name] if stratum.recursive_scans(plan)]
         if others or not steps or not all(_is_transitivity(plan, signature) for plan in steps):

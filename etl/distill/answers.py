@@ -61,7 +61,7 @@ def read_answers(file: Path, tally: Tally) -> Iterator[Answer]:
 
 
 def import_answers(answers: Iterable[Answer], db: Path, selection: Selection, tally: Tally) -> None:
-    """Store answers to requests that were made earlier. These are made again, to check the answers against."""
+    """Store answers to earlier requests. The requests are made again, since an answer is checked against its own."""
     with connect(db) as con:
         stored = set(column(con, "select request_id from added.answers"))
         given = list(answers)

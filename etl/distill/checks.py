@@ -1,4 +1,4 @@
-"""What of an answer is believed. By rules/tables/answer_checks.toml."""
+"""Checking the items of a model's answer against the session. By rules/tables/answer_checks.toml."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ _ADDRESS = re.compile(r"://|\w@\w|\d+\.\d+\.\d+\.\d+")
 
 @dataclass
 class Item:
-    """An item with a `void` counts for nothing. One with a `doubt` is kept, and is not trusted."""
+    """`void` says why an item is discarded, and `doubt` why it is kept but not trusted."""
 
     fields: dict[str, Any]
     source: str | None = None
@@ -34,7 +34,7 @@ class Item:
 
 
 class Witness:
-    """All the text that an answer may draw on."""
+    """All the text that an answer may draw on, and the passages in it that give orders to a model."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         plain = [folded(text) for text in texts if text]
@@ -51,7 +51,10 @@ class Witness:
 
 
 def _names(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each name, with the runs of words that vouch for it: a command's pairs, and an address whole."""
+    """Each command, address or identifier in the text, with the runs of words that the session must hold for it.
+
+    A command needs each pair of neighbouring words, and an address all its words in a row.
+    """
     for code in _CODE.findall(text):
         parts = words(folded(code))
         yield code, [" ".join(pair) for pair in pairwise(parts)] + parts if " " in code.strip() else parts
@@ -79,7 +82,7 @@ def checked(request: Request, values: dict[str, Any], witness: Witness) -> Item:
                 item.void = f'it is about "{value}", which was not asked'
         elif forms[name].type == "labels":
             item.fields[name] = [request.offered[label] for label in dict.fromkeys(value) if label in request.offered]
-            # An entry that has gone since a request was exported takes only its link with it.
+            # A session's item may cite an entry that has gone since the export. It then loses only that link.
             if not request.pieces and (strays := [label for label in value if label not in request.offered]):
                 item.void = f'it cites "{strays[0]}", which was not offered'
         elif forms[name].type in ("text", "texts") and forms[name].is_checked and not forms[name].choices:
@@ -104,9 +107,9 @@ def checked(request: Request, values: dict[str, Any], witness: Witness) -> Item:
 
 
 def link_repeats(items: Sequence[Item], claims: Sequence[Row]) -> None:
-    """An item repeats what rules found in the same words, whether or not the model says so.
+    """Mark an item as repeating the entries that rules made from the same quote, even if the model did not.
 
-    An entry goes to one item only: two that repeated it would become one.
+    Each entry is linked to one item only, since two items that repeated it would be merged into one.
     """
     taken: set[str] = set()
     for item in (item for item in items if item.quote and not item.void):

@@ -13,8 +13,11 @@ _ANY_EPIC = "select id from ledger_spans where kind = 'bead' union all select id
 
 
 def requests(con: DuckDBPyConnection, extractor: Extractor, selection: Selection) -> Iterator[Request]:
-    """What is asked about is which work the epic holds. How the ledger words that work is context."""
-    if not column(con, _ANY_EPIC):  # The ledger takes far longer to read, and `etl status` comes here too.
+    """One request for each finished epic.
+
+    Its id depends on which work the epic holds, and not on how the ledger words that work.
+    """
+    if not column(con, _ANY_EPIC):  # A cheap test first: `etl status` counts these, and the ledger is slow to read.
         return
     for row in ask(con, "distill/epics", **vars(selection)):
         each = max(min(_ROOM, selection.request_characters) // len(row["members"]), 120)

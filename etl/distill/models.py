@@ -27,9 +27,9 @@ _CLAUDE_ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_
 
 
 class Reply(NamedTuple):
-    """With a `problem`, there is no answer. If it `is_fatal`, the next request would meet it too.
+    """The outcome of one call. With a `problem` there is no answer, and if it `is_fatal` the next call would fail too.
 
-    Without a `cost_usd`, as after a timeout, the call counts at its estimate.
+    Without a `cost_usd`, as after a timeout, the call's estimated cost is counted.
     """
 
     model: str
@@ -40,7 +40,7 @@ class Reply(NamedTuple):
 
 
 def tokens(request: Request) -> int:
-    """An estimate of the input."""
+    """An estimate of a request's input tokens, at 3.5 bytes each."""
     return len(orjson.dumps(request.as_line())) * 2 // 7
 
 
@@ -67,7 +67,7 @@ class Model:
 
     @property
     def host(self) -> str:
-        """Without what an address may hold of a key."""
+        """The endpoint's host and port, without the rest of its address, which may hold a key."""
         try:
             parts = urlsplit(self.base_url or "")
             if self.base_url and not (parts.hostname and parts.scheme in ("http", "https")):

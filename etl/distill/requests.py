@@ -26,7 +26,10 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection:
-    """Work that went on after `quiet_since` is unfinished, but for the `sessions` that are named."""
+    """Which work to ask about.
+
+    Work that went on after `quiet_since` is left out as unfinished, unless its session is among `sessions`.
+    """
 
     project: str | None = None
     since: datetime | None = None
@@ -39,10 +42,10 @@ class Selection:
 
 @dataclass
 class Request:
-    """Its id covers what is `asked` about, and not the context that its reader adds to the `prompt`.
+    """One request. Its id is a hash of what is `asked` about, so context added to the `prompt` does not change it.
 
-    `offered` has what each label in the prompt stands for. A request about a `spec` has `room` for so many
-    characters of evidence.
+    `offered` says what each label in the prompt stands for. A request about a `spec` may hold `room` characters of
+    evidence.
     """
 
     extractor: Extractor
@@ -66,14 +69,17 @@ class Request:
         return about | {"prompt": self.prompt, "schema": self.extractor.answer_schema}
 
     def offer(self, thing: Any, *identity: object) -> str:
-        """A label that depends on the thing alone, so that it means the same when an answer is imported later."""
+        """Give the thing a label for the prompt.
+
+        It is a hash of the thing, so it means the same when an answer is imported later.
+        """
         label = digest(*identity or [thing])[:6]
         self.offered[label] = thing
         return label
 
 
 def written(title: str, pieces: Iterable[tuple[str, str]]) -> str:
-    """A part of a prompt. No text can pass for the start of another piece."""
+    """A section of a prompt. Each piece starts with §, which is removed from the texts so that none can fake one."""
     return "\n".join([title, *(f"§ {speaker}: {_MARK.sub('', text).strip()}" for speaker, text in pieces)])
 
 

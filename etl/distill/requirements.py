@@ -106,7 +106,10 @@ def _outline(work: Work) -> str:
 
 
 def _chosen(lines: Sequence[Row], work: Work, room: int) -> tuple[list[Passage], bool]:
-    """What the rules cite, what people said and what was run; then, in turns, what is closest to each line."""
+    """The passages that fit the room, and whether all changed code is among them.
+
+    What the rules cite, what people said and what was run come first. Then each line in turn adds its closest passage.
+    """
     passages = [one for one in work.passages if one.text and one.kind not in ("output", "command", "deletion")]
     # "Now the tests:" announces an edit, which is there to be read.
     passages = [one for one in passages if one.path or len(one.text) > _LEAD_IN or not one.text.endswith(":")]
@@ -131,7 +134,7 @@ def _chosen(lines: Sequence[Row], work: Work, room: int) -> tuple[list[Passage],
 
 
 def _passage_of(piece: Row, passages: Sequence[Passage]) -> Passage:
-    """The rules' piece, whole if it is among the passages."""
+    """The whole passage from which the rules took this piece of evidence, or else the piece itself."""
     for one in passages:
         if (one.id, one.path) == (piece["id"], piece["path"]) and piece["text"][:100] in one.text:
             return one

@@ -48,9 +48,10 @@ def answer_pending(
     *,
     is_unattended: bool = False,
 ) -> Tally:
-    """`agree` raises if nothing may be sent. It is asked once for each destination.
+    """Send the pending requests, and store the answers.
 
-    Each answer goes to a side file at once, so a kill loses nothing that was paid for. The store is closed meanwhile.
+    `agree` is called before the first request to a new destination, and raises to refuse. Each answer goes to a side
+    file at once, so a kill loses nothing that was paid for. The store is closed while the model works.
     """
     paths, tally = locate(db), Tally()
     current_store(paths.db).close()
@@ -63,7 +64,8 @@ def answer_pending(
             budget, dearest = settings.budget_usd, 0.0
             if is_unattended:
                 budget = max(settings.daily_budget_usd - spending(con)["last_day_cost_usd"], 0)
-                # Each session's end is a run of its own, and none may take the first request for cheap.
+                # Each session's end starts a new run, so the cost of the dearest request is carried over from the last
+                # day.
                 dearest = column(con, _DEAREST, [now() - timedelta(days=1)])[0] or 0
                 waiting = [request for request in waiting if failed[request.id] < _UNATTENDED_TRIES]
             is_new = agree and waiting and model.destination not in _agreed(paths)
@@ -108,7 +110,7 @@ def _ask_all(
             for number, request in enumerate(requests.values(), start):
                 if progress:
                     progress(number, len(waiting), spent)
-                # Money is counted after it is spent, so a request has to fit at the dearest price seen so far.
+                # A request's cost is known only afterwards, so it must fit the budget at the highest cost so far.
                 expected = model.price(tokens(request))
                 if spent + max(expected or 0, dearest) > budget or (expected is None and spent >= budget):
                     tally.warnings.append(f"the budget of ${budget:,.2f} does not cover the next request")
@@ -143,7 +145,7 @@ def _recover(paths: StorePaths, settings: DistillSettings, tally: Tally) -> None
 
 @contextmanager
 def _alone(paths: StorePaths, seconds: float) -> Iterator[None]:
-    """Two runs would pay for the same requests. Nothing else takes this lock."""
+    """Hold a lock of distill's own, since two runs would pay for the same requests."""
     lock = FileLock(paths.make_side() / "distill.lock", timeout=seconds, mode=0o600)
     try:
         lock.acquire()

@@ -21,7 +21,7 @@ _FACTS_IN_A_ROW = 6
 
 
 def requests(con: DuckDBPyConnection, extractor: Extractor, selection: Selection) -> Iterator[Request]:
-    """What was read is not sent again, so a session that goes on costs only its new prose."""
+    """Prose that was answered is not sent again, so a session that goes on costs only its new prose."""
     for row in ask(con, "distill/sessions", kind=extractor.name, version=extractor.version, **vars(selection)):
         session = row["session_id"]
         for is_read, texts in groupby(row["prose"], key=lambda text: text[-1]):
@@ -31,7 +31,7 @@ def requests(con: DuckDBPyConnection, extractor: Extractor, selection: Selection
 
 
 def _parts(pieces: Sequence[Piece], most: int) -> Iterator[list[Piece]]:
-    """Cut from the start, so that more prose changes only the last part."""
+    """Parts of up to `most` characters. They are cut from the start, so that more prose changes only the last."""
     part: list[Piece] = []
     size = 0
     for piece in pieces:
@@ -76,7 +76,7 @@ def _record(pieces: Sequence[Piece], happenings: Sequence[Row]) -> Iterator[tupl
 
 
 def _related(pieces: Sequence[Piece], entries: Sequence[Row]) -> list[Row]:
-    """The entries that rest on these texts, then those that have most of their rarer words in them."""
+    """The entries that rest on these texts, then those whose rarer words the texts mostly hold."""
     sources = {piece.source for piece in pieces}
     own = [entry for entry in entries if not sources.isdisjoint(entry["evidence"])]
     said = {term for piece in pieces for term in terms(piece.text)}

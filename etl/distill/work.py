@@ -24,7 +24,11 @@ def requests(con: DuckDBPyConnection, extractor: Extractor, selection: Selection
 
 
 def _excerpts(pieces: Sequence[Piece], room: int) -> list[tuple[str, str]]:
-    """While there is room: the request, what was written for the record, the agent's closing words, the rest."""
+    """The pieces that fit the room.
+
+    They are chosen in this order: the first and the last, texts such as commit messages, the agent's closing words, the
+    person's words, the rest.
+    """
 
     def rank(at: int) -> tuple[int, int]:
         speaker = pieces[at].speaker

@@ -98,7 +98,7 @@ def drift_rows(con: DuckDBPyConnection, paths: list[str]) -> RowsBySpec:
 
 
 def _require_work(con: DuckDBPyConnection, project: str | None, epic: str | None) -> None:
-    """An empty scope would read as a spec that nobody has started."""
+    """Refuse a project or epic without any work, for which every requirement would be reported as missing."""
     if not rows(con, "select 1 from local_sessions where $1 is null or project = $1 limit 1", [project]):
         where = f" of {project}" if project else ""
         raise EtlError(

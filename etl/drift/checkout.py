@@ -30,7 +30,10 @@ _GREP = (
 
 
 def add_checkout(work: Work, worktree: Path, names: Iterable[str], spec: Path) -> None:
-    """Of a large checkout, the files that hold the names are read first. Nothing is added if git cannot tell."""
+    """Add the checkout's files to the work, unless git fails.
+
+    Only so much of a large checkout is read, and the files that hold one of the `names` come first.
+    """
     try:
         listed = git(worktree, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
         holding = _holding(worktree, sorted({name.removeprefix("--") for name in names}))
@@ -39,7 +42,7 @@ def add_checkout(work: Work, worktree: Path, names: Iterable[str], spec: Path) -
         return
     files = sorted({path for path in listed if path and (worktree / path).is_file()})
     work.checkout = files
-    # What was once printed adds nothing to the files themselves.
+    # Output that once showed a file is no evidence beside the file itself.
     work.passages = [passage for passage in work.passages if passage.kind != "output"]
     work.committed_at = moment(int(seconds)) if seconds.isdecimal() else None
     room = MAX_CHARACTERS

@@ -14,13 +14,14 @@ from etl.projects import repository
 from etl.resources import script
 from etl.store import bulk
 
-# Checking reads all of a project's work, which takes seconds from this many actions and messages on.
+# A check reads all of a project's work, which takes seconds once that is LARGE actions and messages. Such a project is
+# checked again when it has grown by the factor GROWTH, or when a change touches a claim.
 LARGE = 3_000
 GROWTH = 1.03
 
 
 def follow_specs(change: Change) -> None:
-    """With no spec remembered this is one look at an empty table."""
+    """The step that checks remembered specs again, where they or their projects have changed."""
     con, touched = change.con, set(change.projects)
     if change.is_rebuild:
         con.execute("delete from archived.spec_claims; delete from archived.spec_evidence")
@@ -29,7 +30,7 @@ def follow_specs(change: Change) -> None:
     for path, project, since, epic, stamp, is_new in con.execute(script("drift/specs")).fetchall():
         is_stale = is_new or change.is_rebuild or stamp != file_stamp(path)
         if is_stale:
-            # Watching for no project would refresh them all.
+            # The empty name is no project's. With None, a change to the spec would refresh every project.
             change.watch(path, "")
             _read_again(change, path, project)
         elif not (project in touched or (project is None and touched)):
@@ -37,7 +38,8 @@ def follow_specs(change: Change) -> None:
         [(records, newest, checked, is_affected)] = con.execute(
             script("drift/news"), {"spec": path, "project": project}
         ).fetchall()
-        if is_stale or is_affected or not LARGE <= checked <= records < checked * GROWTH:
+        can_wait = LARGE <= checked <= records < checked * GROWTH
+        if is_stale or is_affected or not can_wait:
             _check(con, path, project, since, epic)
             con.execute("delete from archived.spec_checks where spec_path = ?", [path])
             con.execute("insert into archived.spec_checks values (?, ?, ?, ?)", [path, project, records, newest])

@@ -40,7 +40,7 @@ def plans_summary(reports: Sequence[DriftReport]) -> str:
 
 
 def table_rows(report: DriftReport, *, is_unsure: bool) -> list[dict[str, object]]:
-    """The sure rows or the others. Of a plan, only the steps that drifted or may have."""
+    """The table of the sure requirements, or of the unsure ones. A plan shows only the steps that drifted."""
     return [
         {
             "line": finding.line,

@@ -32,7 +32,7 @@ def read_spec(path: str) -> str:
     clean = redact(text)
     if clean.count("\n") == text.count("\n"):
         return clean
-    # A secret that spans lines has left one mark. Blank lines make up for it before the next line that is unchanged.
+    # A secret of several lines became one mark. Blank lines are added after it, so that later lines keep their numbers.
     before, after = text.split("\n"), clean.split("\n")
     lines: list[str] = []
     for tag, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():

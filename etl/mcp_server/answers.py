@@ -19,7 +19,8 @@ CALL_SECONDS = 45
 
 Arguments = ParamSpec("Arguments")
 
-# Locks on a file belong to the whole process: a thread that closed the store would release a writing thread's lock.
+# A file's lock belongs to the whole process, so a thread that closed the store would release the lock of a thread that
+# is writing.
 _ONE_AT_A_TIME = threading.Lock()
 
 

@@ -55,12 +55,14 @@ def stays(folder: str) -> list[Stay]:
         current = git(found.worktree, "branch", "--show-current").strip()
     except EtlError:
         return []
-    # Git counts whole seconds. A move holds from the next, so that it cannot matter when a record is read.
+    # Git counts whole seconds. A move counts from the next second, so a record gets the same branch whenever it is
+    # read.
     entries = [(int(time) + 1, what) for time, what in re.findall(r"(?m)^HEAD@\{(\d+)\} (.*)", log)][::-1]
     moves = [(time, move[1], move[2]) for time, what in entries if (move := MOVE.fullmatch(what))]
     starts = [(time, None) for time, _ in entries[:1]] + [(time, entered) for time, _, entered in moves]
     ends = [*(left for _, left, _ in moves), current]
-    # Where HEAD left another branch than it had entered, it was detached, or git has dropped the entries between.
+    # If HEAD left another branch than it had entered, it was detached or git has dropped entries, and the branch of
+    # that stay is unknown.
     return [
         Stay(moment_of(time) or "", left if left and entered in (None, left) and not HASH.fullmatch(left) else None)
         for (time, entered), left in zip(starts, ends, strict=False)

@@ -15,7 +15,7 @@ from etl.read.state import State
 from etl.read.values import clean_json, count_of, moment_of, object_of, objects_of, text_of
 
 Fields = dict[str, Any]
-Action = list[Any]  # its id, its kind, and whether its output may tell the branch; a list, since states are JSON
+Action = list[Any]  # [id, kind, whether its output may name the branch]; a list, since states are saved as JSON
 
 _PLACE = [column.partition(":")[0] for column in PLACE.split()]
 MISSHAPEN = (TypeError, ValueError, AttributeError, LookupError, OverflowError, RecursionError)
@@ -63,14 +63,15 @@ class TurnSink(Sink):
         if self.ts is None and time is not None:
             self.issue("bad_time", "the timestamp is unreadable; the record is kept without one")
         if self.ts and state.cwd and (stay := stay_at(state.cwd, self.ts)):
-            # What the transcript says stands until HEAD moves: it may come from another machine with the same folder.
+            # The transcript's own branch holds until HEAD moves, since the transcript may come from another machine
+            # with the same folder.
             if stay.branch and (not state.branch or state.stay_since not in (None, stay.since)):
                 state.branch = label(stay.branch)
             state.stay_since = stay.since
         self.enter(state.thread, None, None, state.branch, state.entrypoint)
 
     def start(self, own_id: str, time: Any) -> None:
-        """A record that no fork copies, so that the session which began first owns what they share."""
+        """Note when the session began. No fork copies this, so the session that began first owns what they share."""
         self.at(time)
         self.occurrence(f"start {own_id}", None, self.ts)
 
@@ -177,7 +178,10 @@ class TurnSink(Sink):
         standing: int = OWN_RESULT,
         **fields: bool,
     ) -> None:
-        """Emit the result of what `begin` gave. Its text is kept once, and a failure is the first action's."""
+        """Emit the results of the actions that `begin` returned.
+
+        The first gets the text, and any failure: the others then count as cancelled.
+        """
         exit_code = exit_code if type(exit_code) is int and abs(exit_code) < 2**40 else None
         outcome = "error" if outcome == "ok" and exit_code else outcome
         for number, (action_id, kind, is_telling) in enumerate(actions):
@@ -238,7 +242,7 @@ class TurnSink(Sink):
 
 
 def with_shell(given: Fields, folder: str | None) -> Fields:
-    """For a client that runs commands in PowerShell on Windows, without saying so."""
+    """Name PowerShell as the shell on Windows, for a client that uses it there without saying so."""
     return {"shell": "powershell"} | given if folder and folder[1:2] == ":" else given
 
 

@@ -72,7 +72,7 @@ class TableFile(BaseModel):
 
 
 class Manifest(BaseModel):
-    """A bundle is all that one store has to say of `project`, or of every project where that is None."""
+    """A bundle holds all that one store shares of `project`, or of every project where that is None."""
 
     format: Literal["transcript-facts"] = FORMAT
     version: int = VERSION
@@ -99,7 +99,7 @@ def tables_of(with_text: bool) -> list[str]:
 
 
 def merged_schema(table: str) -> pa.Schema:
-    """Without the columns that are there for a warehouse, and that a store works out for itself."""
+    """The columns that a merge reads. The others are there for a warehouse, and a store works them out itself."""
     spare = {"usage": ("tokens_total", "cost_usd"), "facts": ("subject", "object")}.get(table, ())
     return pa.schema(field for field in SCHEMAS[table] if field.name not in ("user", *spare))
 

@@ -1,4 +1,4 @@
-"""Finding bundles, and reading nothing from one that is not whole."""
+"""Finding bundles, and checking each in full before any of it is merged."""
 
 import hashlib
 import os
@@ -49,7 +49,10 @@ class Bundle:
     manifest: Manifest
 
     def batches(self, table: str) -> Iterator[pa.RecordBatch]:
-        """Read from the very bytes that were hashed, since a shared folder can change at any time."""
+        """A table's rows.
+
+        They come from the same bytes that were hashed, since a shared folder can change at any time.
+        """
         file, promised = table_file(self.folder, table, self.manifest.store_id), self.manifest.tables[table]
         name, schema = file.relative_to(self.folder).as_posix(), merged_schema(table)
         if not os.path.isfile(file):
@@ -131,7 +134,7 @@ def _manifest(folder: Path) -> Manifest:
 
 
 def _fault(table: str, batch: pa.RecordBatch, manifest: Manifest) -> str | None:
-    """What would break the store's views, or reach past what the bundle may replace."""
+    """What is wrong with these rows, if they would break the store's views or belong to another project."""
     try:
         batch.validate(full=True)
         for text in batch["input"].to_pylist() if table == "actions" else ():

@@ -1,4 +1,4 @@
-"""What a request to forget covers, as temporary tables of ids. It needs no more than to read the store."""
+"""Listing what `etl forget` would remove, in temporary tables named doomed_*. It works on a read-only store."""
 
 import re
 from collections.abc import Sequence
@@ -12,11 +12,12 @@ from etl.store import forgotten
 from etl.store.folding import add_folding
 from etl.text import folded
 
-# Tables that hold nothing of anyone's work, or have a step of their own.
+# Tables that `_other_tables` skips: they hold nothing of anyone's work, or are cleared in a way of their own.
 _APART = {"settings", "prices", "tag_words", "sources", "folders", "exported_lines", *forgotten.ARCHIVED}
 _OF_REPOSITORY = "repo_id in (select repo_id from doomed_repositories)"
 _OF_COMMIT = "hash in (select hash from doomed_commits)"
-# A name that holds the text leaves its list before rows are deleted, so its row is counted and stays.
+# A row that holds the text only in a list of names is counted here, but survives: record.sql takes the name out of the
+# list before rows are deleted.
 _REPOSITORY = {
     "repositories": _OF_REPOSITORY,
     "repo_commits": _OF_COMMIT,
@@ -39,7 +40,7 @@ class Request:
 
 
 def doomed(condition: str) -> str:
-    """A condition of the lasting record, put to what is about to be forgotten."""
+    """Turn a condition on what has been forgotten into the same condition on what is about to be."""
     return condition.replace("added.forgotten_", "doomed_")
 
 
@@ -76,7 +77,10 @@ def _pattern(text: str) -> str:
 
 
 def _other_tables(con: DuckDBPyConnection, request: Request, of_teammates_entries: str) -> dict[str, str]:
-    """What people added and what came from outside the transcripts. Any such table is known by its columns."""
+    """The conditions for what people added and what came from outside the transcripts.
+
+    A table's condition follows from the names of its columns, so a new table needs no code here.
+    """
     conditions = {}
     for schema, table, columns, texts in con.execute(script("team/forget/columns")).fetchall():
         if table in _APART or table in _REPOSITORY:
@@ -100,7 +104,7 @@ def _other_tables(con: DuckDBPyConnection, request: Request, of_teammates_entrie
         script("team/forget/keys").format(own=conditions["added.knowledge_keys"], teammates=of_teammates_entries)
     )
     conditions["added.feedback"] += " or key in (from doomed_keys)"
-    # What is left of a spec would be read from its checkout again.
+    # A spec that loses any row goes whole, or the next run would read it from its file again.
     specs = [table for table in conditions if ".spec" in table]
     parts = (f"select spec_path, project from {table} where {conditions[table]}" for table in specs)
     con.execute(f"create or replace temp table doomed_specs as {' union '.join(parts)}")

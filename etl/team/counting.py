@@ -1,4 +1,4 @@
-"""The team step of a run: which of the teammates' rows count, beside what this store has read itself."""
+"""The team steps of a run: which of the teammates' rows count, and which are copies of rows that are known."""
 
 import getpass
 
@@ -11,7 +11,7 @@ from etl.resources import script
 from etl.store.migrations import set_setting, setting
 from etl.store.reading import column
 
-# Each table whose rows have an id of their own: that id, and this store's things of the kind.
+# For each table of teammates' rows with ids: the id's column, and where this store keeps its own such rows.
 IDENTIFIED = {
     "sessions": ("session_id", "derived.sessions"),
     "usage": ("response_id", "derived.responses"),
@@ -32,6 +32,7 @@ def own_name(config: Config) -> str:
 
 
 def settle(change: Change) -> None:
+    """The setting `team_basis` exists once a bundle was merged. It holds the user and prices of the last count."""
     con, name = change.con, own_name(change.config)
     known = dict(con.execute("from archived.settings where name in ('user', 'team_basis')").fetchall())
     if known.get("user") != name:
@@ -45,9 +46,10 @@ def settle(change: Change) -> None:
         return
     _list_projects(change)
     _name_projects(change)
-    # A teammate may have a response under another project, whose work changes when it is read here.
     for table in IDENTIFIED.keys() - {"facts", "usage"}:
         _mark_local(con, table, is_whole)
+    # A teammate may hold one of our responses under another project, so any change to the marks of `usage` has every
+    # project's work added up again.
     is_whole |= _mark_local(con, "usage", is_whole)
     con.execute(script("team/keys"))
     change.projects.update(project or "" for project in column(con, "select project from rekeyed"))
@@ -77,7 +79,7 @@ def _list_projects(change: Change) -> None:
 
 
 def _mark_local(con: DuckDBPyConnection, table: str, is_whole: bool) -> bool:
-    """Mark the rows that this store has too. Says whether any has changed sides."""
+    """Set `is_local` on the teammates' rows that this store has too. Returns whether any mark changed."""
     key, own = IDENTIFIED[table]
     if not con.execute(f"select 1 from teammates.{table} limit 1").fetchall():
         return False
@@ -90,7 +92,10 @@ def _mark_local(con: DuckDBPyConnection, table: str, is_whole: bool) -> bool:
 
 
 def recount(con: DuckDBPyConnection) -> None:
-    """After teammates' rows have come or gone: choose among the copies, and have the next `settle` look at them all."""
+    """Call this after teammates' rows were added or removed.
+
+    It picks one copy of each row, and has the next `settle` look at every project.
+    """
     con.execute(script("team/claims"))
     for table, (key, _) in IDENTIFIED.items():
         first = "output_tokens desc, " if table == "usage" else ""
@@ -100,7 +105,7 @@ def recount(con: DuckDBPyConnection) -> None:
 
 
 def _name_projects(change: Change) -> None:
-    """A project that was sent goes by this store's [projects], else by the remote that anyone knows for its folder."""
+    """Name each project that was sent by this store's [projects], else by the remote that anyone knows for it."""
     con, mapping = change.con, change.config.sections.get("projects", {})
     remotes = dict(con.execute(script("team/remotes")).fetchall())
     renamed = dict(con.execute(script("team/renamed")).fetchall())

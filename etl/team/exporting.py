@@ -34,7 +34,8 @@ from etl.text import printable
 
 BATCH_ROWS = 50_000
 TEXT_BATCH_ROWS = 5000
-# These put text together or take it from outside the archive, which may bring out a secret that it hid.
+# These tables are redacted again. Their text is put together or comes from outside the archive, so it may show a secret
+# that the archive does not.
 _COMPOSED = ("sessions", "ledger", "knowledge", "facts")
 
 
@@ -116,7 +117,7 @@ def _name_store(db: PathLike | None) -> str:
 
 
 def _earlier_manifest(folder: Path, store_id: str | None) -> dict[str, Any] | None:
-    """That of the bundle which is to be replaced. What this store did not write is an error."""
+    """The manifest of the bundle that is to be replaced. It is an error if this store did not write it."""
     if os.path.exists(folder) and not folder.is_dir():
         raise EtlError(f"{folder} is a file; a bundle is a folder")
     if not os.path.exists(folder / MANIFEST):
@@ -176,7 +177,7 @@ def _write(con: DuckDBPyConnection, folder: Path, store_id: str, choice: dict[st
 def _batches(
     con: DuckDBPyConnection, table: str, choice: dict[str, Any], result: ExportedFacts
 ) -> Iterator[pa.RecordBatch]:
-    """A table's rows as they leave, noted in `result` on their way."""
+    """A table's rows for the bundle. They are counted in `result` as they pass."""
     schema, sql = SCHEMAS[table], script(f"team/export/{table}")
     columns = ", ".join(f'"{name}"' for name in schema.names[1:])
     values = parameters(sql, choice) | {"user": result.user}

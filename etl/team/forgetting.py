@@ -36,7 +36,7 @@ where (state ->> 'session') in (select session_id from doomed_sessions)
 
 
 class ForgottenSession(BaseModel):
-    """The counts are of what goes, copies that it holds included."""
+    """The counts are of what is removed, including what the session copied from another."""
 
     session_id: str
     is_whole: bool

@@ -124,7 +124,7 @@ def _take(change: Change, bundles: list[Bundle]) -> list[MergedBundle]:
     candidates = known | set(offered)
     standing = {one for one in candidates if not any(map(one.is_replaced_by, candidates))}
     if new := sorted(standing - known):
-        # Hooks tell of teammates' entries too. '' stands for those of every project.
+        # Hooks show teammates' entries too, so their projects are refreshed. '' marks entries for every project.
         change.projects.update(column(con, "select distinct coalesce(project, '') from teammates.knowledge"))
         _withdraw(con, known, standing)
         for table in SCHEMAS:
@@ -153,12 +153,12 @@ def _sent(bundle: Bundle) -> _Sent:
 
 
 def _withdraw(con: DuckDBPyConnection, known: set[_Sent], standing: set[_Sent]) -> None:
-    """Take out what the standing bundles replace: whole bundles, and single projects of a bundle of all."""
+    """Delete what newer bundles replace: whole bundles, and single projects of a bundle of all projects."""
     con.execute("delete from teammates.bundles")
     bulk.insert(con, "teammates.bundles", [one._asdict() for one in sorted(standing)])
     for table in SCHEMAS if known else ():
         con.execute(f"delete from teammates.{table} where not ({script('team/standing')})")
-    # A teammate who sends less text than before means the earlier text to go.
+    # A teammate who stops sending text wants the earlier text gone, from the file's bytes too.
     texts = [one for one in known if one.with_text]
     if any(not new.with_text and new.store_id == old.store_id for new in standing - known for old in texts):
         scrubbing.note_remains(con)
@@ -186,7 +186,10 @@ def _insert(con: DuckDBPyConnection, table: str, bundles: list[Bundle], standing
 
 
 def _labelled(table: str, bundles: list[Bundle], faults: list[EtlError]) -> Iterator[pa.RecordBatch]:
-    """Rows under the names that their manifests give. DuckDB draws on this, and would reword an exception."""
+    """The bundles' rows, with the user, store and bundle of each added.
+
+    Errors go to `faults`, since DuckDB pulls these rows and would reword an exception.
+    """
     for bundle in bundles:
         told = bundle.manifest
         try:

@@ -1,8 +1,14 @@
 """Calls and their results.
 
-A call is remembered as its `sites`: itself, or the calls in its script. A site has its `actions`, a hash of its
-`command`, which `is_computed` if only running the script tells it, what it is `part_of`, and the process or script that
-it `polls`.
+Codex calls a tool directly, or runs a script that calls several. Each place where a tool is called is a site, and a
+call is remembered with its `sites` until its output comes. A site is a dict, since states are saved as JSON:
+
+- `actions`: what `TurnSink.begin` returned for it
+- `command`: a hash of its shell command
+- `is_computed`: the command is known only by running the script
+- `part_of`: the first action of its script
+- `polls`: the background process or script that it asks about
+- `is_ended`: an event has already given its result
 """
 
 import re
@@ -121,7 +127,7 @@ def read_output(sink: CodexSink, item: Fields) -> None:
 def _end(sink: CodexSink, site: Fields, ending: Ending, standing: int) -> None:
     state, action_id, kind = sink.state, _id_of(site), _kind_of(site)
     if process := site.get("polls"):
-        # The status that a poll reports is the command's, whose output comes in pieces.
+        # A poll of a running command gets the next piece of its output, and at last its exit status.
         if started := state.processes.get(process):
             key = _id_of(started)
             text = state.held.get(key, "") + ending.text
@@ -137,7 +143,7 @@ def _end(sink: CodexSink, site: Fields, ending: Ending, standing: int) -> None:
         _hold(sink, action_id, ending.text)
     is_hidden = kind == "shell" and ending.outcome == "ok" and ending.exit_code is None
     if is_hidden:
-        standing = NOTIFIED  # An event may yet tell.
+        standing = NOTIFIED  # A later event may still give the status.
         remember(state.unheard, str(site["command"]), site)
     sink.end(site["actions"], ending.outcome, ending.text, ending.exit_code, standing, is_status_hidden=is_hidden)
 
@@ -147,7 +153,7 @@ def _hold(sink: CodexSink, action_id: str, text: str) -> None:
 
 
 def _end_script(sink: CodexSink, call: Fields, header: re.Match[str], texts: list[str], standing: int) -> None:
-    """`Script completed` says nothing of how its commands ended."""
+    """Share a script's output among its sites. `Script completed` says nothing of how its commands ended."""
     rest = texts[0][header.end() :]
     texts = [rest] * bool(rest) + texts[1:]
     sites, status = call["sites"], header[1]
@@ -164,7 +170,8 @@ def _end_script(sink: CodexSink, call: Fields, header: re.Match[str], texts: lis
         return
     failure = ending_of(texts[-1]) if texts and status == "failed" else Ending("interrupted", "")
     left = [site for site in sites if not site.get("is_ended")]
-    # The error is of the first call that can raise it. What became of the others is not told.
+    # Codex does not say which call failed, so the first that can raise this error is blamed. The others stay without a
+    # result.
     wanted = ("edit", "new") if "apply_patch" in failure.text[:40] else ("shell",)
     blamed = [site for site in left if _kind_of(site) in wanted] or left
     is_own = failure.outcome != "error" or re.match(r"\w+ (?:verification )?failed", failure.text)
@@ -178,7 +185,10 @@ def _open_scripts(sink: CodexSink) -> list[Fields]:
 
 
 def read_command_end(sink: CodexSink, event: Fields) -> None:
-    """The event tells more than the output where a command ran in a script, or outlasted its call."""
+    """Read the event at a command's end.
+
+    It says more than the output does when the command ran in a script, or outlasted its call.
+    """
     state, call_id = sink.state, str(event.get("call_id") or event.get("id"))
     if event.get("source") == "unified_exec_interaction" or call_id in state.calls:
         return
@@ -206,7 +216,10 @@ def read_command_end(sink: CodexSink, event: Fields) -> None:
 
 
 def _begin_computed(sink: CodexSink, script: Fields, given: Fields) -> Fields | None:
-    """A command that the script worked out takes the place of its site. A loop's further rounds are added."""
+    """Emit a command that the script computed, in place of the site whose text was unknown.
+
+    When those sites are used up, as in a loop, it is added as one more part of the script.
+    """
     computed = [site for site in script["sites"] if site.get("is_computed")]
     if site := next((site for site in computed if not site.get("is_ended")), None):
         site["is_ended"] = True
@@ -215,7 +228,7 @@ def _begin_computed(sink: CodexSink, script: Fields, given: Fields) -> Fields | 
 
 
 def read_patch_end(sink: CodexSink, event: Fields) -> None:
-    """It shows that a script's patch was applied, whatever becomes of the script."""
+    """Read the event that shows whether a script's patch was applied, whatever becomes of the script."""
     if str(event.get("call_id") or event.get("id")) in sink.state.calls:
         return
     for call in _open_scripts(sink):
@@ -235,7 +248,7 @@ def read_spawn(sink: CodexSink, event: Fields) -> None:
 
 
 def abandon(sink: CodexSink) -> None:
-    """When a person stops the turn."""
+    """End the open calls as interrupted, when a person stops the turn."""
     for call in sink.state.calls.values():
         for site in call["sites"]:
             sink.end(site["actions"], "interrupted", standing=NOTIFIED)

@@ -1,4 +1,4 @@
-"""How a call ended, from each of the forms in which Codex has told the model."""
+"""How a call ended, read from any of the forms that Codex's versions give a tool's output."""
 
 import re
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ class Ending(NamedTuple):
     outcome: str
     text: str
     exit_code: int | None = None
-    process: str | None = None  # under which a command goes on
+    process: str | None = None  # the id of a command that is still running
 
 
 def texts_of(content: Any) -> list[str]:

@@ -67,7 +67,7 @@ class Reader(CodexSink):
             self.unknown(str(kind or "(no type)"))
 
     def _read_meta(self, meta: Fields, time: Any) -> None:
-        """The first is the file's own. A later one is a parent's, or its own again after a resume."""
+        """Read a session header. The first is the file's own. A later one is a parent's, or its own after a resume."""
         state, own_id = self.state, label(text_of(meta.get("id")) or "")
         if state.own_id and own_id != state.own_id:
             if state.is_delegated:
@@ -188,7 +188,7 @@ class Reader(CodexSink):
         self._count(key, payload.get("model") or self.state.model, usage)
 
     def read_token_count(self, payload: Fields) -> None:
-        """It is written again and again, and tells of a response only when the total has changed."""
+        """Codex repeats this event, so it stands for a new response only when the running total has changed."""
         state, info = self.state, object_of(payload.get("info"))
         total = digest(info.get("total_token_usage"))
         if info and total != state.total and not state.has_usage_records:
@@ -231,7 +231,7 @@ class Reader(CodexSink):
 
 
 def _is_first_header(record: Fields) -> bool:
-    """Before September 2025 a rollout was this, and then items without an envelope."""
+    """Before September 2025 a rollout began with this bare header, and its items had no envelope."""
     return {"id", "timestamp"} <= record.keys() <= {"id", "timestamp", "instructions", "git"} and len(record) > 2
 
 

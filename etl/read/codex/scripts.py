@@ -20,7 +20,10 @@ def _parser() -> Parser:
 
 
 def call_sites(script: str) -> list[tuple[str, Any]]:
-    """Each `tools.NAME(argument)` in the order written. What is computed is None, or stays `${so}` in a template."""
+    """The tool and argument of each `tools.NAME(argument)`, in the order written.
+
+    A value that only running the script would give is None, and inside a template it stays as `${...}`.
+    """
     values = Values()
     sites = []
     for node in _nodes(_parser().parse(script.encode()).root_node):

@@ -6,32 +6,32 @@ from typing import Any, ClassVar
 from etl.read.turns import TurnSink, TurnState
 from etl.read.values import digest, hex_of
 
-UNIQUE_LENGTH = 20  # Some providers number their calls and responses, anew in each session.
+UNIQUE_LENGTH = 20  # A shorter id may be a mere counter, which some providers start again in each session.
 
 
 @dataclass
 class CodexState(TurnState):
     own_id: str = ""
-    origin: str = ""  # the first session of a line of forks, which makes their copies come out with one id
+    origin: str = ""  # the session that all its forks descend from, so that their copies get the same ids
     turn: str | None = None
     numbered: int = 0  # the things of this turn that were given an id
     is_delegated: bool = False
-    is_spawned: bool = False  # by an agent; a review is delegated too
+    is_spawned: bool = False  # delegated by an agent, and not a review
     is_in_review: bool = False
     has_prompt_events: bool = True
     own_from: int | None = None  # the ordinal at which a subagent's replay of its parent ends
-    is_replaying: bool = False  # where no ordinal tells
+    is_replaying: bool = False  # inside that replay, in a version without ordinals
     has_dated_turns: bool = False
     model: str | None = None
     total: int = 0  # a hash of the running total
     has_usage_records: bool = False
     response: list[Any] | None = None  # the line, time and clock at which the uncounted response began
-    last_prompt: int | None = None  # a hash, until the agent answers
+    last_prompt: int | None = None  # a hash of the last prompt, until the agent answers it
     prompts: list[str] = field(default_factory=list)
-    calls: dict[str, dict[str, Any]] = field(default_factory=dict)  # that await their output; see calls.py
+    calls: dict[str, dict[str, Any]] = field(default_factory=dict)  # calls that await their output; see calls.py
     cells: dict[str, dict[str, Any]] = field(default_factory=dict)  # scripts that go on in the background
-    processes: dict[str, dict[str, Any]] = field(default_factory=dict)  # commands that do
-    unheard: dict[str, dict[str, Any]] = field(default_factory=dict)  # by command: those whose script told no status
+    processes: dict[str, dict[str, Any]] = field(default_factory=dict)  # commands that go on in the background
+    unheard: dict[str, dict[str, Any]] = field(default_factory=dict)  # sites with no exit status yet, by their command
 
 
 class CodexSink(TurnSink):
@@ -68,7 +68,10 @@ class CodexSink(TurnSink):
         return is_widened or given.get("with_escalated_permissions") is True
 
     def next_id(self, size: int = 0) -> str:
-        """For a thing without an id. A fork copies it with a new time, but at the same place in the same turn."""
+        """An id for a thing that has none.
+
+        A fork's copy has a new time but the same place in its turn, so it gets the same id.
+        """
         state = self.state
         state.numbered += 1
         return hex_of(digest(state.origin, state.turn, state.numbered, size))

@@ -13,7 +13,10 @@ PATH = re.compile(r"""(?:\b[A-Za-z]:\\|(?<![\w/])/)[^\s"'`:;,<>|]{1,500}""")
 
 
 def project_folder(file: str, project_hash: str, record: Any) -> str | None:
-    """From the marker beside the chats, else a path with that hash: in the client's list, or named in the record."""
+    """The folder in the chats' .project_root file.
+
+    Without one, a path with the project's hash is looked for in the client's projects.json and in the record.
+    """
     chats = next((folder for folder in Path(file).parents[:2] if folder.name == "chats"), None)
     listed: Iterable[str] = ()
     if chats:

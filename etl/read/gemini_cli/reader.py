@@ -1,4 +1,4 @@
-"""A chat in, rows out: one document that is rewritten, or a header and then messages and operations."""
+"""A chat in, rows out. A chat is one JSON document that is rewritten, or lines: a header, messages and updates."""
 
 import os
 import re
@@ -26,7 +26,7 @@ WRAPPER = re.compile(r"(?s)\s*<untrusted_context>\n?(.*?)\n?</untrusted_context>
 BEFORE_OUTPUT = re.compile(r"(?s)(?:Command: .*?\nDirectory: [^\n]*\n)?(?:Output|Stdout): (?:\(empty\))?")
 AFTER_OUTPUT = re.compile(r"(?:Error: \(none\)|(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*)")
 REFUSAL = re.compile(r"User denied|User did not allow|denied by policy|Tool execution (?:for .* )?(?:denied|blocked)")
-UNIQUE_LENGTH = 24
+UNIQUE_LENGTH = 24  # A shorter call id may come again in another session.
 
 
 @dataclass
@@ -34,7 +34,7 @@ class GeminiState(TurnState):
     is_delegated: bool = False
     summarised_at: str | None = None  # while the messages that a compaction kept are being appended again
     stored: dict[str, Any] = field(default_factory=dict)  # what is stored already, of messages that may come again
-    prompts: dict[str, bool] = field(default_factory=dict)  # hashes
+    prompts: dict[str, bool] = field(default_factory=dict)  # hashes of the prompts so far
 
 
 class Reader(TurnSink):
@@ -149,9 +149,9 @@ class Reader(TurnSink):
                 break
             if not text.lstrip().startswith(INJECTED):
                 typed.append(text)
-            else:  # The opening context has one id in every session.
+            else:  # The opening context has the same id in every session, so the session's is added.
                 self.say(f"{self.session}:{own_id}:{number}", "harness", "injected", text)
-        # What the model was sent is restated, and so is what tells a copy.
+        # An update restates the history with new ids, so a restated prompt is recognised by its length and start.
         mark = str(digest(len("".join(typed)), "".join(typed)[:12]))
         if not typed or (is_restated and mark in state.prompts):
             return

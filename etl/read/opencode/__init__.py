@@ -28,7 +28,7 @@ def roots() -> list[Path]:
 
 
 def messages_folder(path: str) -> str | None:
-    """Of a file storage/session/PROJECT/ID.json."""
+    """The folder of a session's messages, if the path is storage/session/PROJECT/ID.json."""
     sessions = os.path.dirname(os.path.dirname(path))
     if path.endswith(".json") and os.path.basename(sessions) == "session":
         return os.path.join(os.path.dirname(sessions), "message", os.path.basename(path).removesuffix(".json"))
@@ -36,7 +36,11 @@ def messages_folder(path: str) -> str | None:
 
 
 def companions(path: str) -> list[str]:
-    """A database's log, or a session's messages with the parts of the last two, which alone still change."""
+    """The other files whose change means that this one must be read again.
+
+    For a database that is its log. For a session's file it is the messages, and the parts of the last two, since
+    earlier parts no longer change.
+    """
     if not (folder := messages_folder(path)):
         return [f"{path}-wal"]
     files = _listed(folder)

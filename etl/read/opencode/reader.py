@@ -153,7 +153,7 @@ class Reader(TurnSink):
         written, read = self.counts(object_of(tokens.get("cache")), "write", "read")
         if total:
             is_inside = total == fresh + output + written + read
-        else:  # Gemini's reasoning was always beside the output.
+        else:  # Without a total: before version 1.4 the output included the reasoning, except with Gemini's models.
             is_old = re.match(r"0\.|1\.[0-3]\.", self.state.version or "") and "gemini" not in str(info.get("modelID"))
             is_inside = bool(is_old) and reasoning <= output
         counts = (fresh, output if is_inside else output + reasoning, written, read)

@@ -1,4 +1,4 @@
-"""Each session of a store, in the form that `opencode export` prints. `root` is added: the session it works for."""
+"""Each session of a store, in the form that `opencode export` prints, plus `root`: a subagent's top session."""
 
 import os
 import sqlite3
@@ -14,7 +14,7 @@ from etl.read.sink import Document
 from etl.read.turns import Fields
 from etl.read.values import digest, json_of, text_of
 
-# The database also holds credentials and accounts.
+# Only these may be read, since the database also holds credentials and accounts.
 TABLES = ("session", "message", "part", "session_v2", "session_message", "session_part")
 SQLITE = b"SQLite format 3\0"
 

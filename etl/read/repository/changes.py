@@ -38,9 +38,10 @@ class FileChange(NamedTuple):
 
 
 def changes_in_lots(root: Path, hashes: list[str]) -> Iterator[tuple[list[str], list[FileChange], bool]]:
-    """Some of the commits, their changes, and whether git had all their lines.
+    """Lots of commits, each with its changes and whether git had all their lines.
 
-    Git stops at a missing object, as of a partial clone. Halving finds the whole commits, the first ones first.
+    Git stops at a missing object, as in a partial clone. A lot that fails is halved to find the commits that are
+    complete. After too many failures the rest are read without their lines.
     """
     lots, patience = [hashes[at : at + _AT_ONCE] for at in range(0, len(hashes), _AT_ONCE)], _MOST_FAILURES
     while lots:
@@ -64,7 +65,10 @@ def _attempt(root: Path, hashes: list[str], *, has_blobs: bool) -> list[FileChan
 
 
 def read_changes(root: Path, hashes: Collection[str], *, has_blobs: bool = True) -> Iterator[FileChange]:
-    """A merge has none. Without blobs, as in a partial clone, git can tell neither lines nor renames."""
+    """The changes of these commits; a merge has none.
+
+    Without blobs, as in a partial clone, git can tell neither lines nor renames.
+    """
     asked, unread = "".join(f"{one}\n" for one in hashes), kind("unread")
     no_code = kind("prose"), kind("data")
     with streamed(root, *_SETTINGS, *_DIFF, *_LINES * has_blobs, stdin=asked, seconds=SECONDS) as output:
@@ -85,7 +89,10 @@ def read_changes(root: Path, hashes: Collection[str], *, has_blobs: bool = True)
 
 
 def _commits(output: IO[bytes]) -> Iterator[tuple[str, list[tuple[bytes, str, list[str]]], dict[bytes, Lines]]]:
-    """A patch is matched to its file by its two blobs, as its own head spells odd names ambiguously."""
+    """Each commit of git's output, with its files and their patches.
+
+    A patch is matched to its file by the ids of its two blobs, since its header is ambiguous for odd file names.
+    """
     hash_, size = "", 0
     files: list[tuple[bytes, str, list[str]]] = []
     patches: dict[bytes, Lines] = {}

@@ -41,7 +41,8 @@ _TICKET = (
 _KEYWORD = r"fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|references|issue|ticket|part[- ]of|relate[sd][- ]to"
 _CLOSES = re.compile(rf"(?:\b(?i:{_KEYWORD}):?|(?<=\n)[A-Za-z-]+:)((?:(?:,| and)? +(?:{_TICKET})\b)+)")
 _KEY = r"[A-Z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)+: "
-# A squash strings messages together, so a trailer can stand anywhere. One whose key is a single word reads like prose.
+# A squash joins several messages, so a trailer can stand anywhere in the body. A key of one word could be prose, so it
+# counts only when tickets follow it.
 _TRAILER = re.compile(
     rf"{_KEY}(?:\S+|[^<]*<\S*>)|[A-Za-z-]+-[Bb]y: .*|[A-Za-z]+:(?:,? +(?:{_TICKET}))+|\W*Generated with \[.*|-{{5,}}"
 )

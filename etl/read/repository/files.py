@@ -40,7 +40,7 @@ def kind(name: str) -> re.Pattern[str]:
 
 
 def read_files(root: Path, commit: str) -> list[File]:
-    """The smallest files are to be read, up to MOST_BYTES in all."""
+    """The files of a commit. The smallest are marked `is_read`, up to MOST_BYTES in all."""
     listing = git(root, "--no-replace-objects", "ls-tree", "-rz", "--full-tree", commit, seconds=SECONDS)
     unread, data, prose, size_of = kind("unread"), kind("data"), kind("prose"), sizes(root, commit)
     entries = []
@@ -61,7 +61,10 @@ def read_names(root: Path, blobs: Collection[str]) -> Iterator[tuple[str, list[s
 
 
 def names_in(content: bytes) -> list[str] | None:
-    """Sorted and without repeats, so that no code can be made of them. None for a binary or generated file."""
+    """A file's identifiers, or None for a binary or generated file.
+
+    They are sorted and without repeats, so that the code cannot be put together from them.
+    """
     if b"\0" in content[:8000] or _GENERATED.search(content[:1000]):
         return None
     text = "\n".join(line for line in content.decode(errors="replace").split("\n") if len(line) <= _LONGEST_LINE)
@@ -69,7 +72,7 @@ def names_in(content: bytes) -> list[str] | None:
 
 
 def names_of(redacted: str) -> set[str]:
-    # A key in base64 falls apart into pieces that are too short to be judged.
+    # Whole tokens are judged first, since a key in base64 would split into names too short to look random.
     tokens = [token for token in set(_TOKEN.findall(_MARKER.sub(" ", redacted))) if not _is_random(token)]
     whole = {name for name in _NAME.findall(" ".join(tokens)) if len(name) <= _LONGEST_NAME}
     parts = {part for name in whole if "-" in name for part in name.split("-") if not part[0].isdigit()}
@@ -77,7 +80,10 @@ def names_of(redacted: str) -> set[str]:
 
 
 def _is_random(token: str) -> bool:
-    """Whether it looks like a key or hash, which redaction keeps if nothing names it: its pieces are no words."""
+    """Whether a token looks like a key or hash, because its pieces are not words.
+
+    Redaction leaves such a token alone unless something names it a secret.
+    """
     if len(token) < 16:
         return False
     for run in (token, *_RUN.findall(token)):

@@ -27,10 +27,11 @@ class Link(NamedTuple):
 
 @dataclass
 class Graph:
-    """The default branch's commits have a `landed_by`. A branch has a tip, and the commits that it adds.
+    """The commits of a repository.
 
-    `loose` commits are on no branch. The `cut` ones of a shallow clone lack their parents. Nothing is known of those
-    from before the `horizon`.
+    `landed_by` gives, for each commit of the default branch, the first-parent commit that brought it there. `branches`
+    gives each branch's tip and the commits that it adds. `loose` commits are on no branch, and `cut` ones lack their
+    parents in a shallow clone. Commits before the time `horizon` were not looked at.
     """
 
     default_branch: str | None
@@ -44,7 +45,10 @@ class Graph:
 
 
 def stamps(folder: Path) -> dict[str, str]:
-    """Of the files in a git folder that change when a branch does. Git renames a new ref into its folder."""
+    """The stamps of the files and folders that change when a branch does.
+
+    Git writes a ref by renaming a file, which changes the time of the ref's folder.
+    """
     paths = [os.path.join(folder, name) for name in ("HEAD", "config", "packed-refs", "shallow", "reftable", "refs")]
     paths += [below for kind in ("heads", "remotes") for below, _, _ in os.walk(folder / "refs" / kind)]
     return {path: file_stamp(path) for path in paths}
@@ -63,7 +67,7 @@ def read_graph(found: Repository, named: Collection[str]) -> Graph | None:
     own = [tip for tip in tips[default] if tip in commits]
     if not own:
         raise EtlError(f"{root} is damaged: git lacks the newest commit of its default branch")
-    # Of the local branch and the remote's, the one that is ahead; when they have parted, the newer.
+    # The head is the local or the remote branch, whichever is ahead, or the newer if they have diverged.
     parents = {parent for link in commits.values() for parent in link.parents}
     head = max(own, key=lambda tip: (tip not in parents, commits[tip].time))
     horizon = min(link.time for link in commits.values()) if len(commits) == MOST_WALKED else 0
@@ -76,7 +80,10 @@ def read_graph(found: Repository, named: Collection[str]) -> Graph | None:
 
 
 def _add_others(graph: Graph, root: Path, tips: dict[str, list[str]], loose: set[str], own: list[str]) -> None:
-    """What shares no history with the default branch, such as a site's pages, is left out."""
+    """Add the commits of other branches and of none.
+
+    Those that share no history with the default branch, such as a site's pages, are left out.
+    """
     aside = _walk(root, [*loose, *(tip for some in tips.values() for tip in some), *(f"^{tip}" for tip in own)])
     children = defaultdict(list)
     for one, link in aside.items():
@@ -118,7 +125,7 @@ def _tips(root: Path) -> tuple[dict[str, list[str]], str | None]:
 
 
 def _visited(found: Repository) -> list[str]:
-    """Where HEAD has been in each worktree, which holds what was amended, rebased, or squashed and deleted."""
+    """Each commit that HEAD has been at, in any worktree. This finds those that were amended, rebased or squashed."""
     heads = ["HEAD", *(f"worktrees/{file.parent.name}/HEAD" for file in found.git.glob("worktrees/*/HEAD"))]
     return git(found.root, "rev-list", "--ignore-missing", "-g", *heads, "--", accepted=(0, 128, 129)).split()
 
@@ -137,7 +144,7 @@ def _walk(root: Path, revisions: Iterable[str]) -> dict[str, Link]:
 
 
 def _land(graph: Graph, tip: str) -> None:
-    """Each first-parent commit, oldest first, brings those of its ancestors that were not there yet."""
+    """Fill `landed_by`. Each first-parent commit, oldest first, lands those of its ancestors that had not landed."""
     parents = {one: link.parents for one, link in graph.commits.items()}
     line = []
     while tip in parents:

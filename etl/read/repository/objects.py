@@ -27,7 +27,10 @@ def commits_named(root: Path, names: Collection[str]) -> list[str]:
 
 
 def sizes(root: Path, commit: str) -> dict[str, int]:
-    """Of those objects in a commit's tree that are there. Asking a partial clone for another would stop git."""
+    """The sizes of the objects in a commit's tree.
+
+    Those that a partial clone lacks are not asked for, since git would stop.
+    """
     present = ("--objects", "--no-object-names", "--no-walk", "--missing=allow-any")
     ids = git(root, "--no-replace-objects", "rev-list", *present, commit, "--", seconds=SECONDS)
     answers = git(root, "cat-file", "--batch-check", "--buffer", stdin=ids, seconds=SECONDS).splitlines()
