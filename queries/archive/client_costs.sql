@@ -1,6 +1,6 @@
--- One row per session and model: the client's own last count of tokens and cost, as of the session's end at `ts`.
--- A fork's count includes that of the session it came from, so do not add up sessions.
--- `has_guessed_price`: the client did not know the price of one of the session's models.
+-- One row per session and model: the client's own last count of tokens and cost, as of the session's end at `ts`. A
+-- fork's count includes that of the session it came from, so do not add up sessions. `has_guessed_price` says that the
+-- client did not know the price of one of the session's models.
 with runs as (
     select
         session_id, try_cast(decoded ->> 'started' as double) as started, min(total) as first_total,
@@ -10,7 +10,8 @@ with runs as (
     where kind = 'cost-state' and json_exists(decoded, '$.models')
     group by all
 ),
--- A resumed session goes on from its count. Where the count began again, the earlier one is added.
+-- A resumed session usually carries its count on, and only its last run counts. If the count started again from zero,
+-- the run before it counts too.
 counts as (
     from runs
     qualify coalesce(lead(first_total) over (partition by session_id order by started) < last_total, true)

@@ -1,5 +1,5 @@
--- One row per session. `user` is whose it is. `store_id` names the store that a teammate's came from, and is null for
--- one read here. A teammate's has no `root` or `worktree`, which are folders of this machine.
+-- One row per session. `user` is the person whose session it is. For a teammate's session, `store_id` names the store
+-- that it came from, and `root` and `worktree` are null. For one read here, `store_id` is null.
 select *, (from own_user) as "user", null::text as store_id from local_sessions
 union all by name
 select * exclude (bundle_id, sent_project, is_repeat, is_local, root)

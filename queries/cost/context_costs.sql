@@ -1,6 +1,6 @@
--- One tool result, repeated read or cache rebuild (`kind`), with the `tokens` that it put into context and an estimate
--- of what they cost from then on. `id` is the action or the response, and `cause` says why a cache was rebuilt.
--- `what` is that cause, or the tool with its file or command.
+-- One row per tool result, repeated read or cache rebuild (`kind`), with the `tokens` that it put into the context and
+-- an estimate of what they cost from then on. `id` is the action or the response, and `cause` says why a cache was
+-- rebuilt. `what` is that cause, or the tool with its file or command.
 with steps as materialized (
     from prompt_steps
 ),
@@ -21,7 +21,8 @@ results as materialized (
     left join commands using (action_id)
 ),
 
--- A result enters with the next response of its thread. Those that enter together take no more than the prompt grew.
+-- A result enters the context with the next response of its thread. A token is taken as 2.3 characters, but the results
+-- that enter together never get more tokens than the prompt grew by.
 entered as (
     select
         results.*, response_id, project, stretch,
@@ -35,7 +36,8 @@ arrivals as (
     select response_id, sum(tokens) as arrived, max(epoch(ended_at - ts)) as longest_call from entered group by response_id
 ),
 
--- Earlier results are paid for as cache reads, also in a rebuild: its own row has what it cost beyond that.
+-- Each later response pays for the results that it carries, at the price of a cache read. That holds in a cache rebuild
+-- too, whose extra cost has a row of its own.
 carrying as (
     select
         *,
@@ -49,6 +51,7 @@ carrying as (
     left join arrivals using (response_id)
 ),
 
+-- What a token that enters with this response costs in all: once as fresh input, then in each later response.
 rates as (
     select
         response_id,

@@ -1,5 +1,7 @@
--- One response in a thread, beside the one before it: how the prompt grew, and what its tokens cost.
--- A `stretch` is a run of responses between which nothing left the context.
+-- One row per response, compared with the one before it in its thread. A `stretch` is a run of responses between which
+-- nothing left the context. Of the `prompt`'s tokens, `rebuilt` were cached before and had to be written again, `known`
+-- are those plus the ones read from the cache, and at most `room` can be new tool results. `read_rate` and `fresh_rate`
+-- are the dollars for one cached and one uncached token.
 -- internal
 with read_factors as (
     select model, arg_max(cache_read / input, (length(name), valid_from)) as read_factor
@@ -14,7 +16,7 @@ compactions as (
     select session_id, thread, seq from responses where kind = 'compaction'
 ),
 
--- The response's own cost is shared out by the usual ratios of prices, so that the parts never add up to more.
+-- The response's cost is divided among its tokens by the usual ratios of prices, so the parts never exceed it.
 priced as (
     select
         usage.*,
@@ -39,7 +41,7 @@ compared as (
         least(lag(cache_write_tokens + cache_read_tokens) over earlier, prompt) - cache_read_tokens as missed,
         last_prompt is null or prompt < 0.5 * last_prompt
             or compacted_at is distinct from lag(compacted_at) over earlier as is_new_context,
-        -- The client also clears old results, and a person can rewind. Neither says what went.
+        -- A prompt also shrinks when the client clears old results or a person rewinds. Neither records what went.
         prompt < 0.9 * last_prompt as is_trimmed,
         model <> lag(model) over earlier as is_other_model,
         task_id is distinct from lag(task_id) over earlier as is_new_request,
@@ -57,7 +59,7 @@ select
     count(*) filter (is_new_context or is_trimmed) over (
         partition by session_id, thread order by seq, response_id
     ) as stretch,
-    -- Less than this is the tail of the prompt, which the client changes from turn to turn.
+    -- A miss of under 1,024 tokens is the end of the prompt, which the client changes on every turn.
     if(not is_new_context and least(missed, cache_write_tokens) >= 1024, least(missed, cache_write_tokens), 0) as rebuilt,
     cache_read_tokens + rebuilt as known,
     if(is_new_context or is_trimmed, 0, greatest(0, least(growth, prompt - known))) as room,

@@ -15,7 +15,8 @@ spellings as (
     from (select model from responses union select model from teammates.usage union select model from client_costs)
 ),
 
--- Only known decorations go: a provider's prefix, a region, a version, a date. What is left must match exactly.
+-- A model's name loses only known additions: a provider's prefix, a region, a version and a date. The rest must match a
+-- price exactly.
 undecorated as (
     select
         model,
@@ -39,7 +40,8 @@ names as (
     from undecorated
 ),
 
--- A fork's count includes its parent's, so the client's cost is taken as a rate. Tokens weigh as they usually cost.
+-- A fork's count includes its parent's, so the client's total cannot be used as it is. It is turned into a rate per
+-- token, with each kind of token weighted by its usual price.
 client_rates as (
     select
         session_id,
@@ -49,7 +51,7 @@ client_rates as (
         ) as client_rate
     from client_costs
     join names using (model)
-    -- The client prices a model that it does not know as its default one, which says nothing about other makers' models.
+    -- The client prices an unknown model like its default one, which is no guide for other makers' models.
     where cost_usd > 0 and cost_usd < 1e9 and (contains(bare_name, 'claude') or not has_guessed_price)
     group by all
 ),

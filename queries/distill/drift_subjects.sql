@@ -1,5 +1,5 @@
--- One spec or plan, with the sessions that worked on it. `subject` changes with its requirements, and when that work or
--- the cited code of the checkout does; it does not depend on where the spec lies.
+-- One row per spec or plan, with the sessions that worked on it. `subject` is the hash under which a model's verdicts
+-- on it are kept. It changes with the requirements, the work and the cited code, but not when the spec is moved.
 -- internal
 with written as (
     select

@@ -1,4 +1,5 @@
--- One ledger entry or epic (`kind`) that a model has summed up, with the `fields` of its latest sound answer.
+-- One row per ledger entry or epic (`kind`) that a model has summed up, with the `fields` of the latest answer that
+-- passed the checks.
 -- internal
 select distinct on (kind, sessions.project, subject)
     kind, sessions.project, subject as id, model, answered_at, items -> 0 -> 'fields' as fields

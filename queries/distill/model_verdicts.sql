@@ -1,4 +1,4 @@
--- One requirement that a model has classed, for as long as the requirements and the work are as it saw them.
+-- One row per requirement that a model has classed. The row goes when the requirements or the work change.
 -- internal
 select distinct on (spec_path, line)
     spec_path,
@@ -11,7 +11,7 @@ select distinct on (spec_path, line)
         item -> '$.fields.evidence',
         '[{"kind": "text", "path": "text", "session_id": "text", "id": "text", "file": "text", "line": "bigint", "excerpt": "text"}]'
     ) as evidence,
-    -- That something was done has to be shown.
+    -- A verdict that work was done is sure only if it cites evidence.
     if((item ->> '$.fields.is_sure') = 'true' and (item ->> 'doubt') is null
         and (len(evidence) > 0 or status in ('not_implemented', 'out_of_scope', 'background')), 0.8, 0.5) as confidence,
     left(item ->> '$.fields.reason', 600) as reason,

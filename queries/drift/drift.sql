@@ -1,6 +1,6 @@
 -- One row per requirement of a remembered spec or an approved plan: its class, how sure that is, and the evidence.
--- Below confidence 0.6 the class is a guess. A plan that was never started has one row, at its first step.
--- Where `etl distill` has had a model class it, that counts, and a line that the model takes for background has no row.
+-- Below confidence 0.6 the class is a guess. A plan that was never started has one row, at its first step. A model's
+-- class from `etl distill` replaces that of the rules, and a line that the model calls background has no row.
 with evidence as (
     select spec_path, line,
         list({
@@ -34,6 +34,7 @@ verdicts as (
     order by spec_path, line, model nulls last
 ),
 
+-- A plan was never started if its session then changed no file but the plan and started no subagent, and no claim holds.
 unstarted as (
     select 'plan:' || plan as spec_path, min(line) as first_line, count(*) as steps
     from plan_step

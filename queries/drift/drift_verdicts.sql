@@ -1,14 +1,15 @@
--- One row per requirement with claims: its class by the rules, and the ranks of the evidence that it rests on.
--- A sure alarm needs a failed claim, and a sure "implemented" needs every claim to hold.
+-- One row per requirement with claims: its class by the rules, and the ranks of the evidence that it rests on. To be
+-- sure, "implemented" needs every claim to hold, and any other class needs a claim that failed.
 -- internal
 with claims as (
     select *,
-        -- Where a requirement's names hold, its other words need only be near.
+        -- A claim leaves a doubt if it is open or barely held. A minor claim whose words nearly match leaves none.
         result = 'open' and not (state = 'close' and weight < 0.5) or (result = 'held' and confidence < 0.6)
             as is_doubt,
         result = 'held' and kind != 'home' and (state != 'existing' or starts_with(kind, 'no ')) as is_proof
     from drift_claims
-    -- Words were looked for only in the plan's own session.
+    -- If a later session or the repository met one of its claims, a requirement's claims on words, code and kinds of
+    -- file are dropped: those were looked for only in the plan's own session.
     qualify kind not in ('words', 'code', 'sketch', 'role')
         or not bool_or(result = 'held' and (state in ('absent', 'replaced') or state = 'existing' and starts_with(kind, 'no ')))
             over (partition by spec_path, line)

@@ -8,8 +8,8 @@ errors as (
     select action, min(line) as line from error_signature semi join scope using (session_id) group by action
 ),
 
--- A call is put down to its last command that is more than plumbing: the earlier ones mostly prepare for it.
--- Where there is one, the test, build or lint is the likelier cause.
+-- A failure is blamed on the call's last test, build, lint or the like. Without one, it is blamed on the last command
+-- that is not plumbing such as cd or echo, since earlier ones mostly prepare for it.
 culprits as (
     select action, arg_max(coalesce(text, name), (text is not null, position)) as command
     from command

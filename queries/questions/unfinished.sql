@@ -51,7 +51,7 @@ handed_over as (
     where planned.witness = 'plan' and planned.weight = 0
 ),
 
--- "Commit this" names no work, and leaves none undone if the work is merged.
+-- An interrupted request such as "commit this" names no work of its own, so it is finished once the work is merged.
 needless as (
     select source
     from account
@@ -75,7 +75,8 @@ loose_ends as (
     join ledger_spans as spans on spans.session_id = ends.session_id and seq between from_seq and to_seq
 ),
 
--- What settles a loose end of the same words (`detail`) anywhere in the project, or any of its kind in the same entry.
+-- Later events that finish a loose end. Each finishes those with the same `detail` anywhere in the project, and if it
+-- `is_for_entry`, also any of its kind in the same ledger entry.
 settlings as (
     select session_id, 'todo' as settles, text as detail, seq, ts, false as is_for_entry from todos where status = 'completed'
     union all
@@ -104,7 +105,7 @@ from loose_ends as loose
 anti join settled as later
     on later.project = loose.project and later.ts > loose.ts and later.session_id <> loose.session_id
     and starts_with(reason, settles) and (later.detail = loose.detail or is_for_entry and later.id = loose.id)
--- A commit on the default branch does not show that a todo which was never begun is done.
+-- Merged or closed work is finished, except a todo that was never begun in a session without a bead or branch.
 anti join finished
     on finished.project = loose.project and finished.id = loose.id and finished.ts > loose.ts
     and not (kind = 'session' and reason = 'todo pending')

@@ -113,13 +113,10 @@ class Reader(CodexSink):
         return state.is_replaying
 
     def _note_response(self, item: Fields) -> None:
+        state = self.state
         if item.get("role", "assistant") == "assistant":
-            self.state.last_prompt = None
-            self.state.response = self.state.response or [
-                self.state.line,
-                self.ts,
-                self.state.clocks.get(self.thread_key),
-            ]
+            state.last_prompt = None
+            state.response = state.response or [state.line, self.ts, state.clocks.get(self.thread_key)]
 
     def read_settings(self, payload: Fields) -> None:
         state, settings = self.state, object_of(payload.get("thread_settings")) or payload

@@ -1,4 +1,4 @@
--- One of the commands that the project depends on: those of an operation that most sessions ran, each in its usual folder.
+-- One row per command for llms.txt: for each operation, up to four that most sessions ran, each in its usual folder.
 with usual as (
     from working_commands
     where ($project is null or project = $project) and (operation != 'run' or session_count > 1)

@@ -1,4 +1,4 @@
--- One of the latest pieces of work that changed something.
+-- The 10 latest pieces of work, without sessions that changed nothing.
 select id, kind, title, status, verification, last_active_at from ledger
 where ($project is null or project = $project) and not is_epic
     and (kind <> 'session' or len(files_changed) + len(commits) > 0)

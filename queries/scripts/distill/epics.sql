@@ -1,4 +1,5 @@
--- One finished epic: its own entry is done, or it has none, holds several pieces of work, and none of them is open.
+-- One row per finished epic. It is finished if its own entry or bead is closed. An epic with neither is finished if it
+-- holds several pieces of work and none of them is open.
 with entries as materialized (
     from local_ledger where $project::text is null or project = $project
 ),

@@ -1,4 +1,4 @@
--- One thing that happened in one of these sessions, by which its prose can be judged.
+-- One row per edit, refusal, error, test run, commit or undo in these sessions. A model judges the prose by them.
 with calls as materialized (
     select action_id as action, session_id, seq, tool, kind, outcome, parse_filename(path) as name
     from actions

@@ -1,4 +1,4 @@
--- One text that this session holds anywhere: said, typed or printed.
+-- One row per text that was said, typed or printed in this session.
 select text from messages where session_id = $session
 union all
 select unnest([command, path, given_url, output]) from actions where session_id = $session

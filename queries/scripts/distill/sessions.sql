@@ -1,4 +1,5 @@
--- One finished session, with its prose in order. A text that an extractor has read in this version is marked.
+-- One row per finished session with unread prose, with all its prose in order. The last field of each text says whether
+-- this version of the extractor has read it.
 with chosen as (
     select session_id, project, ended_at from local_sessions
     where ($project::text is null or project = $project)

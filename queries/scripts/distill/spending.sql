@@ -1,3 +1,4 @@
+-- One row: the number of stored answers, and the dollars spent in all and since $day_start.
 select
     (select count(*) from added.answers) as answers,
     round(coalesce(sum(cost_usd), 0), 6) as cost_usd,

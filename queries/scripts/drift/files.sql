@@ -1,4 +1,4 @@
--- One row per session of $sessions and file that it changed for good, with the number of lines by which the file grew.
+-- One row per session of $sessions and file with changes that were not undone, with the lines by which the file grew.
 with changes as (
     select changes.session_id, changes.path, action, changes.position, operation,
         len(string_split(coalesce(changes.new_text, hunks.new_text), chr(10)))

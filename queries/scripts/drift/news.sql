@@ -1,5 +1,8 @@
--- The number of a project's actions and messages, the newest's time, and their number when a spec was last checked. Then
--- whether a change since has brought a file or name that the spec's claims lacked, or taken away one that they found.
+-- One row, by which a run decides whether to check a spec again. Its columns are:
+-- - the number of the project's actions and messages
+-- - the time of the newest of them
+-- - their number when the spec was last checked
+-- - whether a change since then added a file or name that a claim lacked, or removed one that a claim found
 with own as (
     select session_id from local_sessions where $project is null or project = $project
 ),

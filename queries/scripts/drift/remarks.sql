@@ -1,4 +1,5 @@
--- One thing that was run, printed or said, in order. The kind `unseen` is work that has left no edits to read.
+-- One row per thing that was run, printed or said, in order. A row of kind `unseen` is a subagent that may have changed
+-- files, but whose transcript is missing.
 select kind, id, session_id, ts, text, name, operation, has_passed
 from (
     select 'command' as kind, action_id as id, session_id, ts, seq, position, name, operation,

@@ -1,4 +1,5 @@
--- The start of the scripts that read the work in some stretches of sessions.
+-- The opening of changes.sql and remarks.sql, which are appended to it: the chosen stretches of sessions, and their
+-- calls.
 with chosen as (
     select unnest($sessions::text[]) as session_id, unnest($starts::bigint[]) as from_seq, unnest($ends::bigint[]) as to_seq
 ),

@@ -1,4 +1,5 @@
--- One project with one of its roots: a checkout that was added, then the last used. A teammate's session has no root.
+-- One row per project and root folder. Checkouts that were added come first, then the most recently used. The root is
+-- null for a teammate's sessions.
 select project, root
 from (
     select project, root, ended_at from sessions

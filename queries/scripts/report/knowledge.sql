@@ -1,5 +1,6 @@
--- One row per active knowledge entry first found in the period, the newest first, with its first three pieces of evidence.
--- So that one long session does not fill the list, a project's day gives its three surest before any day gives more.
+-- One row per active knowledge entry first found in the period, the newest first, with its first three pieces of
+-- evidence. Entries are picked three at a time from each project and day, the surest first, so that one long session
+-- cannot fill the list.
 with newest as (
     select key, type, content, project, "user", store_id, ts, confidence, evidence_count, count(*) over () as total
     from knowledge

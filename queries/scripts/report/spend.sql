@@ -1,5 +1,5 @@
--- One row per way of dividing spend (`dimension`) and series of its chart, the costliest first, with its spend in each
--- $grain. Those past the first $series are one series, whose `members` says how many they are.
+-- One row per series of a chart of spend, the costliest first, with its spend in each $grain. `dimension` says what the
+-- chart divides by, such as model. All series after the first $series are joined into one, and `members` counts them.
 with spent as (
     select
         if(ts between $first and $last, date_trunc($grain, timezone($zone, timezone('UTC', ts)))::date, null) as period,

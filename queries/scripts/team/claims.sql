@@ -1,6 +1,6 @@
--- One row per session and bundle that holds it, with its rank as the owner of what it shares with another.
--- Forks rank as they do within a store: by their first response of their own, and having none wins. Of several copies
--- of one session the fullest wins. Nothing here depends on the order of merging.
+-- Ranks each copy of a session in the teammates' bundles. Of the sessions that share a row, the first in rank owns it.
+-- As within a store, a session with no response of its own comes first, then the one whose first own response is the
+-- earliest. Of several copies of one session, the one that ends last comes first. The order of merging does not matter.
 create or replace temp table teammates_claims as
 with unshared as (
     select min(session_id) as session_id, min(ts) as ts

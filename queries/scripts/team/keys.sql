@@ -1,5 +1,5 @@
--- Gives each teammate's entry the key that it goes by here, or none where the same words are already known in its
--- project, even as rejected. An entry whose key is another's gets the hash of its project and words added.
+-- Gives each teammate's entry its key in this store. It gets none if its project already has the same words, even as a
+-- rejected entry. If its key is taken, a hash of its project and words is appended.
 create or replace temp table rekeyed as
 with own as materialized (
     select key, project, content, status from local_knowledge

@@ -1,5 +1,6 @@
--- Rewrites teammates.work for the projects in `reworked`: one row per piece of work, from the parts that stores had
--- in it. Tokens and dollars come from `usage`, where each response stands once, so the two still add up.
+-- Rewrites teammates.work for the projects in `reworked`. It has one row per piece of work, joined from the shares of
+-- all stores that worked on it. Tokens and dollars come from `usage`, which counts each response once, so that the
+-- ledger still adds up to `usage`.
 delete from teammates.work where project in (from reworked);
 
 create or replace temp table work_shares as
@@ -39,7 +40,7 @@ sent as (
     where project in (from reworked)
 )
 
--- Spend without an entry is what `etl forget` left of one.
+-- The join is full, since `etl forget` can remove an entry and leave some of its responses.
 select
     sent.* exclude (
         bundle_id, store_id, sent_project, project, "user", id, responses, unpriced_responses, input_tokens,
@@ -49,7 +50,7 @@ select
     store_id, project, "user", id,
     coalesce(sent.started_at, first_at) as started_at,
     coalesce(sent.last_active_at, last_at) as last_active_at,
-    -- Where another store has some of the responses, it has that much of the time and the requests too.
+    -- If some of its responses count for another store, its time and requests shrink by the same share.
     coalesce(least(1, spend.responses / nullif(sent.responses, 0)), 1) as fraction,
     round(coalesce(sent.active_seconds, 0) * fraction)::bigint as active_seconds,
     round(coalesce(sent.iterations, 0) * fraction)::bigint as iterations,

@@ -1,5 +1,5 @@
--- One row per fact that a ledger entry rests on: the work that counts for it, what happened to its bead, its commits,
--- and its last test run.
+-- One row per heading of a ledger entry's proof, with the facts under it: the work that counts for the entry, what
+-- happened to its bead, its commits, and its last test run.
 with spans as (
     from ledger_spans where project = $project and id = $id
 ),

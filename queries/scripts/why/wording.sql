@@ -1,4 +1,4 @@
--- One row for a ledger entry's title and one for its approach: the witness, and where it says so.
+-- One row for a ledger entry's title and one for its approach: what it was taken from, and where that is.
 with chosen as (
     select unnest(['title', 'approach']) as part, unnest([title, approach], recursive := true)
     from entry_wording

@@ -1,5 +1,5 @@
--- One row per fact to send. Without text, only the predicates named here go: their arguments are ids, names and paths.
--- A new predicate, or a user's own, stays at home until it is added.
+-- One row per fact to send. Without text, only the predicates named here are sent, since their arguments are ids, names
+-- and paths. A new predicate, or a user's own, is not sent until it is added here.
 select facts.*, project
 from local_facts as facts
 join local_sessions using (session_id)

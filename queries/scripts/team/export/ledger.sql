@@ -4,7 +4,7 @@ with chosen as (
         *,
         $with_text or title_source in ('bead', 'pull_request', 'commit') as keeps_title,
         nullif(left(trim(commits[1].message), 160), '') as first_commit,
-        -- The title of a release goes on with words of the commit's body.
+        -- The title of a release adds words from the commit's body, so without text only the subject is sent.
         list_filter(commits, lambda made: regexp_matches(made.message, '\d\.\d') and starts_with(title, made.message || ': '))[1].message
             as release
     from local_ledger

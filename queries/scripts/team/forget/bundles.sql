@@ -1,4 +1,4 @@
--- Drops the bundles of which nothing would be left but a project's name.
+-- Deletes the record of a bundle whose rows were all forgotten, since it would still name the project.
 delete from teammates.bundles
 where project is not null and bundle_id not in (
     select bundle_id from teammates.sessions union select bundle_id from teammates.ledger

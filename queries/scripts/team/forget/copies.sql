@@ -1,5 +1,5 @@
--- Adds what the whole sessions own, so that it leaves the forks that copied it. What they copied from a session that
--- stays is that session's, and stays: `keepers` are those sessions.
+-- Adds the records that the forgotten sessions own, so that they also go from forks that copied them. A record that a
+-- forgotten session had copied stays, if the session that owns it stays. `keepers` lists those owners.
 create or replace temp table whole as select distinct session_id from doomed_sessions where is_whole;
 
 create or replace temp table keepers as

@@ -1,5 +1,5 @@
--- The records that hold the variable `pattern`. A session goes whole when its folder, project, branch or file is so
--- named, since each of its records repeats that.
+-- The records that match the variable `pattern`. A session goes whole if the name of its folder, project, branch or
+-- file matches, since each of its records repeats that name.
 create or replace temp macro holds(value) as coalesce(regexp_matches(folded(value::text), getvariable('pattern')), false);
 
 insert into doomed_sessions

@@ -1,4 +1,5 @@
--- Makes the choice lasting, and clears what is not simply deleted. The doomed rows are still there.
+-- Records what is forgotten, so that it stays out, and clears the rows that are changed rather than deleted. It runs
+-- before the doomed rows are deleted.
 insert into added.forgotten_things from doomed_things except from added.forgotten_things;
 
 delete from added.forgotten_sessions where session_id in (select session_id from doomed_sessions where is_whole);

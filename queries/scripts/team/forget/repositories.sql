@@ -1,4 +1,6 @@
--- What goes of the repositories. One that nobody added is there for its project's sessions, and goes with the last.
+-- Lists the repositories, commits and branches that go. A repository that nobody added was read only for its project's
+-- sessions, so it goes with the last of them. `is_meant` marks what the request itself matched, which is kept out for
+-- good.
 create or replace temp table doomed_repositories as
 select repo_id, is_meant from (
     select *, coalesce(project = getvariable('project'), false) or holds(project) or holds(root) or holds(remote) as is_meant
