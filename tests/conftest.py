@@ -129,7 +129,7 @@ def shared():
     return folder
 
 
-def store_of(source, tmp_path_factory):
+def loaded(source, tmp_path_factory):
     import etl
 
     db = tmp_path_factory.mktemp("store") / "facts.duckdb"
@@ -140,7 +140,7 @@ def store_of(source, tmp_path_factory):
 @pytest.fixture(scope="session")
 def example_db(tmp_path_factory):
     """A store of examples/projects. Tests that write use `own_example_db`."""
-    return store_of(ROOT / "examples" / "projects", tmp_path_factory)
+    return loaded(ROOT / "examples" / "projects", tmp_path_factory)
 
 
 @pytest.fixture
@@ -161,4 +161,4 @@ def corpus_db(shared, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def current_db(shared, tmp_path_factory):
-    return store_of(shared / "current" / "projects", tmp_path_factory)
+    return loaded(shared / "current" / "projects", tmp_path_factory)

@@ -3,6 +3,8 @@
 import json
 from datetime import datetime, timedelta
 
+import etl
+
 
 class Transcript:
     """Builds one session. Methods return the id of what they add; `extra` goes into the record's envelope."""
@@ -105,3 +107,11 @@ class Transcript:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(self.text(), encoding="utf-8")
         return path
+
+
+def store_of(folder, *sessions):
+    """Add these sessions to the folder's store, and return its path."""
+    for session in sessions:
+        session.save(folder / "projects")
+    etl.run([folder / "projects"], db=folder / "store" / "facts.duckdb")
+    return folder / "store" / "facts.duckdb"

@@ -4,7 +4,7 @@ import pytest
 
 import etl
 from etl.asking.questions import questions
-from tests.transcripts import Transcript
+from tests.transcripts import Transcript, store_of
 
 ERROR = "E   KeyError: 'port'\n1 failed in 0.1s"
 
@@ -37,11 +37,7 @@ def db(tmp_path_factory):
     aside = Transcript("s3", cwd="/work/shop/.claude/worktrees/rebate")
     aside.prompt("Run the tests.")
     aside.bash("uv run pytest -x", "9 passed in 0.1s")
-    folder = tmp_path_factory.mktemp("questions")
-    for session in (shop, blog, aside):
-        session.save(folder / "projects")
-    etl.run([folder / "projects"], db=folder / "facts.duckdb")
-    return folder / "facts.duckdb"
+    return store_of(tmp_path_factory.mktemp("questions"), shop, blog, aside)
 
 
 ANSWERS = {

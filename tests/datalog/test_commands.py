@@ -22,9 +22,6 @@ def test_min_confidence_filters(cli, example_db):
 
 def test_a_goal_without_variables_prints_yes_or_no(cli, example_db):
     assert cli("query", "-", "--db", example_db, input='used_tool(_, "Bash")'.encode("utf-16")).stdout == "yes\n"
-    assert (
-        cli("sql", "-", "--format", "csv", "--db", example_db, input="select 1 a".encode("utf-16")).stdout == "a\n1\n"
-    )
     assert cli("query", 'used_tool(_, "Abacus")', "--db", example_db).stdout == "no\n"
 
 

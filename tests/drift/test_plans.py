@@ -5,7 +5,7 @@ import pytest
 import etl
 from etl.parse.plans.claims import FIRM, read_claims
 from tests.repository.checkouts import Checkout
-from tests.transcripts import Transcript
+from tests.transcripts import Transcript, store_of
 
 DONE, EXPLAINED, MISSING = "implemented_as_specified", "diverged_documented", "not_implemented"
 UNSURE = None
@@ -99,10 +99,7 @@ def db(tmp_path_factory):
     begun = approved("by hand", plan, cwd=till.folder.as_posix(), start="2026-08-01T09:30:00")
     begun.edit("main.py", "open_drawer()", "open_drawer(1)")
     till.commit("Scan", {"scan.py": "def read_barcode(): ...", "coins.py": None})
-    for session in (t, second, other, idle, hidden, talked, begun):
-        session.save(folder / "projects")
-    etl.run([folder / "projects"], db=folder / "facts.duckdb")
-    return folder / "facts.duckdb"
+    return store_of(folder, t, second, other, idle, hidden, talked, begun)
 
 
 @pytest.fixture(scope="module")

@@ -114,6 +114,11 @@ def test_status_shows_losses_and_unknown_records(cli, own_example_db, tmp_path):
     assert "hologram" in said
 
 
+def test_sql_on_standard_input_may_be_utf_16(cli, example_db):
+    result = cli("sql", "-", "--format", "csv", "--db", example_db, input="select 1 as one".encode("utf-16"))
+    assert result.stdout == "one\n1\n"
+
+
 @pytest.mark.parametrize("sql", ["drop table facts", "select 1; select 2", "copy facts to 'out.csv'", "selec 1"])
 def test_sql_only_reads(cli, example_db, home, sql):
     assert cli("sql", sql, "--db", example_db, code=1).output.startswith("Error:")

@@ -7,8 +7,8 @@ import pytest
 
 import etl
 from etl.hooks.events import answer
-from tests.team.people import ask, checkout, copy_of, store_of
-from tests.transcripts import Transcript
+from tests.team.people import ask, checkout, copy_of
+from tests.transcripts import Transcript, store_of
 
 
 def decomposed(text):

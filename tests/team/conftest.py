@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 import etl
-from tests.team.people import LESSON, chat, checkout, fork, store_of
-from tests.transcripts import Transcript
+from tests.team.people import LESSON, chat, checkout, fork
+from tests.transcripts import Transcript, store_of
 
 
 @pytest.fixture(scope="session")

@@ -31,13 +31,6 @@ def fork(original, name):
     return branch
 
 
-def store_of(folder, *sessions):
-    for session in sessions:
-        session.save(folder / "projects")
-    etl.run([folder / "projects"], db=folder / "store" / "facts.duckdb")
-    return folder / "store" / "facts.duckdb"
-
-
 def copy_of(db, folder):
     return shutil.copytree(db.parent, folder) / db.name
 

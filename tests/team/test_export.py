@@ -10,8 +10,8 @@ import pytest
 
 import etl
 from etl.team.bundle import MANIFEST, SCHEMAS
-from tests.team.people import LESSON, ask, store_of
-from tests.transcripts import Transcript
+from tests.team.people import LESSON, ask
+from tests.transcripts import Transcript, store_of
 
 PLACES = "prompt title reply thought command program output error old new written read todo plan refusal delegation"
 PLACES += " description acceptance reason retry body"

@@ -11,8 +11,8 @@ import zstandard
 import etl
 from etl.engine.updates import updating
 from etl.store import writing
-from tests.team.people import ask, chat, checkout, copy_of, fork, store_of
-from tests.transcripts import Transcript
+from tests.team.people import ask, chat, checkout, copy_of, fork
+from tests.transcripts import Transcript, store_of
 
 WORD = 'Zanzibar "C:\\x" pläns'
 ZSTD_FRAME = re.compile(rb"\x28\xb5\x2f\xfd")

@@ -9,8 +9,7 @@ from etl.store.scrubbing import scrub
 from etl.team.bundle import SCHEMAS
 from etl.team.redacting import redacted
 from tests.secrets import SECRETS
-from tests.team.people import store_of
-from tests.transcripts import Transcript
+from tests.transcripts import Transcript, store_of
 
 
 def leaks(text):

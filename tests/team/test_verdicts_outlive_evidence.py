@@ -2,9 +2,9 @@ import pytest
 
 import etl
 from etl.knowledge.reviews import review
-from tests.team.people import ask, copy_of, store_of
+from tests.team.people import ask, copy_of
 from tests.team.test_forget import bytes_of, plain_columns  # noqa: F401
-from tests.transcripts import Transcript
+from tests.transcripts import Transcript, store_of
 
 REJECTED = "Deploys can skip the staging cluster on Fridays."
 EDITED = "The invoice worker retries failed uploads three times."
