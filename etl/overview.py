@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from etl.distill.costs import standing
+from duckdb import DuckDBPyConnection
+
+from etl.distill.spending import spending
 from etl.engine.holdings import totals, warnings
 from etl.engine.layout import stored_graph
 from etl.engine.reading import connect
@@ -42,7 +44,7 @@ def status(db: PathLike | None = None) -> dict[str, Any]:
             )[0],
             "last_run": runs[0] if runs else None,
             "schedule": status_lines(paths),
-            "distill": standing(con),
+            "distill": _distilling(con),
             "losses": rows(
                 con,
                 "select kind, count(*) as count, min(concat_ws(':', file, line)) as example"
@@ -51,6 +53,17 @@ def status(db: PathLike | None = None) -> dict[str, Any]:
             "unknown_records": rows(con, "select * from unknown_records order by records desc, version, type"),
             "warnings": [*_lateness(runs), *graph.left_out, *warnings(con, graph), *price_warnings(con)],
         }
+
+
+def _distilling(con: DuckDBPyConnection) -> dict[str, Any]:
+    """Counting what is pending reads all prose, so that is None until a model has been used."""
+    spent = spending(con)
+    if not (spent["answers"] or spent["cost_usd"]):
+        return {"pending": None, **spent}
+    from etl.distill.pending import pending
+    from etl.distill.selecting import select, settings_with
+
+    return {"pending": len(pending(con, select(con, settings_with(), all_projects=True))), **spent}
 
 
 def _lateness(runs: list[dict[str, Any]]) -> list[str]:

@@ -94,10 +94,11 @@ def status(db: Path | None, format: str) -> None:
         say(f"Last run: {last['started_at'].astimezone():%Y-%m-%d %H:%M}, {last['seconds']:.1f} s, {ending}")
     for line in found["schedule"]:
         say(line)
-    model = found["distill"]
-    spent = f"{dollars(model['cost_usd'])} spent, {dollars(model['last_day_cost_usd'])} of it in the last day"
-    stored = f"{counted(model['answers'], 'answer')}, {spent}" if model["answers"] or model["cost_usd"] else "not used"
-    say(f"Distill: {stored}; {counted(model['pending'], 'request')} pending")
+    if (model := found["distill"])["pending"] is None:
+        say("Distill: not used. `etl distill --dry-run` shows what it would send and cost.")
+    else:
+        spent = f"{dollars(model['cost_usd'])} spent, {dollars(model['last_day_cost_usd'])} of it in the last day"
+        say(f"Distill: {counted(model['answers'], 'answer')}, {spent}; {counted(model['pending'], 'request')} pending")
     tables = {"losses": "Losses (each is a row of ingest_issues)", "unknown_records": "Unknown record types"}
     for name, heading in tables.items():
         say(f"\n{heading}:" if found[name] else f"{heading.partition(' (')[0]}: none")

@@ -1,20 +1,15 @@
-"""What pending requests would cost, and what has been spent."""
+"""What pending requests would cost."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from etl.distill.models import Model, tokens
-from etl.distill.pending import pending, worded
+from etl.distill.pending import worded
 from etl.distill.requests import Request
-from etl.distill.selecting import select, settings_with
-from etl.periods import now
 from etl.sections import DistillSettings
-from etl.store.reading import ask
 
 
 @dataclass(frozen=True)
@@ -39,13 +34,3 @@ def estimate(con: DuckDBPyConnection, requests: Sequence[Request], settings: Dis
     counts = dict(Counter(sorted(request.extractor.name for request in requests)))
     cost = None if model.rates is None else round(total, 4)
     return Estimate(len(sizes), counts, sum(sizes), cost, settings.budget_usd, within, model.destination)
-
-
-def standing(con: DuckDBPyConnection) -> dict[str, Any]:
-    """The number of pending requests in all projects, with the `spending`."""
-    return {"pending": len(pending(con, select(con, settings_with(), all_projects=True))), **spending(con)}
-
-
-def spending(con: DuckDBPyConnection) -> dict[str, Any]:
-    """The answers that are stored, and what was spent in all and in the last 24 hours."""
-    return ask(con, "distill/spending", day_start=now() - timedelta(days=1))[0]

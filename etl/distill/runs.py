@@ -11,11 +11,12 @@ from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
 from etl.distill.answers import Answer, Tally, import_answers, is_forgotten, read_answers, store
-from etl.distill.costs import Estimate, estimate, spending
+from etl.distill.costs import Estimate, estimate
 from etl.distill.models import Model, tokens
 from etl.distill.pending import pending, worded
 from etl.distill.requests import Request, Selection
 from etl.distill.selecting import settings_with
+from etl.distill.spending import spending
 from etl.engine.reading import connect
 from etl.errors import EtlError
 from etl.ledger.reading import current_store
