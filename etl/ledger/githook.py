@@ -96,6 +96,15 @@ def remove(repository: Path) -> str | None:
     return f"Commits are no longer recorded by {hook}."
 
 
+def installed_command(repository: Path) -> list[str]:
+    """The command that our lines in the hook run; nothing if they are not there."""
+    try:
+        block = _BLOCK.search(_hook_path(repository).read_bytes())
+        return shlex.split(os.fsdecode(block[0].split(b"\n")[1].rpartition(b" </dev/null")[0])) if block else []
+    except (EtlError, OSError, ValueError):
+        return []
+
+
 def _hook_path(repository: Path) -> Path:
     """Git itself knows about core.hooksPath and worktrees."""
     try:
