@@ -5,16 +5,17 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from etl.automation import Survey
 from etl.distill.spending import spending
 from etl.engine.holdings import totals, warnings
 from etl.engine.layout import stored_graph
 from etl.engine.reading import connect
 from etl.ledger.reading import price_warnings
-from etl.schedule.state import status_lines
+from etl.schedule.state import noted_scheduler, status_lines
 from etl.store import runlog
 from etl.store.migrations import setting
 from etl.store.paths import PathLike, locate
-from etl.store.reading import rows
+from etl.store.reading import Row, ask, rows
 
 CLEAN_UP_DAYS = 30
 WARNING_DAYS = 20
@@ -24,6 +25,7 @@ def status(db: PathLike | None = None) -> dict[str, Any]:
     """What `etl status --json` prints: the store's totals, its last run, losses, unknown records and warnings."""
     paths = locate(db)
     runs = runlog.recent(paths)
+    parts = Survey(paths).parts(asks_scheduler=noted_scheduler(paths) is not None)
     with connect(db) as con:
         graph = stored_graph(con)
         return {
@@ -44,6 +46,7 @@ def status(db: PathLike | None = None) -> dict[str, Any]:
             )[0],
             "last_run": runs[0] if runs else None,
             "schedule": status_lines(paths),
+            "automation": [{"name": part.name, "state": part.state, "standing": part.standing} for part in parts],
             "distill": _distilling(con),
             "losses": rows(
                 con,
@@ -53,6 +56,12 @@ def status(db: PathLike | None = None) -> dict[str, Any]:
             "unknown_records": rows(con, "select * from unknown_records order by records desc, version, type"),
             "warnings": [*_lateness(runs), *graph.left_out, *warnings(con, graph), *price_warnings(con)],
         }
+
+
+def findings(db: PathLike) -> Row:
+    """What a newcomer is told that the history came to."""
+    with connect(db) as con:
+        return ask(con, "store/findings")[0]
 
 
 def _distilling(con: DuckDBPyConnection) -> dict[str, Any]:

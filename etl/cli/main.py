@@ -13,6 +13,7 @@ from etl.text import printable
 # name: "module:attribute", by the heading under which --help lists them.
 AREAS = {
     "Facts": {
+        "setup": "setup:setup",
         "run": "store:run",
         "status": "store:status",
         "repo": "repo:repo",
@@ -89,7 +90,7 @@ class LazyGroup(click.Group):
 @click.version_option(package_name="transcript-facts")
 @click.pass_context
 def cli(ctx: click.Context, db: str | None) -> None:
-    """Turn coding agents' transcripts into typed facts in DuckDB. Start with: etl run"""
+    """Turn coding agents' transcripts into typed facts in DuckDB. Start with: etl setup"""
     ctx.meta["db"] = db
 
 

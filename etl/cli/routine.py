@@ -1,6 +1,5 @@
 """What runs without being asked: hooks, the MCP server and the nightly run."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -10,9 +9,10 @@ from etl.cli.output import note, say, warn
 from etl.config import load_config
 from etl.errors import EtlError
 from etl.hooks import events, settings
+from etl.mcp_server import registration
 from etl.projects import repository
 from etl.read.sources import default_roots
-from etl.schedule.job import nightly_job, time_of_day
+from etl.schedule.job import DEFAULT_TIME, nightly_job, time_of_day
 from etl.store.paths import locate
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -22,6 +22,13 @@ place_options = stacked(
     click.option("--git", is_flag=True, help="The repository's post-commit hook, which feeds the ledger."),
     db_option,
 )
+
+
+def checked_time(_: click.Context, __: click.Parameter, at: str | None) -> str | None:
+    try:
+        return at if at is None else "{:02}:{:02}".format(*time_of_day(at))
+    except EtlError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.group()
@@ -73,14 +80,15 @@ def remove_hooks(user: bool, project: Path | None, git: bool, db: Path | None) -
 
 @click.command()
 @click.argument("event")
+@click.option("--plugin", is_flag=True, help="For the plugin: do nothing if an installed hook answers this event.")
 @db_option
-def hook(event: str, db: Path | None) -> None:
+def hook(event: str, plugin: bool, db: Path | None) -> None:
     """Answer a Claude Code event, given as JSON on stdin. Always exits 0.
 
     EVENT is SessionStart, SubagentStart, UserPromptSubmit, PostToolUse, PostToolUseFailure, SubagentStop or SessionEnd.
     `etl hooks install` has Claude Code call this.
     """
-    events.main([event, *(["--db", str(db)] if db else [])])
+    events.main([event, *["--plugin"] * plugin, *(["--db", str(db)] if db else [])])
 
 
 @click.command()
@@ -88,11 +96,10 @@ def hook(event: str, db: Path | None) -> None:
 def mcp(db: Path | None) -> None:
     """Serve recall, fixes, the ledger, SQL and Datalog to an agent, over stdio.
 
-    Register it with: claude mcp add --scope user transcript-facts -- etl mcp
+    `etl setup` registers it with Claude Code. Other clients start it as: etl mcp
     """
-
-    if find_spec("mcp") is None:
-        raise EtlError("The MCP server needs an extra. In a clone of the project: pip install '.[mcp]'")
+    if not registration.has_extra():
+        raise EtlError(f"The MCP server {registration.NEEDS_EXTRA}")
     from etl.mcp_server.server import serve
 
     serve(locate(db).db)
@@ -117,7 +124,14 @@ def schedule() -> None:
 
 
 @schedule.command("install")
-@click.option("--at", default="03:00", show_default=True, metavar="HH:MM", help="The local time of day.")
+@click.option(
+    "--at",
+    default=DEFAULT_TIME,
+    show_default=True,
+    metavar="HH:MM",
+    callback=checked_time,
+    help="The local time.",
+)
 @click.option("--print", "only_print", is_flag=True, help="Show what would be installed, and install nothing.")
 @click.option(
     "--scheduler",
@@ -129,12 +143,8 @@ def install_schedule(at: str, only_print: bool, scheduler: str | None, db: Path 
     """Have the system's scheduler run `etl nightly` every day, in place of any earlier schedule."""
     from etl.schedule import installation
 
-    try:
-        hour, minute = time_of_day(at)
-    except EtlError as error:
-        raise click.BadParameter(str(error), param_hint="--at") from error
     paths = locate(db)
-    job = nightly_job(paths, hour, minute)
+    job = nightly_job(paths, *time_of_day(at))
     if only_print:
         say(installation.describe(job, scheduler).rstrip())
         return

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -43,21 +44,28 @@ def run(
 
     A faulty rule of yours is left out with what depends on it. The rest is done, and the exit status is 1.
     """
-    with _progress() as progress:
-        summary = etl.run(paths, db, rules=rules, workers=workers, queued_only=queued, progress=progress)
-    if summary.issues:
-        warn(f"{counted(summary.issues, 'piece')} of the transcripts could not be read whole; see: etl status")
-    for warning in summary.warnings:
-        warn(warning)
+    summary = watched_run(paths, db, rules=rules, workers=workers, queued_only=queued)
     if format == "json":
         print_json(summary)
     else:
-        _tell(summary, db)
+        tell_run(summary)
+        tell_next_steps(db)
     if summary.rule_faults:
         sys.exit(1)
 
 
-def _tell(summary: RunSummary, db: Path | None) -> None:
+def watched_run(paths: tuple[Path, ...], db: Path | None, **options: Any) -> RunSummary:
+    """A run with its progress and warnings on stderr."""
+    with _progress() as progress:
+        summary: RunSummary = etl.run(paths, db, progress=progress, **options)
+    if summary.issues:
+        warn(f"{counted(summary.issues, 'piece')} of the transcripts could not be read whole; see: etl status")
+    for warning in summary.warnings:
+        warn(warning)
+    return summary
+
+
+def tell_run(summary: RunSummary) -> None:
     where = f" in {', '.join(summary.roots)}" if summary.roots else ""
     if summary.files_read:
         read = f"{summary.files_read:,} of {counted(summary.files_found, 'file')}"
@@ -65,6 +73,9 @@ def _tell(summary: RunSummary, db: Path | None) -> None:
     else:
         say(f"Nothing new among {counted(summary.files_found, 'file')}{where}.")
     say(f"{summary.db} holds {holdings(summary.totals)}.")
+
+
+def tell_next_steps(db: Path | None) -> None:
     say("\nTry next:")
     for command, purpose in NEXT_STEPS.items():
         say(f"  etl {f'--db {shlex.quote(str(db))} ' if db else ''}{command:35}# {purpose}")
@@ -74,7 +85,7 @@ def _tell(summary: RunSummary, db: Path | None) -> None:
 @db_option
 @formats("text", "json")
 def status(db: Path | None, format: str) -> None:
-    """Show what the store holds, the last run, losses and unknown record types."""
+    """Show what the store holds, the last run, whether hooks and schedule work, and what was lost."""
     found = etl.status(db)
     if format == "json":
         return print_json(found)
@@ -92,8 +103,7 @@ def status(db: Path | None, format: str) -> None:
     if last := found["last_run"]:
         ending = f"FAILED: {last['error']}" if last.get("error") else f"read {counted(last['files_read'], 'file')}"
         say(f"Last run: {last['started_at'].astimezone():%Y-%m-%d %H:%M}, {last['seconds']:.1f} s, {ending}")
-    for line in found["schedule"]:
-        say(line)
+    _tell_automation(found["automation"], found["schedule"])
     if (model := found["distill"])["pending"] is None:
         say("Distill: not used. `etl distill --dry-run` shows what it would send and cost.")
     else:
@@ -108,6 +118,17 @@ def status(db: Path | None, format: str) -> None:
     for warning in found["warnings"]:
         say(f"Warning: {warning}")
     return None
+
+
+def _tell_automation(parts: list[dict[str, str]], schedule: list[str]) -> None:
+    """The first line of `schedule` is our own note of the job, which stands in if the scheduler was not asked."""
+    from etl.automation import NIGHTLY
+
+    lines = {part["name"]: f"{part['name']}: {part['standing']}" for part in parts}
+    lines.setdefault(NIGHTLY, schedule[0])
+    say("\n".join([*lines.values(), *schedule[1:]]))
+    if any(part["state"] in ("absent", "outdated") for part in parts):
+        say("`etl setup` offers what is missing, and mends what is outdated.")
 
 
 @click.command()

@@ -37,6 +37,11 @@ def main(argv: list[str]) -> None:
         else:
             event = json.loads(sys.stdin.buffer.read(_LARGEST_EVENT).decode("utf-8-sig", "replace").strip() or "{}")
             name = name or event.get("hook_event_name", "")
+            if "--plugin" in argv:
+                from etl.hooks.plugin import gives_way
+
+                if gives_way(name):
+                    return
             if context := answer(name, event, db):
                 output = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
                 # Not through sys.stdout: what a closed pipe left in its buffer would change the exit status.

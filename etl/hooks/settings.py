@@ -1,14 +1,15 @@
-"""Add our hooks to a Claude Code settings.json, and take them out, leaving all else as it is."""
+"""Our hooks in a Claude Code settings.json: find them, add them and take them out, leaving all else as it is."""
 
-import json
 import os
 import re
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from etl.errors import EtlError
-from etl.files import read_text, write_atomic
-from etl.hooks.launch import etl_command
+from etl.hooks.launch import command_of, etl_command
+from etl.json_file import LEFT_ALONE, JsonFile
 from etl.read.claude_code.hook_calls import READER, SHELLS
 
 EVENTS = (
@@ -20,84 +21,98 @@ EVENTS = (
     "SubagentStop",
     "SessionEnd",
 )
-_MATCHERS = {"PostToolUse": {"matcher": "|".join([*SHELLS, READER])}}
+_MATCHERS = {"PostToolUse": "|".join([*SHELLS, READER])}
 _TIMEOUT_SECONDS = 5
 _OURS = re.compile(rf" -P -m etl hook (?:{'|'.join(EVENTS)}) --db ")
 
 Settings = dict[str, Any]
 
 
+class Hook(NamedTuple):
+    """One of ours, as a file has it."""
+
+    event: str
+    group: Settings
+    handler: Settings
+
+    @property
+    def command(self) -> list[str]:
+        if "args" in self.handler:
+            return command_of(self.handler)
+        try:
+            return shlex.split(str(self.handler.get("command")))  # Release 1 wrote a line for the shell.
+        except ValueError:
+            return []
+
+
+def config_folder() -> Path | None:
+    """Where the user has moved Claude Code's files, if anywhere."""
+    named = os.environ.get("CLAUDE_CONFIG_DIR", "").split(",")[0].strip()
+    return Path(named).expanduser().absolute() if named else None
+
+
 def settings_file(project: Path | None) -> Path:
     """The settings of a project, or else the user's."""
     if project is not None:
         return project.absolute() / ".claude" / "settings.json"
-    configured = os.environ.get("CLAUDE_CONFIG_DIR", "").split(",")[0].strip()
-    return (Path(configured).expanduser() if configured else Path.home() / ".claude") / "settings.json"
+    return (config_folder() or Path.home() / ".claude") / "settings.json"
+
+
+def load(file: Path) -> JsonFile:
+    settings = JsonFile(file)
+    hooks = settings.value.get("hooks", {})
+    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in EVENTS):
+        raise EtlError(f'In {file}, "hooks" should map events to lists. {LEFT_ALONE}')
+    return settings
+
+
+def ours(settings: Settings) -> Iterator[Hook]:
+    for event in EVENTS:
+        for group in settings.get("hooks", {}).get(event, []):
+            handlers = group.get("hooks") if isinstance(group, dict) else None
+            if isinstance(handlers, list):
+                yield from (Hook(event, group, handler) for handler in handlers if _is_ours(handler))
+
+
+def are_current(hooks: list[Hook]) -> bool:
+    """Whether these have the events and the form that `install` gives them, whatever Python and store they name."""
+    found = [(hook.event, hook.group.get("matcher"), "args" in hook.handler) for hook in hooks]
+    return found == [(event, _MATCHERS.get(event), True) for event in EVENTS]
 
 
 def install(file: Path, db: Path) -> bool:
     """Add the hooks, in place of those of an earlier installation. Returns whether the file changed."""
-    text, settings = _load(file)
-    _drop_ours(settings)
+    settings = load(file)
+    earlier = {hook.event: hook.handler for hook in ours(settings.value)}  # The user may have set a timeout.
+    _drop_ours(settings.value)
     for event in EVENTS:
         # With `args` the client starts no shell, so a path needs no quoting on any system.
         program, *args = etl_command("hook", event, db=db)
-        handler = {"type": "command", "command": program, "args": args, "timeout": _TIMEOUT_SECONDS}
-        settings.setdefault("hooks", {}).setdefault(event, []).append({**_MATCHERS.get(event, {}), "hooks": [handler]})
-    return _save(file, settings, text)
+        launch = {"type": "command", "command": program, "args": args}
+        handler = launch | {"timeout": _TIMEOUT_SECONDS} | earlier.get(event, {}) | launch
+        matcher = {"matcher": _MATCHERS[event]} if event in _MATCHERS else {}
+        settings.value.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [handler]})
+    return settings.save()
 
 
 def remove(file: Path) -> bool:
     """Take the hooks out. Returns whether there were any."""
-    text, settings = _load(file)
-    _drop_ours(settings)
-    return _save(file, settings, text)
-
-
-def _load(file: Path) -> tuple[str, Settings]:
-    text = (read_text(file) if file.exists() else "").strip() or "{}"
-    try:
-        settings = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise EtlError(f"{file} is not valid JSON ({error}). It was left alone: mend it and try again.") from error
-    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in EVENTS):
-        raise EtlError(
-            f'{file} should hold an object whose "hooks" maps events to lists.'
-            " It was left alone: mend it and try again."
-        )
-    return text, settings
+    settings = load(file)
+    _drop_ours(settings.value)
+    return settings.save()
 
 
 def _drop_ours(settings: Settings) -> None:
     """Remove our handlers, and with them only the containers that this leaves empty."""
-    hooks = settings.get("hooks", {})
-    for event in EVENTS:
-        for group in list(hooks.get(event, [])):
-            handlers = group.get("hooks") if isinstance(group, dict) else None
-            if not isinstance(handlers, list) or not any(map(_is_ours, handlers)):
-                continue
-            handlers[:] = [handler for handler in handlers if not _is_ours(handler)]
-            if not handlers:
-                hooks[event].remove(group)
-            if not hooks[event]:
-                del hooks[event]
-            if not hooks:
-                del settings["hooks"]
+    for event, group, handler in list(ours(settings)):
+        group["hooks"].remove(handler)
+        if not group["hooks"]:
+            settings["hooks"][event].remove(group)
+        if not settings["hooks"][event]:
+            del settings["hooks"][event]
+        if not settings["hooks"]:
+            del settings["hooks"]
 
 
 def _is_ours(handler: object) -> bool:
-    """Release 1 wrote the whole command line into `command`."""
-    if not isinstance(handler, dict):
-        return False
-    args = handler["args"] if isinstance(handler.get("args"), list) else []
-    return _OURS.search(" ".join(map(str, [handler.get("command"), *args]))) is not None
-
-
-def _save(file: Path, settings: Settings, before: str) -> bool:
-    if settings == json.loads(before):
-        return False
-    indent = re.search(r"^[ \t]+(?=\S)", before, re.MULTILINE)
-    text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-    write_atomic(file, text.encode(errors="backslashreplace"))
-    return True
+    return isinstance(handler, dict) and _OURS.search(" ".join(command_of(handler))) is not None

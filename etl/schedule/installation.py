@@ -1,5 +1,7 @@
 """Install, inspect and remove the nightly run. A user has one, whichever store it serves."""
 
+from xml.parsers.expat import ExpatError
+
 from etl.errors import EtlError
 from etl.schedule import state
 from etl.schedule.job import Job
@@ -33,13 +35,26 @@ def install(paths: StorePaths, job: Job, name: str | None = None) -> Scheduler:
     return scheduler
 
 
+def holders(paths: StorePaths) -> list[Scheduler]:
+    """The schedulers that have the job, for whichever store."""
+    return [scheduler for scheduler in _possible(paths) if scheduler.is_installed()]
+
+
+def words_of(scheduler: Scheduler) -> list[str]:
+    """Those of its job, or none if an edit has made it unreadable."""
+    try:
+        return scheduler.words()
+    except (ValueError, ExpatError):
+        return []
+
+
 def remove(paths: StorePaths) -> list[str]:
     """Returns the names of the schedulers that had the job."""
-    holders = [scheduler for scheduler in _possible(paths) if scheduler.is_installed()]
-    for scheduler in holders:
+    found = holders(paths)
+    for scheduler in found:
         scheduler.remove()
     state.drop_schedule(paths)
-    return [scheduler.name for scheduler in holders]
+    return [scheduler.name for scheduler in found]
 
 
 def status(paths: StorePaths) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from etl.read.clients import CLIENTS
 from etl.store.paths import StorePaths
 
 NAME = "transcript-facts"
+DEFAULT_TIME = "03:00"
 
 # A scheduler starts with almost no environment. These decide which configuration and transcripts are found.
 # Each has what separates its paths, or None if it is not relative to the working folder.
@@ -41,9 +43,14 @@ def time_of_day(at: str) -> tuple[int, int]:
     return int(time[1]), int(time[2])
 
 
-def nightly_job(paths: StorePaths, hour: int, minute: int) -> Job:
-    """The nightly run of this installation on this store, at a local time."""
-    job = Job(hour, minute, etl_command("nightly", db=paths.db), _environment(), paths.side / "nightly.out")
+def nightly_job(paths: StorePaths, hour: int, minute: int, earlier: Sequence[str] = ()) -> Job:
+    """The nightly run of this installation on this store, at a local time.
+
+    It keeps the places that the words of an `earlier` job set, but not its PYTHONPATH, which led to other code.
+    """
+    assigned = (word.partition("=") for word in earlier)
+    kept = {name: value for name, _, value in assigned if name in _PLACES and name != "PYTHONPATH"}
+    job = Job(hour, minute, etl_command("nightly", db=paths.db), kept | _environment(), paths.side / "nightly.out")
     for value in (*job.command, *job.environment.values()):
         if not value.isprintable():
             raise EtlError(f"A scheduler cannot be given {value!r}, which has a control character. Use another path.")

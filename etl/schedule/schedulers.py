@@ -8,11 +8,12 @@ import shutil
 import subprocess
 import sys
 from abc import ABC, abstractmethod
+from itertools import pairwise
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, unescape
 
 from etl.errors import EtlError
-from etl.files import write_atomic
+from etl.files import read_text, write_atomic
 from etl.schedule.job import NAME, Job
 
 _WAIT_SECONDS = 30
@@ -58,6 +59,10 @@ class Scheduler(ABC):
     @abstractmethod
     def is_installed(self) -> bool:
         """Whether anything of ours is there to remove."""
+
+    @abstractmethod
+    def words(self) -> list[str]:
+        """The installed job as a shell would be given it: each NAME=VALUE, then the command."""
 
     def is_active(self) -> bool:
         """Whether the scheduler itself says that it will run the job."""
@@ -126,6 +131,12 @@ class Systemd(Scheduler):
     def is_installed(self) -> bool:
         return any(file.exists() for file in self._files())
 
+    def words(self) -> list[str]:
+        service, _ = self._files()
+        quoted = re.findall(r'"((?:\\.|[^"\\])*)"', read_text(service) if service.exists() else "")
+        words = [re.sub(r"\\(.)", r"\1", word).replace("%%", "%") for word in quoted]
+        return [word.replace("$$", "$") if before == "--db" else word for before, word in pairwise(["", *words])]
+
     def is_active(self) -> bool:
         return self.is_installed() and self._call("--user", "is-active", self._timer, check=False).returncode == 0
 
@@ -162,6 +173,9 @@ class Cron(Scheduler):
 
     def is_installed(self) -> bool:
         return self.is_available() and any(line.endswith(self._mark) for line in self._lines())
+
+    def words(self) -> list[str]:
+        return shlex.split(next(line for line in self._lines() if line.endswith(self._mark)))
 
     def is_active(self) -> bool:
         return self.is_available() and any(line.endswith(self._mark) and line[0] != "#" for line in self._lines())
@@ -211,6 +225,10 @@ class Launchd(Scheduler):
     def is_installed(self) -> bool:
         return self._file().exists()
 
+    def words(self) -> list[str]:
+        agent = plistlib.loads(self._file().read_bytes())
+        return [*map("=".join, agent.get("EnvironmentVariables", {}).items()), *agent.get("ProgramArguments", [])]
+
     def is_active(self) -> bool:
         service = f"{self._domain()}/{self._label}"
         return self.is_installed() and self._call("print", service, check=False).returncode == 0
@@ -247,6 +265,11 @@ class Schtasks(Scheduler):
 
     def is_installed(self) -> bool:
         return self._call("/Query", "/TN", NAME, check=False).returncode == 0
+
+    def words(self) -> list[str]:
+        task = self._call("/Query", "/TN", NAME, "/XML").stdout.decode("oem" if os.name == "nt" else "utf-8", "replace")
+        line = unescape(" ".join(re.findall(r"<(?:Command|Arguments)>([^<]*)", task)), {"&quot;": '"'})
+        return [word.strip('"') for word in shlex.split(line, posix=False)]
 
     def remove(self) -> None:
         self._call("/Delete", "/F", "/TN", NAME)

@@ -32,6 +32,10 @@ def noted_scheduler(paths: StorePaths) -> str | None:
     return _read(paths.side / "schedule.json").get("scheduler")
 
 
+def noted_time(paths: StorePaths) -> str | None:
+    return _read(paths.side / "schedule.json").get("at")
+
+
 def note_nightly(paths: StorePaths, problems: list[str]) -> None:
     _write(paths, "nightly.json", {"problems": problems, "time": time.time()})
 
