@@ -7,7 +7,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from etl.read.repository.files import kind
-from etl.tables import from_tables, listed_words, regex
+from etl.tables import listed_words, regex
 from etl.words import IDENTIFIER
 
 _EDITS = """
@@ -19,7 +19,7 @@ group by all
 """
 _LINK = re.compile(r"\w+://\S+")
 _FILE = re.compile(r"(?<![\w./@~-])(?:\./)?((?:[\w.@~-]*/)*[\w.-]*\w\.[A-Za-z]\w{0,9})(?![\w/(-]|\.\w)")
-# A plain word counts only as a call, or set as code with a hyphen: any other may have left with a comment.
+# A plain word counts only as a call, or in backticks with a hyphen. Any other could be prose from a comment.
 _SET_AS_CODE = re.compile(r"`(?:--)?([a-z]\w*(?:-\w+)+)`|`(?:\w+\.)*([^\W\d]\w{3,})\([^`]*\)`|\b([^\W\d]\w{3,})\(\)")
 _NEAR = 60
 
@@ -42,17 +42,12 @@ def mentions(text: str) -> tuple[list[str], list[str], bool]:
     text = _LINK.sub(" ", text) if "://" in text else text
     names = {*IDENTIFIER.findall(text), *map("".join, _SET_AS_CODE.findall(text))}
     files = {file for word in text.split() if "." in word[:-1] for file in _FILE.findall(word)}
-    files = {file for file in files if not _unread().search(file)}
+    files = {file for file in files if not kind("unread").search(file)}
     lowered = text.lower()
     if not any(cue in lowered for cue in listed_words("removals", "cues")):
         return sorted(names), sorted(files), False
     gone = {name for name in names | files if _is_told_gone(text, name)}
     return sorted(names - gone), sorted(files - gone), bool(regex("removals", "anywhere").search(text))
-
-
-@from_tables
-def _unread() -> re.Pattern[str]:
-    return kind("unread")
 
 
 def _is_told_gone(text: str, name: str) -> bool:

@@ -57,7 +57,10 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
 
 
 def _notes(carrier: _Carrier) -> Iterator[tuple[str, str]]:
-    """Each note after its prefix. A memory needs none, and outside prose the case of an opening one does not matter."""
+    """Each note in the text, with its prefix such as LEARNED.
+
+    A memory needs no prefix, and outside prose the first prefix may be in any case.
+    """
     is_prose = carrier.name == "prose-prefix"
     opening, *rest = _prefix().split(carrier.text)
     pieces = list(zip(rest[::2], rest[1::2], strict=True))

@@ -32,8 +32,8 @@ class Failure(NamedTuple):
 
 
 def signed(line: str, message: str, subject: str = "", runner: str = "", place: str = "") -> Failure | None:
-    """The failure with these parts, unless they could be those of any other."""
-    # What a test says is told apart by its values. An exception that names its cause is the same in every test.
+    """The failure with these parts, or None if its signature would have no word to tell it from others."""
+    # A failed assertion is known by its values. An exception that names its cause is the same in every test.
     is_own = pattern("errors", "exception").match(_replaced(message, "lead_ins")) or not runner
     is_assertion = not is_own or pattern("errors", "assertion").search(message)
     message = reduced(message, keeps_numbers=bool(is_assertion))
@@ -73,10 +73,11 @@ def short_path(path: str) -> str:
 
 
 def matches(new: list[Failure], old: Failure, beside: list[str], *, is_whole: bool) -> list[tuple[Failure, str]]:
-    """Those of an output's failures that are `old`, whose own output had the signatures `beside`, and their likeness.
+    """The failures among `new` that are the same as `old`, each with its `likeness`.
 
-    A tool prints some lines whatever went wrong. So a line that is not known to give a cause counts only if the
-    other errors agree too: all of them if the output `is_whole`, else those that it has.
+    `beside` has the signatures of all errors in the output of `old`. A tool prints some lines whatever went wrong, so a
+    line that is not known to give a cause counts only if the other errors agree too: all of them if the new output
+    `is_whole`, else those that it has.
     """
     shown = {failure.signature for failure in new}
     do_others_agree = shown == set(beside) if is_whole else shown <= set(beside)

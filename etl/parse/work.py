@@ -163,7 +163,8 @@ def _beads(thread: Thread) -> Timeline:
     """A bead owns the work from its claim until another takes over, or the request that closed it ends."""
     timeline = Timeline()
     claimed: list[str] = []
-    together: list[str] = []  # Claimed with no edit between them: the next to close is the one being worked on.
+    # Beads claimed with no edit between the claims. The next of them to close is the one being worked on.
+    together: list[str] = []
     previous = -1
     events = [mark for mark in thread.marks if mark.event in ("claimed", "closed", "failed", "committed")]
     for (seq, is_claim), group in groupby(events, lambda mark: (mark.seq, mark.event == "claimed")):
@@ -220,7 +221,10 @@ def _add_updated(thread: Thread, timeline: Timeline) -> None:
 
 
 def _branches(thread: Thread) -> Timeline:
-    """The checked-out feature branch. People branch after they start, so it also takes its request's other steps."""
+    """The feature branch at each step.
+
+    People branch after they start, so a branch also gets the earlier steps of its request.
+    """
     timeline = Timeline()
     seen = _with_first_branch([step for step in thread.steps if step.kind in ("request", "response")], thread.marks)
     for _, group in groupby(seen, lambda step: thread.last("request", step.seq)):
@@ -251,7 +255,7 @@ def _branches(thread: Thread) -> Timeline:
 
 
 def _with_first_branch(steps: list[Step], marks: list[Mark]) -> list[Step]:
-    """A client may tell no branch until git prints it. Unless that came of a switch, it held from the start."""
+    """Some clients name no branch until git prints it. Unless a switch came first, it held from the start."""
     told = next((step for step in steps if step.branch), None)
     if not told or any(mark.event == "switch" and mark.seq < told.seq for mark in marks):
         return steps

@@ -14,7 +14,7 @@ from etl.parse.accounts.statements import statements
 from etl.parse.accounts.weights import END, Edit, Weighed, by_file, weighed
 from etl.tables import pattern
 
-# By the root of its length, so that one long file does not outweigh many changes.
+# An edit's size is the square root of its length, so that one long file does not outweigh many changes.
 _EDITS = """
 select edits.session_id, edits.seq, sqrt(length(input::text))::int, (bead, stretches.branch), edits.path
 from work_edits as edits
@@ -95,14 +95,14 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
 
 
 def _announced(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
-    """What was said ahead of the work speaks for the edits up to the next of its kind."""
+    """Accounts given before the work. Each covers the edits up to the next account of its kind."""
     written = [one for one in texts["document"] if titles.is_plan_file(one.title)]
     for plan, end in _until_next(texts["plan"] or written):
         # People go on to other things, so only the files that the plan names count.
         planned = [edit for edit in edits if edit.file.partition(".")[0] in plan.body or edit.seq == plan.seq]
         place = weighed(planned, plan.seq, plan.seq, end)
         yield Account("plan", plan.source, place, titles.of_plan(plan.body), approaches.of_plan(plan.body))
-    # "Yes, do that" leaves the work to the request before it.
+    # A request such as "Yes, do that" names no work, so its edits count for the request before it.
     graded = {request: titles.of_request(request.body) for request in texts["request"]}
     ends = dict(_until_next([one for at, (one, title) in enumerate(graded.items()) if title.grade or not at]))
     for request, title in graded.items():
@@ -122,7 +122,7 @@ def _announced(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
 
 
 def _reported(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
-    """What was said after the work speaks for the edits since the last of its kind."""
+    """Accounts given after the work. Each covers the edits since the previous account of its kind."""
     for request in texts["pull_request"]:
         place = Weighed(request.seq, 0, False)
         title = titles.of_pull_request(request.title)

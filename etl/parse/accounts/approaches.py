@@ -37,9 +37,9 @@ def of_description(text: str) -> Graded:
 
 
 def of_summary(text: str, files: Mapping[str, float]) -> Graded:
-    """From its first statement of a change. Only in English can that be told from other talk.
+    """The approach in a closing summary, from its first statement of a change. Only in English is that recognised.
 
-    `files` gives by name how much each file was changed, against the most changed one.
+    `files` has, by name, each file's amount of change as a share of the most changed file's.
     """
     said = list(statements(_EMPTY_BOX.sub("", text), is_report=True))
     main = [name for name, size in files.items() if size >= 0.5]
@@ -56,7 +56,7 @@ def of_summary(text: str, files: Mapping[str, float]) -> Graded:
 
 
 def of_plan(text: str) -> Graded:
-    """Its section on the approach, else the aim that its opening states; then its steps, if that says little."""
+    """A plan's section on the approach, else the aim in its opening. If that is short, its steps are added."""
     said = list(statements(text, is_report=False))
     opening = _section(said)
     aim = [*dropwhile(lambda one: not _is_aim(one), opening)]
@@ -75,7 +75,7 @@ def _section(said: list[Statement]) -> list[Statement]:
 
 
 def _first_change(said: list[Statement]) -> int | None:
-    """Or the sentence before it, if it points back to that."""
+    """The index of the first statement of a change, or of the sentence before it if it refers back to that."""
     first = next((at for at, one in enumerate(said) if one.is_change and not (at and one.is_side)), None)
     if first and said[first - 1].paragraph == said[first].paragraph and _POINTS_BACK(said[first].text):
         return first - 1
@@ -124,7 +124,10 @@ def _passage(said: list[Statement]) -> list[Statement]:
 
 
 def _steps(plan: str) -> Iterator[str]:
-    """The outermost numbered headings that are no problems. For one that names little, its first change."""
+    """A plan's steps: its outermost numbered headings, except lists of problems.
+
+    A heading that says little is replaced by the first change stated under it.
+    """
     _, *parts = _SECTION.split(plan)
     is_problem = pattern("accounts", "problem_headings").search
     above: dict[int, str] = {}
@@ -149,7 +152,10 @@ def _is_aim(one: Statement) -> bool:
 
 
 def _is_enough(passage: list[Statement]) -> bool:
-    """That something is fixed does not say how."""
+    """Whether the passage is long enough.
+
+    Sentences that start with `Fix` do not count, since they say what and not how.
+    """
     return _length([one for one in passage if not one.text.startswith("Fix")]) >= _ENOUGH
 
 

@@ -31,11 +31,14 @@ class Statement(NamedTuple):
     file: str | None = None  # the name that stands before it, or in its heading
     is_item: bool = False
     is_change: bool = False
-    is_side: bool = False  # of a change that comes with any work
+    is_side: bool = False  # it is about side work, which comes with any change
 
 
 def statements(text: str, *, is_report: bool) -> Iterator[Statement]:
-    """Those that are no aside. A heading that tells of a change is one. In a report, an imperative is only advice."""
+    """The text's sentences, without asides. A heading that tells of a change counts as a sentence.
+
+    In a report, such as a closing summary, an imperative is advice and not a change.
+    """
     text = _NESTED.sub(_folded, _TABLE.sub(_as_list, text[:_MOST_READ]))
     text = _HEADING.sub(lambda found: f"{found[0]}\n\n{_as_step(found[1] or found[2], is_report)}\n", text)
     found = paragraphs(text)
@@ -75,7 +78,7 @@ def is_past(word: str) -> bool:
 
 
 def _folded(item: re.Match[str]) -> str:
-    """The items below an item are details, unless it leads up to them."""
+    """A list item without its nested items, unless it only introduces them. They are then joined onto it."""
     if not item[1].rstrip("* \r").endswith(":") and not FILE.fullmatch(_NUMBERING.sub("", item[1]).strip("* \r")):
         return item[1]
     below = (line.strip(" -\r").removeprefix("* ").rstrip(".:") for line in item[2].split("\n")[1:])

@@ -15,7 +15,7 @@ _BRANCH_NUMBER = re.compile(
 
 
 def in_text(text: str) -> Iterator[tuple[str, bool]]:
-    """Each ticket, and whether more than its form shows that it is one: a word before it, or its place in a title."""
+    """Each ticket, and whether it is sure: a word such as `fixes` precedes it, or it stands as a label."""
     for found in _KEY.finditer(text):
         if found[1].lower() not in listed_words("accounts", "no_tickets"):
             is_label = text[: found.start()][-1:] in ("", "[", "(") and text[found.end() :][:1] in ":])"
@@ -26,7 +26,7 @@ def in_text(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def in_message(subject: str, body: str) -> Iterator[tuple[str, bool]]:
-    """A body names other work in passing, so there only a sure ticket counts."""
+    """The tickets of a commit or pull request. A body mentions other work in passing, so only its sure ones count."""
     yield from in_text(subject)
     yield from (found for found in in_text(body[:4000]) if found[1])
 
@@ -37,13 +37,16 @@ def after_title(title: str) -> list[tuple[str, bool]]:
 
 
 def in_request(request: str, *, is_reply: bool = False) -> list[tuple[str, bool]]:
-    """One that names several tickets is about none of them. In a reply, "issue #2" is an item of the agent's list."""
+    """A request's ticket, if it names just one. In a reply, `issue #2` is an item of the agent's list."""
     found = [one for one in in_text(request[:400]) if not (is_reply and len(one[0]) == 2)]
     return found if len(dict(found)) == 1 else []
 
 
 def in_branch(branch: str) -> Iterator[tuple[str, bool]]:
-    """In lower case a key looks like any word and number, so it is sure only where branches put theirs."""
+    """The tickets in a branch's name.
+
+    A lower-case key could be any word and number, so it is sure only at the start of the name or after a slash.
+    """
     is_common = pattern("accounts", "common_numbers").fullmatch
     for found in _BRANCH_KEY.finditer(branch):
         if found[1].lower() not in listed_words("accounts", "no_tickets"):

@@ -21,9 +21,9 @@ _POINTS_BACK = re.compile(r"(?i)\b(?:it|this|(?<!sure )that|these|those|them|bot
 
 
 def of_subject(subject: str | None, *, is_all: bool = False) -> Graded:
-    """For what was written as a title: that of a commit, a pull request, a plan or a session.
+    """Grade a text that was written as a title: a commit's, a pull request's, a plan's or a session's.
 
-    Upkeep names the work only where it `is_all` of it.
+    A title about upkeep gets a lower grade, unless it `is_all` of the work, as a pull request's is.
     """
     title = shortened(subject or "", LONGEST)
     named = naming_words(_COMMIT_TYPE.sub("", title))

@@ -22,7 +22,10 @@ class Weighed(NamedTuple):
 
 
 def weighed(edits: Sequence[Edit], seq: int, first: int, last: int) -> Weighed:
-    """An account at `seq` of the edits from `first` up to `last`. It moves to the work that has most of them."""
+    """Weigh an account at `seq` that covers the edits from `first` up to `last`.
+
+    It is placed in the piece of work that has most of those edits.
+    """
     covered = edits[bisect_left(edits, (first,)) : bisect_left(edits, (last,))]
     sizes: Counter[Hashable] = Counter()
     for edit in covered:
@@ -34,7 +37,7 @@ def weighed(edits: Sequence[Edit], seq: int, first: int, last: int) -> Weighed:
 
 
 def by_file(edits: Sequence[Edit]) -> dict[str, float]:
-    """How much each file was changed, against the most changed one."""
+    """Each file's amount of change, as a share of the most changed file's."""
     sizes: Counter[str] = Counter()
     for edit in edits:
         sizes[edit.file] += edit.size

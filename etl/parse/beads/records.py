@@ -37,7 +37,10 @@ class Details(NamedTuple):
     spec_path: str | None = None
 
     def over(self, earlier: "Details") -> "Details":
-        """Later knowledge wins, but for the description, of which the ledger wants the original."""
+        """These details, filled in from earlier ones.
+
+        The earlier description wins, since the ledger wants the original.
+        """
         merged = Details._make(new or old for new, old in zip(self, earlier, strict=True))
         return merged._replace(description=earlier.description or self.description)
 
@@ -85,7 +88,7 @@ def printed_issues(output: str) -> Iterator[dict[str, Any]]:
 
 
 def _unwrapped(value: Any) -> list[Any]:
-    """Opens the envelope, and the answer of a `bd close` that goes on to another bead, which gets `is_next`."""
+    """The issues inside bd's JSON envelope. The bead that a `bd close` goes on to claim is marked `is_next`."""
     if isinstance(value, dict) and "schema_version" in value:
         value = value.get("data", value)
     if not isinstance(value, dict) or not isinstance(value.get("closed"), list):

@@ -30,7 +30,7 @@ def merge_messages(call: Call) -> list[str]:
     if made >= len(forced) or (call.outcome == "ok" and not pattern("git", "errors", "not_merged").search(call.output)):
         made = len(forced)
     elif call.outcome == "ok":
-        made = 0  # One of them came to nothing, and the others went on.
+        made = 0  # The call succeeded although a merge failed, and it does not say which.
     return [message for message in forced[:made] if message]
 
 

@@ -43,7 +43,10 @@ def places_of(con: DuckDBPyConnection, calls: list[Call]) -> Places:
 
 
 def without_scratch(made: list[Commit], calls: list[Call], places: Places, scripts: dict[str, str]) -> list[Commit]:
-    """The commits that were not made in a throwaway repository. `scripts` are the outputs of calls to no git."""
+    """The commits that were not made in a throwaway repository.
+
+    `scripts` has the output of each call that made a commit without running git itself.
+    """
     copies: dict[str, list[str]] = defaultdict(list)
     scratch = set()
     for call in calls:
@@ -55,7 +58,7 @@ def without_scratch(made: list[Commit], calls: list[Call], places: Places, scrip
             is_throwaway = pattern("git", "scratch_folders").search(folder) or (folder[:1] == "$" and call.git("init"))
             if is_throwaway and not any(holds(top, folder) for top in (root, *copies[call.session_id]) if top):
                 scratch.add(call.action)
-    # A script that begins a repository is a test, and the session's other scripts are taken for tests too.
+    # A script that makes a repository's first commit is a test, so the session's other scripts count as tests too.
     scratch |= {action for action, output in scripts.items() if pattern("git", "first_commit").search(output)}
     testing = {commit.session_id for commit in made if commit.action in scratch and commit.proof == "summary"}
     return [

@@ -55,7 +55,7 @@ def is_clean(script: str, output: str, commands: list[Command]) -> bool:
     text = "\n".join(lines)
     if len(re.findall(f"^(?:{pattern('errors', 'success').pattern})", text, re.MULTILINE)) >= len(hidden):
         return not failures(text, needs_format=True)
-    # Silence says nothing if the errors could have gone elsewhere, or the check was cut short.
+    # Empty output is no proof if errors could have been redirected, or the check was cut short.
     filters = {after.program for before, after in pairwise(sorted(commands)) if before.is_piped}
     if not filters or not filters <= set(table("errors")["plain_filters"]) or re.search(r">(?!&)|timeout\b", script):
         return False

@@ -93,7 +93,7 @@ def _read(runner: str, lines: Lines, title: _Title | None, start: int, end: int)
     frame = pattern("errors", "test_frame").search(body, after)
     values = pattern("errors", "test_values").findall(body, after, frame.start()) if frame else []
     place = DETAIL.join([short_path(frame[frame.lastindex or 0]), *values[::-1][:_MOST_VALUES]]) if frame else ""
-    # Above a list of results, which has no messages, the file would go before a name that lacks its suite.
+    # A bare list of results names tests without their suite, so the file is added only beside a message.
     if test and "file" in known and (said or known.get("file_follows")):
         near = lines.bare[start:] if known.get("file_follows") else lines.bare[:start][::-1]
         file = next(filter(None, map(_compiled(known["file"]).match, near)), None)

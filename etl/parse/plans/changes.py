@@ -69,7 +69,7 @@ def _changes(calls: Iterator[tuple[Any, ...]]) -> Iterator[_Change]:
 
 
 def _placed(path: str, folder: str, root: str) -> str:
-    """From the top of the checkout, which itself is the empty path."""
+    """A path from the top of the checkout. The top itself is the empty path."""
     path = path.replace("\\", "/")
     if path:
         path = posixpath.normpath(path if re.match(r"[/~$]|\w:", path) else posixpath.join(folder or root, path))
@@ -136,7 +136,7 @@ def _moves(operation: str, operands: Sequence[str]) -> list[_Change]:
 
 
 def _lasting(changes: list[_Change]) -> list[_Change]:
-    """The changes to files, with those marked that git has thrown away."""
+    """The changes to files. Those that git reverted, restored or stashed are marked `is_undone`."""
     uncommitted: list[_Change] = []
     stashes: list[list[_Change]] = []
     commits: list[tuple[str, list[_Change]]] = []

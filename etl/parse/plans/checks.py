@@ -29,7 +29,7 @@ def readings_of(requirements: Sequence[Requirement], *, is_plan: bool) -> dict[i
         for one in requirements
         if one.is_in_scope
     }
-    # What one step brings, the other steps that name it cannot do without.
+    # A name that one step must create is also expected by the other steps that mention it.
     brought = {
         one.subject for reading in readings.values() for one in reading.claims if one.is_new and one.weight == FIRM
     }
@@ -67,7 +67,7 @@ def check(readings: dict[int, Reading], work: Work) -> tuple[Rows, Rows]:
 
 
 def _with_steps(own: list[Sighting], below: list[Sighting]) -> list[Sighting]:
-    """A step that only introduces others is met when they are. It is an alarm only when none of them was started."""
+    """A step that only introduces others is met when they are, and surely missed only if none was started."""
     is_started = any(one.state not in ("absent", "close") for one in own + below if one.claim.kind != "home")
     named = [one for one in own if one.claim.kind != "words"]
     if any(one.state == "written" and one.claim.kind != "home" for one in own):
@@ -78,7 +78,7 @@ def _with_steps(own: list[Sighting], below: list[Sighting]) -> list[Sighting]:
 def _evidence(
     lookout: Lookout, found: list[Sighting], said: Passage | None
 ) -> Iterator[tuple[Passage, tuple[Any, ...]]]:
-    """What the claims rest on, then the closest work, then what was taken out."""
+    """A requirement's evidence: what its claims rest on, what was said, the closest work and what was taken out."""
     matches = lookout.matches
     by_weight = sorted(found, key=lambda one: (one.state in ("written", "existing"), one.claim.kind == "home"))
     cited = [one.passage for one in by_weight]

@@ -11,7 +11,8 @@ from etl.parse.shell.operations import is_plumbing, known_programs
 from etl.parse.shell.requests import named_paths
 from etl.tables import listed_words, regex
 
-# What follows when a claim fails: a sure alarm (two grades), an unsure one, or only doubt that the requirement is met.
+# A claim's weight is the confidence with which its failure is reported. A failed FIRM or FAIR claim is a sure alarm, a
+# LIKELY one an unsure alarm, and a LOOSE one only keeps the requirement from being surely met.
 FIRM, FAIR, LIKELY, LOOSE = 0.85, 0.65, 0.5, 0.3
 MAX_CLAIMS = 24
 
@@ -41,34 +42,38 @@ class Claim:
     subject: str
     weight: float = LOOSE
     is_new: bool = False
-    """The work is to bring it, so it is not enough that it was there."""
+    """The work must add it, so it does not count if it was there before."""
     detail: str = ""
+    """By kind: a value's unit, a run's operation, a sketch's code, or a mark of how a name or file was asked for."""
 
 
 @dataclass
 class Reading:
+    """What was read from one requirement: its claims, and the words by which its work is searched for."""
+
     text: str
     is_plan: bool
     claims: list[Claim] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
-    """The words of its names."""
+    """The words that its names are made of."""
     home: str | None = None
     """The file that it is about."""
     role: str | None = None
     """Whether only `tests` or `docs` can meet it."""
     is_binding: bool = True
-    """It is neither optional nor done before."""
+    """It is not optional, not marked as done already, and not a prohibition."""
     is_order: bool = False
     is_feature: bool = False
     """It asks in plain words for something new."""
     is_removal: bool = False
     is_prohibition: bool = False
     until: int = 0
+    """As in `Requirement`."""
 
 
 class _Mention(NamedTuple):
-    """A name as it was written, with the text of its sentence before it and the text after it, in lower case."""
+    """A name as written, with the lower-case text before and after it. In that text each name is a §."""
 
     written: str
     before: str
@@ -77,7 +82,7 @@ class _Mention(NamedTuple):
 
 
 def is_english(texts: list[str]) -> bool:
-    """Of a whole document: one short step may have no telling word in any language."""
+    """Whether these texts are English. Few words count as English, since they may lack any common word."""
     prose = re.sub(r"`[^`]*`|\S*[\d_/.]\w+", " ", " ".join(texts))
     words = re.findall(r"[^\W\d]+", prose)
     if sum(not letter.isascii() for word in words for letter in word) > sum(map(len, words)) / 4:
@@ -86,7 +91,7 @@ def is_english(texts: list[str]) -> bool:
 
 
 def read_claims(text: str, lead: str, code: str, *, is_plan: bool, is_readable: bool = True) -> Reading:
-    """Of a language that is not readable, only the names are taken."""
+    """The claims of one requirement. Unless it `is_readable`, which means English, only its names are used."""
     is_finished = is_plan and bool(wording("finished").search(f"{text} {lead}"))
     text = _NUMBERING.sub("", re.sub(r"(`[^`]*`)|\*\*|__(?= )", r"\1", text))
     masked, mentions = _masked(text)
@@ -127,7 +132,7 @@ def _role(prose: str, heading: str) -> str | None:
 
 
 def _place(reading: Reading, prose: str, lead: str, above: list[str]) -> None:
-    """Where the work must be."""
+    """Find the file, or the kind of file, in which the work must be, and add a claim for it."""
     homes = _homes(lead)
     files = [one.subject for one in reading.claims if one.kind == "file" and (one.weight > LOOSE or prose[0] == "§")]
     reading.home = next(iter(files + [one.subject for one in homes[-1:]]), None)
@@ -142,7 +147,7 @@ def _place(reading: Reading, prose: str, lead: str, above: list[str]) -> None:
 
 
 def _homes(lead: str) -> list[Claim]:
-    """The files in the nearest heading that has any, less those that it only points at."""
+    """The files named in the nearest heading that has any, except those named only as a source or an aside."""
     for title in reversed(lead.replace("**", "").split(" > ")):
         detail = "outright" * bool(regex("plans", "file_label").fullmatch(title))
         paths = [
@@ -201,7 +206,7 @@ def _path(mention: str) -> str | None:
 
 
 def _stance(mention: _Mention, heading: str) -> str:
-    """What the requirement wants of a name."""
+    """What the requirement wants done with a name: created, changed, removed or replaced; else plain or aside."""
     _, before, after, _ = mention
     if wording("aside").search(before) or wording("former").search(before):
         return "aside"
@@ -253,7 +258,7 @@ def _claims(mention: _Mention, stance: str, above: list[str], is_plan: bool) -> 
     is_listed = mention.is_first and is_plan and not mention.after.startswith(": §") and len(above[-1]) < 60
     is_new = stance == "created" or (is_listed and bool(wording("brings").search(above[-1])))
     is_new |= is_plan and bool(wording("in_new_file").search(mention.before))
-    # A plan also names what it only uses, and an edit does not show all that is there.
+    # A plan also names things that it only uses, and those need not appear in any edit.
     weight = LOOSE if is_plan and not is_new else FIRM
     if name:
         detail = (

@@ -25,9 +25,9 @@ class Requirement:
     """The heading and parent items above it, which often name the file that it is about."""
     is_in_scope: bool
     code: str = ""
-    """The last fenced block that follows it: of a "before" and an "after", the one to be written."""
+    """The fenced block that follows it. Of several, such as a before and an after, the last."""
     until: int = 0
-    """Of a step that only introduces others, the line of the last."""
+    """If it only introduces other steps, the line of the last of them."""
 
 
 @dataclass(frozen=True)
@@ -229,7 +229,10 @@ def _sentences(raw: str) -> Iterator[tuple[int, str]]:
 
 
 def _code(blocks: Sequence[Block], of_all: bool = False) -> str:
-    """Unless `of_all`, the search ends at anything but a short link between two fences, such as "with:"."""
+    """The last fenced block among these.
+
+    Unless `of_all`, the search stops at any block but a fence or a linking word or two, such as `with:`.
+    """
     code = ""
     for block in blocks:
         if block.type == "fence":

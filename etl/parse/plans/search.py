@@ -14,7 +14,8 @@ from etl.parse.plans.work import Passage
 from etl.tables import from_tables
 
 LASTING = ("edit", "command", "checkout", "commit")
-# What a word weighs beside an ordinary one, and what it earns outside the new lines of a passage.
+# Factors on a word's weight: for a general word, for part of a name, for a match in the unchanged lines around an edit,
+# and for a match elsewhere in the same file.
 _GENERAL, _NAMED, _AROUND, _IN_FILE = 0.25, 1.7, 0.7, 0.3
 _CANDIDATES = 200
 
@@ -85,7 +86,7 @@ class Index:
         return not self.lasting.isdisjoint(self.anywhere[term(word)])
 
     def weights(self, words: Iterable[str], named: Collection[str]) -> dict[str, float]:
-        """Rare words weigh most, and those of names."""
+        """Each word's share of the whole weight. Rare words and the words of names weigh most."""
         found: dict[str, float] = {}
         for word in dict.fromkeys(words):
             count = len(self.lasting & self.anywhere[term(word)])
@@ -122,7 +123,7 @@ class Index:
         if role == "plan" or (reading.role and role != reading.role) or (reading.home or "").isupper():
             return 0
         if role == "docs" and not reading.role and self.has_code and not reading.is_plan:
-            return 0.4  # A README that says so is a claim, unless saying so is what was asked for.
+            return 0.4  # Docs that mention it are weak evidence, unless docs were asked for.
         if role == "commit":
             return 0.35 if self.files else 0.6
         return 0.8 if reading.home or (role != "code" and not reading.role) else 1

@@ -11,7 +11,7 @@ wording = partial(regex, "demands")
 _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\x00-\x7f]+")
 _TOKEN = re.compile(r"--[a-z][\w-]+|\w+", re.ASCII)
 _IS_COINED = re.compile(r"^--|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]")
-# To confirm is how a thing is worded. A confirmation is a thing.
+# A general verb's noun is not general: "confirm" says little, but "confirmation" names a thing.
 _THING = re.compile(r"(?:ion|ment|[eo]r)s?$")
 
 
@@ -31,7 +31,7 @@ def term(word: str) -> str:
 
 
 def is_coined(name: str) -> bool:
-    """Plain words turn up in any code, so finding one says little."""
+    """Whether it is an identifier or a flag. A plain word turns up in any code, so finding one says little."""
     return bool(_IS_COINED.search(name))
 
 
@@ -54,7 +54,7 @@ def rivals(word: str) -> list[str]:
 
 
 def _root(word: str) -> str:
-    # The stemmer keeps "marker" from "mark", and "encoder" from "encode".
+    # The stemmer leaves "marker" and "mark" apart, and "encoder" and "encode". This joins them.
     root = stem(word)
     return stem(root[:-2]) if len(root) > 5 and root.endswith(("er", "or")) else root
 

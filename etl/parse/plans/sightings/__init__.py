@@ -26,7 +26,7 @@ _WAYS: dict[str, Callable[[Lookout, Claim], Sighting]] = {
 
 
 def sight(look: Lookout) -> tuple[list[Sighting], Passage | None]:
-    """Each claim of a requirement, and what was said about the first that is not met."""
+    """What the work shows of each claim, and the passage that explains the first unmet one, if any does."""
     found = [_WAYS[claim.kind](look, claim) for claim in look.reading.claims]
     if look.reading.words:
         found[-1] = prose.beside_names(look, found[-1], found[:-1])
@@ -39,7 +39,7 @@ def sight(look: Lookout) -> tuple[list[Sighting], Passage | None]:
         found = [_by_chance(look, one) for one in found]
     for at, one in enumerate(found):
         if one.state in ("absent", "replaced", "undone", "similar") and (said := prose.explanation(look, one)):
-            # Two witnesses agree: the work lacks it, and someone says so.
+            # The alarm is surer when the work lacks it and someone also says so.
             is_changed = one.claim.kind in ("name", "file") and bool(one.found or one.state == "undone")
             is_borne_out = one.claim.weight >= LIKELY and (is_changed or (said.is_human and look.reading.is_order))
             found[at] = one.at_least(FAIR) if is_borne_out else one
@@ -48,13 +48,16 @@ def sight(look: Lookout) -> tuple[list[Sighting], Passage | None]:
 
 
 def _is_idle(one: Sighting) -> bool:
-    """An edit need not show the function that it is in, nor spell out a count such as "add 2 buttons"."""
+    """Whether a missing claim means nothing, and is dropped.
+
+    An edit need not show the function that it is in, nor spell out a count such as `add 2 buttons`.
+    """
     is_count = one.claim.kind == "value" and len(one.claim.subject) == 1
     return one.state == "absent" and one.claim.weight == LOOSE and (is_count or one.claim.detail == "place")
 
 
 def _by_chance(look: Lookout, one: Sighting) -> Sighting:
-    """A whole repository has any plain word somewhere, and any two or three together."""
+    """Weaken a match on a few plain words to `similar`, since a whole repository has those somewhere anyway."""
     kind, is_short = one.claim.kind, len(set(look.specific)) < 5
     is_plain = kind == "choice" or (kind == "name" and not _is_coined(one))
     is_alone = all(claim.kind in ("words", "choice") for claim in look.reading.claims)
@@ -63,7 +66,7 @@ def _by_chance(look: Lookout, one: Sighting) -> Sighting:
 
 
 def _is_traceless(found: list[Sighting]) -> bool:
-    """An edit need not repeat the name of what it changes, but then it has some of the step's other words."""
+    """Whether the work has neither the step's names nor its other words. Missing names alone would prove less."""
     return all(one.state == "absent" for one in found if one.claim.kind not in ("home", "role"))
 
 

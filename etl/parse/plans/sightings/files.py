@@ -23,7 +23,10 @@ def file(look: Lookout, claim: Claim) -> Sighting:
 
 
 def _mentioned(look: Lookout, claim: Claim) -> Sighting | None:
-    """A command may have made it, the program may write it, or it may only be read or written about."""
+    """A file that no edit changed, but that the work names.
+
+    A command may have made it, the program may write it, or it may only have been read or written about.
+    """
     last = basename(claim.subject.rstrip("/"))
     for passage in (one for one in look.index.holding(last) if last in one.text):
         is_code = passage.kind in ("edit", "checkout") and role_of(passage) == "code"
@@ -67,14 +70,14 @@ def _elsewhere(look: Lookout, claim: Claim) -> Sighting | None:
 
 
 def _could_hold(look: Lookout, passage: Passage, claim: Claim) -> bool:
-    """Prose has the words of the code that a plan asks for, and cannot stand in for it."""
+    """Whether the passage's file could be the claimed one under another name. Docs cannot stand in for code."""
     is_talk = look.is_plan and role_of(passage) in ("docs", "plan") and not wording("prose_file").search(claim.subject)
     return bool(passage.path) and not is_talk
 
 
 def _missing(look: Lookout, claim: Claim) -> Sighting:
     near = [one.passage for one in look.matches["lasting"] if one.share >= look.bar]
-    # The step may have been done in another file. Notes that only come near it do not make up for a new one.
+    # Closely matching work in another file may be this step. Matching docs do not excuse a missing new file.
     is_moved = any(role_of(one) != "docs" or (not claim.is_new and _could_hold(look, one, claim)) for one in near)
     is_unsure = not look.can_miss(claim) or (claim.kind == "home" and is_moved)
     return Sighting(claim, "absent").at_most(LIKELY if is_unsure else FIRM)
@@ -95,7 +98,7 @@ def no_file(look: Lookout, claim: Claim) -> Sighting:
 
 
 def role(look: Lookout, claim: Claim) -> Sighting:
-    """That tests or docs were asked for and none was touched is a fact, whatever the words."""
+    """Whether any file of the asked kind, tests or docs, was changed. Words play no part in this."""
     for passage in look.index.files.values():
         if role_of(passage) == claim.subject:
             return Sighting(claim, "existing")

@@ -8,15 +8,18 @@ from etl.parse.plans.search import Index, Match, is_same_file, role_of
 from etl.parse.plans.words import is_general, terms
 from etl.parse.plans.work import Passage, Work
 
-# The share of a requirement's words from which a passage is about it, and from which it is plainly so. A plan is
-# written just before the work, by whoever does it, so less means more.
+# A passage is about a requirement from the share CLOSE of its words, and plainly so from PLAIN. The bar is lower for a
+# plan, since the work follows it at once and is done by its author.
 CLOSE, CLOSE_IN_PLAN, PLAIN = 0.44, 0.37, 0.7
 _KINDS = ("lasting", "undone", "removed", "deletion", "explanation")
 
 
 @dataclass
 class Sighting:
-    """`state` is one of those that facts/drift.toml lists. `found` stands where the subject was looked for."""
+    """What the work shows of a claim.
+
+    facts/drift.toml lists the states. `found` is what stands in the subject's place.
+    """
 
     claim: Claim
     state: str
@@ -45,7 +48,7 @@ class Lookout:
         return self.matches[kind][0].share if self.matches[kind] else 0
 
     def about(self, without: str = "") -> list[Match]:
-        """The work that matches the rest of the requirement, if it says more than the name."""
+        """The work that matches the requirement apart from the name `without`. Empty if it says nothing else."""
         left_out = terms(without)
         if all(terms(word) <= left_out for word in self.specific):
             return []
@@ -54,7 +57,7 @@ class Lookout:
         return [match for match in matches if match.share >= self.bar - 0.1]
 
     def places(self, name: str, pattern: re.Pattern[str]) -> dict[str, list[Passage]]:
-        """By kind, the passages that have the name. One that an edit only repeated is `output`."""
+        """By kind, the passages that hold the name. A name only in an edit's unchanged lines counts as `output`."""
         found: dict[str, list[Passage]] = {}
         counts_docs = self.is_plan or self.reading.role == "docs" or not self.index.has_code
         for passage in self.index.holding(name):
@@ -67,9 +70,12 @@ class Lookout:
         return found
 
     def can_miss(self, claim: Claim) -> bool:
-        """Without a checkout, what a spec only mentions may have been there all along."""
+        """Whether not finding the claim means that it is missing.
+
+        Without a checkout, what a spec only mentions may have been there all along.
+        """
         return self.is_plan or claim.is_new or self.work.checkout is not None
 
     def is_outdated(self, passage: Passage) -> bool:
-        """The checkout has the last word on work that is older than it."""
+        """Whether the work is older than the checkout's last commit. The checkout then decides what is there."""
         return bool(self.work.committed_at and passage.ts and passage.ts < self.work.committed_at)

@@ -16,7 +16,7 @@ def name(look: Lookout, claim: Claim) -> Sighting:
     written, present = places.get("edit", []), places.get("checkout", [])
     top = [match.passage for match in look.matches["lasting"]]
     if len(parts(asked)) < 2 and not is_coined(asked) and not look.is_plan and look.work.checkout is None:
-        # A plain word counts only where the requirement is met.
+        # A plain word counts only in the work on this requirement.
         about = [match.passage for match in look.about(asked)]
         if about and not {*written, *places.get("command", ())} & {*top[:4], *about[:4]}:
             return Sighting(claim, "replaced", about[0])
@@ -71,7 +71,7 @@ def _missing(look: Lookout, claim: Claim) -> Sighting:
     share, weight = about[0].share if about else 0, FIRM if look.can_miss(claim) else LIKELY
     if share >= (PLAIN if look.work.checkout else look.bar) and not look.is_plan:
         return Sighting(claim, "replaced", about[0].passage).at_most(weight)
-    # A test is named as it is written.
+    # A test often gets another name than planned, so a closely matching one raises doubt sooner.
     enough = look.bar if claim.subject.lower().startswith("test") else PLAIN
     return Sighting(claim, "absent").at_most(LIKELY if share >= enough else weight)
 
@@ -99,7 +99,7 @@ def no_name(look: Lookout, claim: Claim) -> Sighting:
         return Sighting(claim, "removed", next(iter(defined or removed), None))
     if removed and (defined or look.is_plan or not (claim.detail or _is_seen_since(places))):
         return Sighting(claim, "removed", (defined or removed)[0])
-    # Deleting a file, or writing it anew, does not show what it held.
+    # A file that was deleted or written whole may have held the name, and the transcript would not show it.
     homes = [
         path for path in sorted(look.work.replaced) if not look.reading.home or is_same_file(path, look.reading.home)
     ]
@@ -112,7 +112,7 @@ def no_name(look: Lookout, claim: Claim) -> Sighting:
 
 
 def code(look: Lookout, claim: Claim) -> Sighting:
-    """Its words in their order, whatever a formatter did between them."""
+    """Look for a piece of code by its words in their order, whatever a formatter put between them."""
     tokens = re.findall(r"\w+", re.sub(r"<[a-z_ -]+>|\{\w+\}|\\n", " ", claim.subject))[:40]
     places = look.places(" ".join(tokens), re.compile(".{0,60}?".join(map(re.escape, tokens[:4])), re.S))
     kept = places.get("edit", []) + places.get("checkout", []) + places.get("command", []) * (not look.reading.role)

@@ -35,7 +35,7 @@ def words(look: Lookout, claim: Claim) -> Sighting:
 
 
 def _says_the_same(look: Lookout, match: Match) -> bool:
-    """Words that are strewn over a passage may belong to different things."""
+    """Whether three neighbouring lines hold most of the words. Scattered words may belong to different things."""
     if match.share < PLAIN or match.passage.kind not in ("edit", "checkout") or look.is_outdated(match.passage):
         return False
     lines = [terms(line[:600]) for line in match.passage.text.split("\n")]
@@ -47,7 +47,10 @@ def _says_the_same(look: Lookout, match: Match) -> bool:
 
 
 def _unheard_of(look: Lookout, claim: Claim) -> Claim | None:
-    """Whoever planned a feature and then built it has used its words somewhere."""
+    """A surer claim for a planned feature, if most of its words are nowhere in the work.
+
+    Whoever planned and then built it would have used them.
+    """
     specific = list(dict.fromkeys(map(str.lower, look.specific)))
     unknown = [word for word in specific if not look.index.is_written(word)]
     is_unheard = look.is_plan and look.reading.is_feature and len(unknown) > max(1, len(specific) / 2)
@@ -55,7 +58,7 @@ def _unheard_of(look: Lookout, claim: Claim) -> Claim | None:
 
 
 def beside_names(look: Lookout, found: Sighting, named: list[Sighting]) -> Sighting:
-    """What a requirement names says more than how it is worded."""
+    """Lower the weight of a requirement's wording when the things that it names were found."""
     met = [one.claim for one in named if one.state in ("written", "removed")]
     is_near = look.share("lasting") >= 0.6 * look.bar
     is_shown = any(_shows(look, claim, is_near) for claim in met)
@@ -67,7 +70,10 @@ def beside_names(look: Lookout, found: Sighting, named: list[Sighting]) -> Sight
 
 
 def _shows(look: Lookout, claim: Claim, is_near: bool) -> bool:
-    """A spec says what its names do. A plan's step is mostly about the names themselves."""
+    """Whether this met claim is most of what the requirement asks for.
+
+    A plan's step is mostly about its names. A spec also says what they must do.
+    """
     if claim.kind in ("sketch", "no name", "no file"):
         return True
     if claim.kind == "file":
@@ -79,7 +85,7 @@ def _shows(look: Lookout, claim: Claim, is_near: bool) -> bool:
 def explanation(look: Lookout, one: Sighting) -> Passage | None:
     """Where someone says why a claim is not met."""
     is_named = one.claim.kind not in ("words", "sketch", "topic", "role")
-    # Why a number or a library was chosen explains it. That a file or function has some name does not.
+    # A remark about the number or library that was used instead explains it. One about another name does not.
     chosen = one.found if one.claim.kind in ("value", "choice") else None
     names = [basename(name) for name in (one.claim.subject, chosen) if name and is_named]
     shares = {passage: share for share, passage in look.matches["explanation"] + look.matches["lasting"]}

@@ -22,7 +22,7 @@ def value(look: Lookout, claim: Claim) -> Sighting:
         forms |= {f"{int(asked) / scale:g}" for scale in (100, 1000)}
     about = look.about()[:4]
     for _, passage in about or look.matches["lasting"][:2]:
-        # A single digit is anywhere, so it must stand beside a word of the requirement.
+        # A single digit turns up anywhere, so it counts only on a line with a word of the requirement.
         lines = best_lines(f"{passage.text}\n{passage.around}", look.weights)
         if any(forms.intersection(_numbers(line)) for share, _, line in lines if share or len(asked) > 1):
             return Sighting(claim, "written", passage)
@@ -67,7 +67,7 @@ def _kept(look: Lookout, word: str) -> list[Passage]:
 
 
 def run(look: Lookout, claim: Claim) -> Sighting:
-    """The `detail` of a test, lint, build or format is that operation."""
+    """Whether the command was run. For a test, lint, build or format, the claim's `detail` is that operation."""
     runs, is_any = look.work.runs, claim.subject == "the tests"
     asked = {word for word in claim.subject.split() if not word.startswith(("-", "./", "<"))}
     alike = [one for one in runs if one.operation == claim.detail]
