@@ -111,7 +111,7 @@ def _trying(graph: Graph, parts: Sequence[Part]) -> Iterator[None]:
 
 
 def _refuse(graph: Graph, parts: Sequence[Part], message: str) -> None:
-    """Leave out the last of these that is a user's."""
+    """Leave out the last of these parts that is a user's. If all are built in, raise."""
     if not (origins := [origin for part in parts for origin in part.origins]):
         raise EtlError(message)
     graph.faults.setdefault(origins[-1], message)
@@ -120,7 +120,7 @@ def _refuse(graph: Graph, parts: Sequence[Part], message: str) -> None:
 def _refuse_cycle(
     builder: Builder, group: Sequence[str], parts: Sequence[tuple[Part, str]], reads: Mapping[str, Collection[str]]
 ) -> None:
-    """A user's rule that adds to a built-in predicate is what closes a cycle through the built-in pack."""
+    """Leave out one part of a cycle. The likeliest cause is a user's rule that adds to a built-in predicate."""
     members = [(part, name) for part, name in parts if part.reads(name).intersection(group)]
     part, name = max(members, key=lambda pair: (bool(pair[0].origins), pair[1] in builder.contents.builtin))
     cycle = cycle_through(name, {**reads, name: part.reads(name)})
@@ -129,7 +129,10 @@ def _refuse_cycle(
 
 
 def _refuse_incomplete(builder: Builder, parts: Sequence[tuple[Part, str]]) -> bool:
-    """What reads an incomplete relation would take its gaps for the truth. A rule needs its head's declaration, too."""
+    """Leave out what reads a relation that lost a part, since it would take the gaps for the truth.
+
+    A rule is also left out when the declaration of its head was.
+    """
     contents = builder.contents
     losses = [
         (part, name)

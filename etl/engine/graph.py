@@ -37,7 +37,8 @@ class Node:
     witness: str = ""
     settings: list[str] = field(default_factory=list)
     origins: list[str] = field(default_factory=list)  # The parts of users' packs to leave out if it fails.
-    needs: list[list[str]] = field(default_factory=lambda: [[]])  # It has no rows unless all of one list have some.
+    # It is skipped unless, in one of these lists, every relation has rows.
+    needs: list[list[str]] = field(default_factory=lambda: [[]])
     version: str = ""  # It covers the node's definition, and the versions of what it reads.
 
     @property

@@ -63,7 +63,11 @@ def join_sessions(change: Change) -> None:
 
 
 class _Joining:
-    """The surest evidence goes first, and tells the project's other remotes, its folders and its clones' names."""
+    """Ties sessions to repositories, the surest evidence first.
+
+    Each tie also teaches the project's other remotes, its folders and the names of its clones, which the weaker
+    evidence then uses.
+    """
 
     def __init__(self, con: DuckDBPyConnection, repositories: list[Repository], sessions: list[Session]) -> None:
         add_observations(con, sessions)
@@ -99,7 +103,7 @@ class _Joining:
         self.anchors[folder_key(like.root)].append((session.started_at, project, like.root))
 
     def _by_work(self) -> None:
-        """Its commit or pull request is there, or most of what it wrote."""
+        """Tie a session to the repository that has its commit or pull request, or most of the lines that it wrote."""
         for session in self.sessions:
             scores = {
                 project: (is_own, like.landed, bool(like.remotes & self.remotes[project]))
@@ -129,7 +133,11 @@ class _Joining:
                 self._join(session, max(scores, key=scores.__getitem__), "remote")
 
     def _by_content(self, sessions: list[Session]) -> None:
-        """A fork or a template's other child looks alike too, so a folder is judged by all its sessions together."""
+        """Tie sessions by the content of their files.
+
+        A fork, or another project from the same template, looks alike too, so all sessions of a folder are judged
+        together.
+        """
         groups: dict[tuple[str, str], list[Session]] = defaultdict(list)
         for session in sessions:
             for project in self.projects:
@@ -162,14 +170,17 @@ class _Joining:
                         self._join(session, project, "content")
 
     def _anchors(self, session: Session) -> list[tuple[datetime, str, str]]:
-        """The joined sessions of its folder, or else of the nearest above it that is no home."""
+        """The tied sessions of its folder, or else of the nearest folder above that is not a home folder."""
         folder = own = folder_key(guessed_layout(session.folder)[0])
         while folder and folder not in self.anchors:
             folder = folder.rpartition("/")[0]
         return self.anchors.get(folder, []) if folder == own or not _HOME.fullmatch(folder) else []
 
     def _following(self, session: Session) -> Join:
-        """In a container, one folder holds one repository after another. The nearest in time counts."""
+        """Follow the tied session of its folder that is nearest in time.
+
+        In a container, one folder holds one repository after another.
+        """
         for _, project, root in sorted(self._anchors(session), key=lambda one: (abs(one[0] - session.started_at), one)):
             if not self._is_foreign(session, project):
                 like = self.like[session.id, project]
@@ -191,7 +202,10 @@ def _has_landed(like: Likeness) -> bool:
 
 
 def _is_mostly_known(likes: list[Likeness]) -> bool:
-    """A file that the session made may never have been committed, so only those that it found count against it."""
+    """Whether the project has half of the session's files or more.
+
+    Files that the session made are not held against it, since they may never have been committed.
+    """
     return sum(len(like.known) for like in likes) * 2 >= sum(
         like.files if like.is_below else like.old_files for like in likes
     )
@@ -211,6 +225,6 @@ def _resemblance(likes: list[Likeness], matching: int, has_name: bool) -> int:
 
 
 def _name(folder: str) -> str:
-    """Of a folder. One at the very top, such as a container's /app, says nothing."""
+    """A folder's name. It is empty for a top folder such as a container's /app, whose name says nothing."""
     above, _, name = folder.lower().rpartition("/")
     return name if above else ""

@@ -35,7 +35,7 @@ def set_outdated(con: DuckDBPyConnection, names: set[str]) -> None:
 
 
 def retry_failed(con: DuckDBPyConnection) -> None:
-    """Have what was left out tried again, which also drops the values that its errors quote."""
+    """Have the faulty parts of packs tried again. This also drops their stored errors, which may quote data."""
     if stored_graph(con).faults:
         set_setting(con, "fingerprint", "")
 
@@ -49,7 +49,7 @@ def _set_list(con: DuckDBPyConnection, name: str, items: Sequence[str]) -> None:
 
 
 def lay_out(con: DuckDBPyConnection, graph: Graph, folders: Sequence[Path], marks: Mapping[str, str]) -> None:
-    """Make anew, and empty, what differs from the stored graph: everything, if the store has no fingerprint."""
+    """Create the nodes that differ from the stored graph, with empty tables. Without a fingerprint, create all."""
     old = stored_graph(con)
     con.begin()
     if setting(con, "fingerprint") is None or old.basis != graph.basis:
@@ -94,7 +94,7 @@ def create(con: DuckDBPyConnection, node: Node) -> None:
     for name, columns in node.makes.items() if node.kind != "step" else ():
         sql = node.sql
         if node.is_kept:
-            # Left to choose, DuckDB builds a dictionary for each text column: for ids, half as quick as zstd.
+            # By default DuckDB builds a dictionary for each text column, which for ids is twice as slow as zstd.
             parts = [
                 f"{quoted(column)} {kind}"
                 + " using compression zstd" * (kind.lower() == "varchar" and column not in _REPETITIVE)
@@ -105,6 +105,6 @@ def create(con: DuckDBPyConnection, node: Node) -> None:
         for table in node.reads if node.kind == "predicate" else ():
             sql = sql.replace(f'from "{table}"', f'from derived."{table}"')
         if node.kind != "rule":
-            # Binding a view binds anew every view below it. Deferred, that is paid by whoever reads it.
+            # Binding a view binds every view below it again, so that is deferred until somebody reads it.
             deferred = "with (defer_binding) " * (node.kind == "query")
             con.execute(f'create or replace view main."{name}" {deferred}as {sql}')

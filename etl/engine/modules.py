@@ -89,7 +89,7 @@ class WrittenRule:
 
 
 def readable_parts(path: Path) -> tuple[list[tuple[dict[str, Any], str]], str]:
-    """Of a file that is not TOML as a whole: the data and text of each table that is, and the text of the others."""
+    """For a file with a TOML error: the data and text of each table that parses alone, and the text of the rest."""
     parts, lost, lines = [], "", 0
     with suppress(EtlError):
         for table in _BEFORE_TABLE.split(read_text(path, errors="surrogateescape")):

@@ -55,7 +55,7 @@ class Builder:
     def query(self, query: Query) -> None:
         name, select, declared = query.name, query.select, self.graph.declarations.get(query.name)
         node = Node(name, "query", "view", select.reads, {name: {}}, origins=query.origins, needs=select.needs)
-        # Binding is slow, so a built-in view is left to the tests.
+        # Binding is slow, so a built-in view is not checked here. The tests check it.
         columns = self._columns(select) if query.kept or query.origins else {}
         if declared and columns and (missing := [column for column in declared.columns if column not in columns]):
             raise EtlError(f'it has no column "{missing[0]}", which its [[relation]] declares')
@@ -190,11 +190,11 @@ class Builder:
         return [self.graph.maker[name].version for name in names if name in self.graph.maker]
 
     def _scope(self, reads: Iterable[str], least: Scope, *, trusts_views: bool) -> tuple[Scope, str]:
-        """The narrowest scope in which these relations can be read, and the reason if it is wider than the least.
+        """The narrowest scope in which these relations can be read, and the reason if it is wider than `least`.
 
-        The author of a select vouches that the views in it keep sessions apart. A Datalog rule has no such word, and
-        can rely only on predicates and built-in relations. A project node can read anything: it is given all of a whole
-        node's rows, and runs for every project when they change.
+        The author of a select states its scope, and so vouches that the views in it keep sessions apart. A Datalog rule
+        states none, so it can rely only on predicates and built-in relations. A project node can read anything: it is
+        given all of a whole node's rows, and runs for every project when they change.
         """
         scope, reason = least, ""
         vouched = self.graph.predicates.keys() | (self.graph.declarations.keys() & self.contents.builtin)

@@ -87,7 +87,10 @@ class Place(NamedTuple):
 
 
 def place_sessions(con: DuckDBPyConnection, config: Config, *, is_project_read: bool = True) -> list[str]:
-    """Returns the sessions that had another place. Without `is_project_read`, a new project alone makes none stale."""
+    """Place every session in its project, and return those that were in another place before.
+
+    A session whose project alone has changed is derived again only if `is_project_read` by some session rule.
+    """
     starts = con.execute(_STARTS).fetchall()
     if not starts:
         return []
@@ -161,7 +164,10 @@ def _started_above(
 
 
 def _holding(folder: str, start: str, on_disk: dict[str, Place], seen: set[str]) -> Place | None:
-    """The innermost repository on disk, else the outermost seen: sessions also start in a repository's subfolders."""
+    """The repository that holds the folder: the innermost on this disk, else the outermost that sessions started in.
+
+    The outermost is taken because sessions also start in a repository's subfolders.
+    """
     parts = folder.split("/")
     tops = [top for end in range(1, len(parts) + 1) if not _is_below(start, top := "/".join(parts[:end]))]
     for top in reversed(tops):
@@ -198,7 +204,10 @@ def _is_below(folder: str, above: str) -> bool:
 
 
 def _refile(con: DuckDBPyConnection, heirs: dict[str, str], spellings: dict[str, str]) -> None:
-    """Keys and verdicts follow their session. Notes follow a project that is spelled anew, or that all have left."""
+    """Move what people added to its new project. Keys and verdicts follow their session.
+
+    Notes move when their project is spelled differently, or when all its sessions have left it.
+    """
     for table, has_session in con.execute(_FILED).fetchall():
         if has_session:
             con.execute(

@@ -71,7 +71,7 @@ def _on_disk(root: str) -> Repository | None:
 
 
 def _in_its_place(con: DuckDBPyConnection, old: Checkout, found: Repository) -> Checkout:
-    """A repository may get another remote. With other commits too, it is another one in the same folder."""
+    """The checkout that is now in this folder. With a new remote and without the old head, it is another one."""
     new = new_checkout(found)
     with suppress(EtlError):
         if old.remote and old.head and new.remote != old.remote and not commits_named(found.root, [old.head]):

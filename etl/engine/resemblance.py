@@ -22,12 +22,16 @@ class File(NamedTuple):
     path: str
     is_new: bool
     written: int
-    places: list[tuple[str, str, int]]  # a project, its path that this one ends in, and the lines that landed there
+    # for each match: a project, the path there that this one ends in, and the written lines that were committed to it
+    places: list[tuple[str, str, int]]
 
 
 @dataclass
 class Likeness:
-    """Of one session and one project. The counts leave out boilerplate, and files outside the session's repository."""
+    """How one session resembles one project.
+
+    The counts leave out boilerplate, and files outside the session's repository.
+    """
 
     root: str
     worktree: str
@@ -91,7 +95,7 @@ class Session:
         return found
 
     def _may_be_top(self, top: str, root: str) -> bool:
-        # The client records a branch only inside a repository, and then one further down is a dependency.
+        # A session with a branch started inside a repository, so any repository below its folder is a dependency.
         is_near = holds(top, self.folder) or (not self.has_branch and holds(self.folder, top))
         return bool(top) and (is_near or _root_key(top) == folder_key(root))
 

@@ -53,7 +53,7 @@ def sql_facts(
 
 
 def fact_columns(declared: Declaration, *, is_sql: bool) -> Columns:
-    """Those of one rule's table."""
+    """The columns of one rule's table."""
     own = {name: kind for name, kind in declared.sql_columns().items() if name in declared.columns} | FACT_COLUMNS
     return own | declared.sql_columns() | {"premises": OPTIONAL["premises"]} if is_sql else own
 

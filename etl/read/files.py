@@ -145,7 +145,7 @@ class FileReader:
 
         def saved() -> Source:
             unknown = sum((Counter(counts) for _, counts in known.values()), Counter[str]())
-            # A file without a session would pass for one whose rows are filed under its name.
+            # The session is not null, or store/renamed.sql would take this for a file in which none was found.
             state = {"harness": harness, "session": "", "documents": known, "unknown": dict(unknown)}
             source.state = orjson.dumps(state).decode()
             return replace(source)
@@ -200,7 +200,10 @@ class FileReader:
                 self.reported = source.position
 
     def _take_document(self, data: bytes) -> None:
-        """One laid out over many lines. The checksum is left behind, so that any change has it read from the start."""
+        """Read JSON that is laid out over many lines.
+
+        The checksum is not advanced, so any change has it read from the start.
+        """
         try:
             records, losses = [orjson.loads(data)], list[tuple[str, str]]()
         except orjson.JSONDecodeError:

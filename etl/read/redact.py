@@ -109,7 +109,7 @@ def _worth_trying(data: bytes) -> list[Shape]:
     if is_mentioned or is_foreign:
         by_name = _by_foreign_name() if is_foreign else shapes("by_name")
         found += [by_name[index] for index in sorted(_named_triggers().Match(data) or ())]
-    # No trigger tells of the last two: a foreign sentence, or a value straight after the word.
+    # The last two shapes have no trigger: a sentence in another language, and a value straight after the word.
     return found + _by_foreign_name()[-2:] if is_foreign else found
 
 

@@ -12,9 +12,9 @@ from etl.sql import quoted
 
 @contextmanager
 def staged(con: DuckDBPyConnection, name: str, rows: Any) -> Iterator[str]:
-    """Packed rows, or any Arrow data, under this name.
+    """Make packed rows, or any Arrow data, a relation of this name for the block.
 
-    After an error they stay: an aborted transaction would answer with a second one, which hides the first.
+    After an error it is not dropped, since the aborted transaction would raise a second error that hides the first.
     """
     if isinstance(rows, Lines):
         con.execute(f"create or replace temp table {name} as {_select(rows)}", [rows.text])

@@ -102,7 +102,7 @@ def _load_standings(con: DuckDBPyConnection, repo_id: str, graph: Graph, wanted:
         one: (graph.landed_by.get(one), one in graph.commits and one not in graph.loose)
         for one in (*wanted, *(row[0] for row in kept))
     }
-    # The walk of a huge or shallow history ends early, and what lies beyond stands as it did.
+    # The walk of a huge or shallow history ends early, so older commits keep the standing that they had.
     for one, landed_by, is_reachable, is_beyond in kept:
         if one not in graph.commits and (is_beyond or (graph.cut and landed_by)):
             standings[one] = landed_by, is_reachable

@@ -46,7 +46,7 @@ def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: boo
     """Returns the words that went. A list of texts is scrubbed as JSON."""
     removed: set[str] = set()
     read, scrubbed = (f"{column}::json", "scrubbed::json") if is_json else (column, "scrubbed")
-    # Row ids leap: a row whose list has been updated has one in the quadrillions until the commit.
+    # Row ids have gaps: until the commit, a row whose list was updated has one in the quadrillions.
     for (start,) in con.execute(f"select distinct rowid - rowid % {PAGE} from {table} order by all").fetchall():
         page = f"select rowid, {read} from {table} where rowid between ? and ? and {column} is not null"
         changed = []
@@ -62,7 +62,10 @@ def _scrub_column(con: DuckDBPyConnection, table: str, column: str, is_json: boo
 
 
 def _retire_keys(con: DuckDBPyConnection, words: set[str]) -> None:
-    """A key without a type is an alias: it still leads to its entry, which is given a new one."""
+    """Replace the keys that spell a removed word.
+
+    The replacement has no type, which makes it an alias: it still leads to its entry, and the entry gets a new key.
+    """
     for table, column in KEY_COLUMNS:
         untyped = ", type = ''" if table == "added.knowledge_keys" else ""
         for (key,) in con.execute(f"select distinct {column} from {table} where {column} is not null").fetchall():

@@ -84,6 +84,6 @@ def classify(text: str, envelope: dict[str, Any], *, is_subagent: bool, kind: st
 
 
 def classify_again(author: str, kind: str, text: str, flags: dict[str, Any]) -> Piece | None:
-    """A stored message. What marked a queued text as the client's was not stored with it."""
+    """Classify a stored message. One that was the client's stays so, since the mark that showed it was not stored."""
     envelope = flags | ({"isMeta": True} if author == "harness" else {})
     return classify(text, envelope, is_subagent=author == "agent", kind=kind if author == "human" else "prompt")

@@ -41,7 +41,7 @@ def without_paste_tags(text: str) -> str:
 
 
 def is_left_open(text: str) -> bool:
-    """The client closes its tags, so a text that starts with one and never does only speaks of it."""
+    """The client closes its tags, so a text that opens one and never closes it is a person writing about the tag."""
     tag = OPENING_TAG.match(text)
     return tag is not None and f"</{tag[1]}" not in text
 
@@ -51,9 +51,10 @@ def _before(text: str, closing: str) -> str:
 
 
 def _from_channel(text: str, kind: str) -> Piece:
-    """A channel also carries webhooks, bots and whoever is in a group. Only a private chat is taken for the user's.
+    """A message from a chat channel. Only a private chat counts as the user's own words.
 
-    Every tag has to agree, so a sender gains nothing by writing one into a message.
+    A channel also carries webhooks, bots and everyone in a group. Every tag in the text must agree, so a sender cannot
+    pose as the user by writing a tag into a message.
     """
     tags = [dict(ATTRIBUTE.findall(tag[1])) for tag in CHANNEL_TAG.finditer(text) if tag[1] is not None]
     said = CHANNEL_TAG.sub("", _before(text[text.index("<channel") :], "</channel>")).strip()

@@ -1,5 +1,8 @@
--- One thing that a session shows of the repository in a folder. `kind` is own (it made a commit or a pull request of the
--- project `value`), history (git listed a commit of it), branch (it has the session's branch) or remote (an address).
+-- One row per sign of which repository a session's folder holds. `kind` is one of:
+-- - own: the session made a commit or a pull request of the project `value`
+-- - history: git listed a commit of that project
+-- - branch: that project has the session's branch
+-- - remote: `value` is the address of a remote
 with signs as (
     from checkout_sign where session_id in (select unnest($sessions::text[]))
 ),

@@ -7,8 +7,9 @@ select source_id, path as file, harness, row_number() over (order by path, sourc
 from archived.sources
 where source_id in (select source_id from archived.session_sources semi join touched using (session_id));
 
--- A shared thing belongs to the session with the earliest record of its own; having none wins; then the lowest id.
--- A session that only an SDK stream tells of comes after those with a transcript, and there having none loses.
+-- A thing that several sessions hold belongs to the first of them in this ranking: a session with no record of its own,
+-- then by the earliest own record, then by id. Sessions known only from an SDK stream come after all others, and among
+-- those, one with no record of its own comes last.
 create or replace temp table owners as
 with records as (
     select min(session_id) as session_id, min(ts) as ts
@@ -42,8 +43,8 @@ qualify row_number() over (
     partition by message_id order by claim, thread <> 'main', is_nested, file_number, line, row_id
 ) = 1;
 
--- Text that left the queue, or that an SDK stream has, counts only where the client logged it nowhere else.
--- There it may prove to be the client's own, of which only the start is kept.
+-- Text from the queue or an SDK stream counts only if the client logged it nowhere else. The logged copy may be marked
+-- as the client's own and cut short, so such a copy is compared by its start.
 delete from chosen_messages
 where row_id in (
     with said as (

@@ -8,7 +8,7 @@ with records as materialized (
     from archived.occurrences semi join files using (source_id) semi join touched using (session_id)
     where ts is not null
 ),
--- The records that may not follow the one before them, with the line that they do follow: 0 for the start.
+-- The records that name a parent, with that parent's line. It is 0 for a record that starts a conversation.
 jumps as materialized (
     select
         child.source_id, child.generation, child.session_id, child.line,
@@ -75,7 +75,7 @@ abandoned as (
     anti join jumps as later
         on later.source_id = span.source_id and later.generation = span.generation and later.line > span.line
         and later.from_line >= span.first_line and later.from_line < span.line
-    -- What it passes over was a branch of its own, as with one session in two terminals.
+    -- The skipped lines were not taken back if they are a parallel branch, as when one session runs in two terminals.
     anti join replacements as other
         on other.source_id = span.source_id and other.generation = span.generation
         and other.first_line <= span.from_line and other.line > span.from_line and other.line <= span.first_line
@@ -89,5 +89,5 @@ by_session as (
     where author = 'human' or kind = 'plan'
     group by all
 )
--- A request stands while one fork keeps it.
+-- A request counts as rewound only if every fork that holds it took it back.
 select message_id as task_id from by_session group by message_id having bool_and(is_abandoned);

@@ -1,4 +1,5 @@
--- A file in which no session was found had its rows under its own name, as an SDK stream had in release 1.
+-- Lists the files that are read again and in which no session was found before. Their old rows were filed under the
+-- file's name, as release 1 did with SDK streams.
 create or replace temp table renamed as
 select source_id from archived.sources as old join new_sources as new using (source_id)
 where old.generation < new.generation and (old.state ->> 'session') is null;
