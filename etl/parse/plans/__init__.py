@@ -32,7 +32,7 @@ def parse(con: DuckDBPyConnection, settings: Mapping[str, Any]) -> dict[str, lis
         try:
             found = find_requirements(text.lstrip("\n")[:MAX_CHARACTERS], is_plan=True)
         except EtlError:
-            continue  # Its lists nest too deeply for a plan. The archive still has its text.
+            continue  # Nested as no plan is. The archive still has its text.
         # One plan can be approved and then handed over as well.
         identity = (session_id, tuple(step.text for step in found))
         if identity not in seen:

@@ -26,7 +26,7 @@ class Passage:
     kind: str
     path: str | None
     text: str
-    """For an edit, the lines that it added. `around` has the unchanged lines that it repeated."""
+    """Of an edit, the lines that it brought. `around` has those that it only repeated."""
     id: str | None = None
     session_id: str | None = None
     ts: datetime | None = None
@@ -67,7 +67,7 @@ class _Hunk:
 def read_work(
     con: DuckDBPyConnection, stretches: Sequence[Stretch], since: datetime | None = None, spec: str = ""
 ) -> Work:
-    """The work in these stretches. Changes to the file `spec` are left out, since it is no evidence for itself."""
+    """The spec itself is no evidence."""
 
     def rows(name: str, **more: object) -> Iterator[tuple[Any, ...]]:
         columns = dict(zip(("sessions", "starts", "ends"), map(list, zip(*stretches, strict=True)), strict=True))
