@@ -1,5 +1,6 @@
 """The compiled graph. It is plain data, so that a run loads it from the store without a parser or pydantic."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -95,7 +96,9 @@ class Graph:
     def reads_project_by_session(self) -> bool:
         """Whether a session's own rows may change when nothing but its project does."""
         return any(
-            node.scope == "session" and "derived.sessions" in self.inputs(node) and "project" in str(node.stage)
+            node.scope == "session"
+            and "derived.sessions" in self.inputs(node)
+            and re.search(r"\bproject\b", str(node.stage))
             for node in self.nodes
         )
 
