@@ -42,6 +42,7 @@ __all__ = list(_MODULE_OF)
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'etl' has no attribute {name!r}")
+    import_module("etl.memory").reserve_little()
     return getattr(import_module(_MODULE_OF[name]), name)
 
 

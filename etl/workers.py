@@ -20,6 +20,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, Self, TypeVar
 
+from etl import memory
 from etl.errors import EtlError
 from etl.startup import tune_process
 
@@ -32,7 +33,7 @@ START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from e
 
 def core_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_WORKERS)
+    return min(cores or 1, MOST_WORKERS, memory.most_workers())
 
 
 class Workers:
@@ -110,7 +111,7 @@ class Workers:
 
     def _listen(self, process: subprocess.Popen[bytes]) -> None:
         assert process.stdout
-        with process.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
+        with process.stdout, suppress(EOFError, OSError, MemoryError, pickle.UnpicklingError):
             while True:
                 kind, value = pickle.load(process.stdout)
                 self.answers.put((process, kind, value))
@@ -130,7 +131,7 @@ def serve() -> None:
         pickle.dump((kind, value), answers, pickle.HIGHEST_PROTOCOL)
         answers.flush()
 
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+    with suppress(EOFError, BrokenPipeError, MemoryError, pickle.UnpicklingError):
         while True:
             function, task = pickle.load(sys.stdin.buffer)
             try:
@@ -145,8 +146,7 @@ def serve() -> None:
                 answer("last", held)
             except EtlError as error:
                 answer("failed", error)
-            except MemoryError:
-                answer("failed", EtlError("a worker process ran out of memory"))
-            except Exception:
-                answer("failed", RuntimeError(f"in a worker process:\n{traceback.format_exc()}"))
+            except Exception as error:
+                unforeseen = RuntimeError(f"in a worker process:\n{traceback.format_exc()}")
+                answer("failed", memory.shortage() if memory.is_shortage(error) else unforeseen)
     os._exit(0)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from etl import memory
 from etl.errors import EtlError, UsageError
 from etl.text import printable
 
@@ -75,8 +76,11 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            memory.require(memory.TO_READ)
             return super().invoke(ctx)
         except Exception as error:
+            if memory.is_shortage(error):
+                raise click.ClickException(str(memory.shortage())) from error
             duckdb = sys.modules.get("duckdb")
             is_expected = isinstance(error, EtlError | OSError) or (duckdb and isinstance(error, duckdb.Error))
             if not is_expected or getattr(error, "errno", None) == errno.EPIPE:

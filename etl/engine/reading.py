@@ -5,6 +5,7 @@ import os
 
 from duckdb import DuckDBPyConnection
 
+from etl import memory
 from etl.engine.packs import builtin_fingerprint
 from etl.store.finished import is_finished
 from etl.store.migrations import setting, steps
@@ -34,7 +35,7 @@ def connect(db: PathLike | None = None, *, sandboxed: bool = False) -> DuckDBPyC
     elif os.path.exists(paths.finished) and not is_finished(con):
         log.warning("Warning: a run was cut off, so answers are incomplete; finish it with: etl run")
     if sandboxed:
-        con.execute("set temp_directory = ''; set memory_limit = '1GB'")
+        con.execute(f"set temp_directory = ''; set memory_limit = '{memory.share(0.4, 1000 * memory.MB)}'")
         con.execute("set enable_external_access = false; set lock_configuration = true")
     return con
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from etl import memory
 from etl.config import load_config
 from etl.engine.packs import fingerprint, pack_folders
 from etl.errors import EtlError
@@ -80,6 +81,7 @@ def _run(
         cores = workers or core_count()
         read = known["files"] if known else {}
         new_bytes = sum(abs(size_of(stamp) - size_of(read.get(path))) for path, stamp in found.items())
+        memory.require(memory.TO_LOAD_MUCH if new_bytes > PARALLEL_BYTES else memory.TO_WRITE)
         with Workers(cores if cores > 1 and (workers or new_bytes > PARALLEL_BYTES) else 0) as pool:
             pool.prepare("etl.engine.sessions")  # While this process imports DuckDB and compiles the rules.
             from etl.engine.updates import store_new

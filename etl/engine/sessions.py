@@ -9,7 +9,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from etl import tables
+from etl import memory, tables
 from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
 from etl.engine.graph import Columns, Graph, Node, NodeError
 from etl.errors import EtlError
@@ -73,6 +73,8 @@ def run_stage(con: DuckDBPyConnection, node: Node, stage: Stage, keep: Callable[
         with guarded(con, "it" if node.origins else node.name, LIMITS.seconds if node.origins else TIMEOUT_MAX):
             return {name for name, count in evaluate(con, stage, keep, LIMITS).items() if not count}
     except EtlError as error:
+        if not node.origins and memory.is_shortage(error.__context__):
+            raise memory.shortage() from error
         raise NodeError(str(error), node.origins) from error
 
 
@@ -109,7 +111,7 @@ def run_parser(con: DuckDBPyConnection, node: Node, settings: Mapping[str, Any])
     try:
         parsed = pkgutil.resolve_name(node.function)(con, own_settings)
     except Exception as error:
-        if not node.origins or isinstance(error, EtlError):
+        if not node.origins or isinstance(error, EtlError | MemoryError):
             raise
         # A user's word table can be wrong in any way that its parser does not expect.
         raise NodeError(f"the {node.name} cannot use it: {type(error).__name__}: {error}", node.origins) from error

@@ -9,6 +9,7 @@ import anyio
 import duckdb
 from mcp.server.mcpserver.exceptions import ToolError
 
+from etl import memory
 from etl.errors import EtlError
 from etl.text import to_json
 
@@ -42,8 +43,8 @@ def bounded(
         try:
             with anyio.move_on_after(CALL_SECONDS):
                 return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
-        except (EtlError, duckdb.Error, OSError) as error:
-            raise ToolError(str(error)[:LONGEST_VALUE]) from error
+        except (EtlError, duckdb.Error, OSError, MemoryError) as error:
+            raise ToolError(str(memory.shortage() if memory.is_shortage(error) else error)[:LONGEST_VALUE]) from error
         raise ToolError(f"No answer within {CALL_SECONDS} s; a run may hold the store. A write may yet take effect.")
 
     return call

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from etl import memory
 from etl.errors import EtlError
 from etl.sql import literal
 
@@ -27,7 +28,7 @@ class Busy(EtlError):
 
 
 def in_memory(**settings: str) -> DuckDBPyConnection:
-    con = duckdb.connect(config={**SETTINGS, **settings})
+    con = duckdb.connect(config={**memory.duckdb_settings(), **SETTINGS, **settings})
     con.execute("set python_enable_replacements = false; set timezone = 'UTC'")
     # In Jupyter without ipywidgets the bar is off already, and DuckDB refuses to touch the setting.
     with suppress(duckdb.InvalidInputException):
@@ -51,6 +52,8 @@ def attach(con: DuckDBPyConnection, file: Path, *, read_only: bool, name: str = 
 
 def explained(error: Exception, file: Path, *, is_opening: bool = False) -> EtlError:
     message = str(error).partition("\n")[0]
+    if memory.is_shortage(error):
+        return memory.shortage()
     if re.search("No space left|Disk quota|File too large", message):
         return EtlError(f"no room to write {file}: free some disk space and run again; nothing stored is lost")
     if re.search("Permission denied|Read-only file system", message):

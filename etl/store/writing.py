@@ -12,6 +12,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
+from etl import memory
 from etl.errors import EtlError
 from etl.store.finished import Copier, discard_copy, is_finished
 from etl.store.migrations import format_of, migrate
@@ -23,8 +24,8 @@ RUN_WAIT_SECONDS = 1800.0
 QUIET_WAIT_SECONDS = 2.0
 HOLDER_WAIT_SECONDS = 20.0
 SAVE_SECONDS = 10.0
-MEMORY_LIMIT = "500MB"
-SPARING_LIMIT = "280MB"
+MEMORY_LIMIT = memory.share(1 / 3, 500 * memory.MB)
+SPARING_LIMIT = memory.share(1 / 3, 280 * memory.MB)
 
 
 @contextmanager
@@ -99,7 +100,7 @@ def writing(paths: StorePaths) -> Iterator[tuple[DuckDBPyConnection, Callable[[]
         if is_copy:
             _swap_in(paths)
         discard_copy(paths)
-    except (duckdb.Error, OSError) as error:
+    except (duckdb.Error, OSError, MemoryError) as error:
         raise explained(error, paths.db) from error
     finally:
         con.close()
@@ -159,6 +160,7 @@ def rewrite(paths: StorePaths) -> None:
 
 
 def _connection(paths: StorePaths) -> DuckDBPyConnection:
+    memory.require(memory.TO_WRITE)
     return in_memory(
         memory_limit=MEMORY_LIMIT,
         temp_directory=str(paths.side / "spill"),
