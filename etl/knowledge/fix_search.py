@@ -10,7 +10,7 @@ from etl import tables
 from etl.engine.layout import stored_graph
 from etl.engine.reading import connect
 from etl.errors import EtlError
-from etl.knowledge.wording import valid_text
+from etl.knowledge.wording import storable
 from etl.parse.output.errors import failures
 from etl.parse.signatures import Failure, matches, reduced, same_test
 from etl.resources import script
@@ -41,7 +41,7 @@ def search_fixes(
     with connect(db) as con:
         tables.use(stored_graph(con).tables)
         known = ask(con, "knowledge/fixes", project=select_project(con, project, all_projects))
-        found = _matching(valid_text(error).strip(), known)[:limit]
+        found = _matching(storable(error).strip(), known)[:limit]
         for number, fix in enumerate(found):
             fix["diff"] = _diff(con, fix, _LATER_DIFF_LINES if number else _FIRST_DIFF_LINES)
     return [{name: fix[name] for name in FIELDS} for fix in found]

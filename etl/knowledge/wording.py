@@ -9,13 +9,13 @@ from etl.read.redact import redact
 from etl.text import ESCAPE_SEQUENCE
 
 
-def valid_text(text: str) -> str:
+def storable(text: str) -> str:
     """Redacted, and without what a shell or JSON lets through but the store cannot hold."""
     return redact(re.sub("[\ud800-\udfff]", "\ufffd", text).replace("\0", ""))
 
 
 def clean(text: str) -> str:
-    return " ".join(valid_text(ESCAPE_SEQUENCE.sub("", text)).split())
+    return " ".join(storable(ESCAPE_SEQUENCE.sub("", text)).split())
 
 
 def entry_text(text: str) -> str:
