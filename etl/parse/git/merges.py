@@ -35,5 +35,5 @@ def merge_messages(call: Call) -> list[str]:
 
 
 def as_asked(subject: str) -> str:
-    """Git's own subject for a merge, cut to what the command shows. commits.sql does the same."""
+    """Git's own subject for a merge, cut to what the command shows. commit_makers.sql does the same."""
     return _DEFAULT_SUBJECT.sub(r"Merge branch \1", subject)
