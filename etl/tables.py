@@ -14,13 +14,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _KINDS = {dict: "a table", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
 _REFERENCE = re.compile(r"\{([a-z][a-z_0-9]+)\}")
+_LOOKAROUND = re.compile(r"(?<!\\)\(\?<?[=!](?:\\.|\[(?:\\.|[^]\\])*]|[^()[\\])*\)")
 _additions: dict[str, Sequence[Table]] = {}
 _caches: list[Callable[[], None]] = []
 
 
-def from_tables(function: Function) -> Function:
+def from_tables(function: Function, most: int = 1 << 16) -> Function:
     """Cache a function whose result depends on the tables, until other additions are used."""
-    cached = lru_cache(maxsize=1 << 14)(function)
+    cached = lru_cache(maxsize=most)(function)
     _caches.append(cached.cache_clear)
     return cast(Function, cached)
 
@@ -68,6 +69,27 @@ def merged(known: Table, added: Table, place: str = "") -> Table:
 def pattern(name: str, *lists: str) -> re.Pattern[str]:
     """Any of the regular expressions in these lists of a table."""
     return re.compile("|".join(each for key in lists for each in table(name)[key]), re.MULTILINE)
+
+
+@from_tables
+def screen(name: str, *lists: str) -> Callable[[str], object]:
+    """A quick test that is true wherever `pattern` matches, and seldom elsewhere.
+
+    RE2 tries all alternatives in one pass, where `re` tries each at every character. It has no lookarounds, and leaving
+    them out only lets more through. Its classes such as \\w are ASCII, so this suits patterns for code.
+    """
+    import re2
+
+    loose, count = pattern(name, *lists).pattern, 1
+    while count:
+        loose, count = _LOOKAROUND.subn("", loose)
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        search = re2.compile(f"(?m){loose}".encode(), options).search
+    except re2.error:  # A pack's addition may use anything that `re` has.
+        return lambda text: True
+    return lambda text: search(text.encode("utf-8", "replace"))
 
 
 @from_tables

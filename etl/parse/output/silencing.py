@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from etl.tables import pattern
+from etl.tables import pattern, screen
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -44,7 +44,7 @@ def silencing_calls(con: DuckDBPyConnection, sessions: list[str]) -> Iterator[tu
 def silenced_by_edit(path: str, old: str, new: str) -> str | None:
     if pattern("silencing", "prose_files").search(path):
         return None
-    if added := _found("markers", new) - _found("markers", old):
+    if (marked := _found("markers", new)) and (added := marked - _found("markers", old)):
         return next(iter(added))[:_LONGEST_MARKER]
     if pattern("silencing", "ignore_files").search(path) and len(new) > len(old):
         return "ignores more"
@@ -55,7 +55,7 @@ def silenced_by_edit(path: str, old: str, new: str) -> str | None:
         has_fewer_checks = _found("checks", old) - _found("checks", new)
         if is_list_longer or has_fewer_checks or _found("settings", new) - _found("settings", old):
             return "loosens its settings"
-    if _found("tests", new).total() < _found("tests", old).total():
+    if (tests := _found("tests", old).total()) and _found("tests", new).total() < tests:
         return "removes a test"
     if pattern("silencing", "test_files").search(path) and _found("assertions", old) - _found("assertions", new):
         put = set(map(str.strip, new.splitlines())) - set(map(str.strip, old.splitlines()))
@@ -74,6 +74,8 @@ def silenced_by_command(script: str, *, writes: bool) -> str | None:
 
 def _found(name: str, text: str) -> Counter[str]:
     """The matches that do not start inside a word, as `t.skip` does in `list.skip`."""
+    if not screen("silencing", name)(text):
+        return Counter()
     return Counter(
         found[0].strip()
         for found in pattern("silencing", name).finditer(text)

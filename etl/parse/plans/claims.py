@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from etl.parse.plans.words import identifiers, is_coined, is_filler, is_general, parts, rivals, wording
@@ -197,6 +198,7 @@ def _masked(text: str) -> tuple[str, list[_Mention]]:
     return masked, mentions
 
 
+@lru_cache(1024)
 def _path(mention: str) -> str | None:
     bare = re.sub(r"^~(?!/)|:~?[\d,–-]+$|:\w+(?:\(\))?$", "", mention.strip("`"))
     if bare.endswith((".log", ".lock")) or not re.fullmatch(r"[\w.~@+/\\:\[\]()-]+", bare):

@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
+from functools import cache, partial
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -60,10 +60,9 @@ class Index:
         self.anywhere: dict[str, set[int]] = defaultdict(set)
         self.only_near: dict[str, set[int]] = defaultdict(set)
         by_kind: dict[str, set[int]] = defaultdict(set)
-        in_token = lru_cache(100_000)(lambda token: tuple(wanted & terms(token)))
         for number, passage in enumerate(passages):
-            own = set().union(*map(in_token, passage.text.split()))
-            near = set().union(*map(in_token, [*passage.around.split(), passage.path or ""])) - own
+            own = wanted & terms(passage.text)
+            near = (wanted & terms(f"{passage.around} {passage.path or ''}")) - own
             for found in own | near:
                 self.anywhere[found].add(number)
             for found in near:
@@ -75,6 +74,7 @@ class Index:
         self.lost = [passage for passage in passages if passage.kind in ("undone", "deletion")]
         self.has_code = any(self.roles[number] == "code" for number in self.lasting)
         self.paths = [passage.path for passage in passages]
+        self._spread = cache(lambda one: len(self.lasting & self.anywhere[one]))
 
     def holding(self, text: str) -> list[Passage]:
         """The passages that have every word of a text, the latest first."""
@@ -89,7 +89,7 @@ class Index:
         """Each word's share of the whole weight. Rare words and the words of names weigh most."""
         found: dict[str, float] = {}
         for word in dict.fromkeys(words):
-            count = len(self.lasting & self.anywhere[term(word)])
+            count = self._spread(term(word))
             weight = 1 - 0.7 * math.log(count) / math.log(len(self.lasting) + 1) if count else 1
             weight *= _GENERAL * (1 if count else 0.4) if is_general(word) else 1
             weight *= _NAMED if count and word in named else 1
@@ -99,6 +99,8 @@ class Index:
 
     def ranked(self, reading: Reading, words: Iterable[str], kind: str = "lasting") -> list[Match]:
         """The passages of a kind with the largest share of the words. `lasting` joins the kinds that are work."""
+        if not self.by_kind[kind]:
+            return []
         weights = self.weights(words, reading.named)
         holders = {one: self.anywhere[one] & self.by_kind[kind] for one in weights}
         files = {one: set(map(self.paths.__getitem__, numbers)) for one, numbers in holders.items()}
@@ -148,9 +150,16 @@ def exactly(name: str) -> re.Pattern[str]:
 
 def best_lines(text: str, weights: Mapping[str, float]) -> list[tuple[float, int, str]]:
     """The lines by the share of the words that they hold, with their places."""
-    lines = enumerate(text.split("\n"))
-    scored = [(sum(weights.get(one, 0) for one in sorted(terms(line[:600]))), at, line) for at, line in lines]
+    scored = [
+        (sum(map(weights.__getitem__, sorted(held.intersection(weights)))), at, line)
+        for at, (line, held) in enumerate(_terms_by_line(text))
+    ]
     return sorted(scored, key=lambda one: (-one[0], one[1]))
+
+
+@partial(from_tables, most=256)
+def _terms_by_line(text: str) -> list[tuple[str, set[str]]]:
+    return [(line, terms(line[:600])) for line in text.split("\n")]
 
 
 def likeness(name: str, other: str) -> float:

@@ -1,7 +1,7 @@
 """The words and names of requirements and of code, made comparable. By rules/tables/drift.toml."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from etl.tables import from_tables, listed_words, regex, table
 from etl.words import stem
@@ -20,7 +20,12 @@ def parts(text: str) -> list[str]:
 
 
 def terms(text: str) -> set[str]:
-    return set(map(term, set(_PART.findall(text))))
+    return set().union(*map(_terms_in, text.split()))
+
+
+@from_tables
+def _terms_in(token: str) -> tuple[str, ...]:
+    return tuple(map(term, _PART.findall(token)))
 
 
 @from_tables
@@ -36,13 +41,19 @@ def is_coined(name: str) -> bool:
 
 
 def identifiers(text: str) -> set[str]:
-    return set(filter(_IS_COINED.search, set(_TOKEN.findall(text))))
+    return set().union(*map(_identifiers_in, set(text.split())))
+
+
+@lru_cache(1 << 16)
+def _identifiers_in(token: str) -> tuple[str, ...]:
+    return tuple(filter(_IS_COINED.search, _TOKEN.findall(token)))
 
 
 def is_filler(word: str) -> bool:
     return len(word) < 2 or word.lower() in listed_words("drift", "filler")
 
 
+@from_tables
 def is_general(word: str) -> bool:
     word = word.lower()
     return word in listed_words("drift", "general") or (stem(word) in _general() and not _THING.search(word))

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -68,19 +70,27 @@ def read_work(
     con: DuckDBPyConnection, stretches: Sequence[Stretch], since: datetime | None = None, spec: str = ""
 ) -> Work:
     """The spec itself is no evidence."""
+    return read_works(con, [stretches], since, spec)[0] if stretches else Work()
+
+
+def read_works(
+    con: DuckDBPyConnection, groups: Sequence[Sequence[Stretch]], since: datetime | None = None, spec: str = ""
+) -> list[Work]:
+    """The work of each group of stretches. One query for all costs little more than one for each would."""
+    works = [Work() for _ in groups]
+    numbered = [(number, *stretch) for number, group in enumerate(groups) for stretch in group]
+    columns = dict(zip(("works", "sessions", "starts", "ends"), map(list, zip(*numbered, strict=True)), strict=True))
 
     def rows(name: str, **more: object) -> Iterator[tuple[Any, ...]]:
-        columns = dict(zip(("sessions", "starts", "ends"), map(list, zip(*stretches, strict=True)), strict=True))
         result = con.execute(script("drift/stretches") + script(name), {**columns, "since": since, **more})
         while batch := result.fetchmany(200):
             yield from batch
 
-    if not stretches:
-        return Work()
-    changes = (row for row in rows("drift/changes", most=MAX_CHARACTERS) if not f"/{spec}".endswith(f"/{row[4]}"))
-    work = Work()
-    work.passages += _final_state(changes, work.replaced)
-    for kind, id, session, ts, text, name, operation, has_passed in rows("drift/remarks"):
+    for number, changes in groupby(rows("drift/changes", most=MAX_CHARACTERS), itemgetter(0)):
+        others = (row[1:] for row in changes if not f"/{spec}".endswith(f"/{row[5]}"))
+        works[number].passages += _final_state(others, works[number].replaced)
+    for number, kind, id, session, ts, text, name, operation, has_passed in rows("drift/remarks"):
+        work = works[number]
         if kind == "unseen":
             work.is_partial = True
         elif kind == "command":
@@ -94,7 +104,7 @@ def read_work(
         else:
             said = [part for part in text.split("\n\n") if part.strip()]
             work.passages += [Passage("explanation", None, p, id, session, ts, is_human=kind == "human") for p in said]
-    return work
+    return works
 
 
 def _final_state(changes: Iterable[tuple[Any, ...]], replaced: set[str]) -> Iterator[Passage]:
