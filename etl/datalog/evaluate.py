@@ -70,8 +70,8 @@ def evaluate(con: DuckDBPyConnection, stage: Stage, keep: Callable[[str, str], s
 
 
 @contextmanager
-def guarded(con: DuckDBPyConnection, subject: str, seconds: float) -> Iterator[None]:
-    """Stop the connection's work after `seconds`, and turn the database's errors into ours."""
+def guarded(con: DuckDBPyConnection, subject: str, seconds: float | None) -> Iterator[None]:
+    """Stop the connection's work after `seconds`, if given, and turn the database's errors into ours."""
     import duckdb
 
     finished, expired = threading.Event(), threading.Event()
@@ -85,7 +85,8 @@ def guarded(con: DuckDBPyConnection, subject: str, seconds: float) -> Iterator[N
             wait = 0.01
 
     watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
+    if seconds is not None:
+        watcher.start()
     try:
         yield
     except (duckdb.OutOfMemoryException, MemoryError):
@@ -98,4 +99,5 @@ def guarded(con: DuckDBPyConnection, subject: str, seconds: float) -> Iterator[N
         raise EtlError(f"{subject} failed: {reason}") from error
     finally:
         finished.set()
-        watcher.join()
+        if seconds is not None:
+            watcher.join()

@@ -1,7 +1,7 @@
 """Running the session nodes, in batches: on the workers, or beside the store where that is quicker or smaller."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 
 from duckdb import DuckDBPyConnection
 
@@ -102,12 +102,16 @@ def _results(
     for sessions in here:
         # Unlike a worker's, this database shares the writer's memory limit, and goes to disk past it.
         con.execute("detach database if exists batch; attach ':memory:' as batch")
-        with con.cursor() as inner:
-            inner.execute("use batch; set timezone = 'UTC'")
-            work.create_inputs(inner)
+        with ExitStack() as stack:
+            # Large statements use every core by themselves, and two at once would need twice the memory.
+            is_small = sum(steps[session] for session in sessions) < cores * SMALLEST_SHARED_BATCH
+            lanes = [stack.enter_context(con.cursor()) for _ in range(cores if is_small else 1)]
+            for lane in lanes:
+                lane.execute("use batch; set timezone = 'UTC'")
+            work.create_inputs(lanes[0])
             for name, rows in inputs(sessions):
                 con.execute(f'insert into batch."{name}" {rows}')
-            filled = work.run(inner)
+            filled = work.run(*lanes)
         yield sessions, {name: f'batch."{name}"' for name in filled}
         con.execute("detach batch")
 

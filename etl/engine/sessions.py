@@ -4,7 +4,6 @@ import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from threading import TIMEOUT_MAX
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -12,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from etl import memory, tables
 from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
 from etl.engine.graph import Columns, Graph, Node, NodeError
+from etl.engine.lanes import run_side_by_side
 from etl.errors import EtlError
 from etl.packing import packed
 from etl.sql import quoted
@@ -46,31 +46,36 @@ class Work:
         for name, columns in self.inputs.items():
             _create(con, name, columns)
 
-    def run(self, con: DuckDBPyConnection) -> list[str]:
+    def run(self, *cons: DuckDBPyConnection) -> list[str]:
         """Make the outputs beside the filled inputs, and name those that have rows.
 
-        Planning a statement takes longer than running it on a few sessions, so one that can give no row is skipped.
+        Planning a statement takes longer than running it on a few sessions. So one that can give no row is skipped,
+        and with several connections to the database, nodes that do not depend on each other run at the same time.
         """
         tables.use(self.word_tables)
-        empty, read = set(self.inputs) - set(filled_tables(con)), {name for node in self.nodes for name in node.reads}
-        for node in self.nodes:
-            if all(empty.intersection(needed) for needed in node.needs):
+        empty = set(self.inputs) - set(filled_tables(cons[0]))
+        read = {name for node in self.nodes for name in node.reads}
+
+        def run_node(con: DuckDBPyConnection, node: Node) -> None:
+            if all(any(name in empty for name in needed) for needed in node.needs):
                 empty.update(node.makes)
                 for name in read.intersection(node.makes) if node.is_kept else ():
                     _create(con, name, node.makes[name])
             elif node.kind == "parser":
-                empty |= run_parser(con, node, self.settings)
+                empty.update(run_parser(con, node, self.settings))
             elif node.stage:
-                empty |= run_stage(con, node, node.stage, 'create table "{}" as {}'.format)
+                empty.update(run_stage(con, node, node.stage, 'create table "{}" as {}'.format))
             if node.scope == "view":
                 con.execute(f'create view "{node.name}" with (defer_binding) as {node.sql}')
+
+        run_side_by_side(self.nodes, cons, run_node)
         return [name for name in self.outputs if name not in empty]
 
 
 def run_stage(con: DuckDBPyConnection, node: Node, stage: Stage, keep: Callable[[str, str], str]) -> set[str]:
     """Returns the names of the results that have no rows."""
     try:
-        with guarded(con, "it" if node.origins else node.name, LIMITS.seconds if node.origins else TIMEOUT_MAX):
+        with guarded(con, "it" if node.origins else node.name, LIMITS.seconds if node.origins else None):
             return {name for name, count in evaluate(con, stage, keep, LIMITS).items() if not count}
     except EtlError as error:
         if not node.origins and memory.is_shortage(error.__context__):

@@ -21,6 +21,8 @@ _URL = re.compile(r"(?<!\S)\S*://\S*")
 # What spaCy surely splits from the start or the end of a word.
 _OPENING = r"""(?:^| )[("*]*"""
 _CLOSING = r"""[)"*]*(?:[,:;!?]|\.)?[)"*]*(?: |$)"""
+# spaCy never splits "github.com".
+_NO_HOST = r"(?:[^\w.]|\.[^a-z]|\.?$)"
 
 
 class _Token(NamedTuple):
@@ -56,7 +58,7 @@ class Systems:
     def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
         self._spellings = [(name, spelling) for name, others in names.items() for spelling in (name, *others)]
         escaped = [re2.escape(spelling) for _, spelling in self._spellings]
-        self._loose = Expressions([rf"(?i)(?:^|\W){spelling}(?:\W|$)" for spelling in escaped])
+        self._loose = Expressions([rf"(?i)(?:^|\W){spelling}{_NO_HOST}" for spelling in escaped])
         self._strict = Expressions([_OPENING + spelling + _CLOSING for spelling in escaped])
 
     def may_occur(self, text: str) -> bool:
