@@ -70,5 +70,15 @@ def status(paths: StorePaths) -> list[str]:
 
 
 def _possible(paths: StorePaths) -> list[Scheduler]:
-    names = {state.noted_scheduler(paths), *(scheduler.name for scheduler in native_schedulers())}
-    return [scheduler for name, scheduler in SCHEDULERS.items() if name in names]
+    """A user may be barred from cron, which matters only if the job is there or would go there."""
+    noted = state.noted_scheduler(paths)
+    names = {noted, *(scheduler.name for scheduler in native_schedulers())}
+    found = []
+    for scheduler in (scheduler for name, scheduler in SCHEDULERS.items() if name in names):
+        try:
+            scheduler.is_installed()
+        except EtlError:
+            if scheduler.name != noted and scheduler is not choose(None):
+                continue
+        found.append(scheduler)
+    return found

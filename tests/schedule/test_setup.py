@@ -242,6 +242,22 @@ def test_hooks_that_are_turned_off_are_not_called_working(cli, files):
     assert states()["Hooks"] == "blocked"
 
 
+def test_being_barred_from_cron_matters_only_without_systemd(cli, home):
+    (home / "cron-broken").touch()
+    cli("setup", "--yes")
+    assert states() == all_are("working")
+    cli("setup", "--remove")
+    (home / "no-systemd").touch()
+    assert "permission denied" in cli("setup", "--yes", code=1).stdout
+
+
+def test_a_read_only_file_is_left_alone(cli, files, monkeypatch):
+    before, access = files[0].read_bytes(), os.access
+    monkeypatch.setattr(os, "access", lambda path, *rest: path != files[0] and access(path, *rest))  # Even for root.
+    assert "read-only" in cli("setup", "--yes", code=1).stderr
+    assert files[0].read_bytes() == before and states() == all_are("working") | {"Hooks": "absent"}
+
+
 def test_no_scheduler_is_no_failure(cli, files, home, monkeypatch):
     (home / "fakes/crontab").unlink()
     monkeypatch.setenv("PATH", str(home / "fakes"))
