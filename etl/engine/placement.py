@@ -17,6 +17,7 @@ _STARTS = """
 select folder, bool_or(has_branch), bool_or(project is null and cwd is not null)
 from derived.sessions group by folder order by min(started_at), folder
 """
+_SLASHED = "select distinct folder, branch from derived.sessions where contains(branch, '/') order by all"
 _RECORDED_REMOTES = """
 select value ->> 'folder', value ->> 'url' from derived.session_events where kind = 'remote' order by ts, session_id
 """
@@ -101,6 +102,12 @@ def place_sessions(con: DuckDBPyConnection, config: Config, *, is_project_read: 
     places: dict[tuple[str, str | None], Place] = {
         (folder, None): known.get(folder) or Place(*guessed_layout(folder)) for folder, _, _ in starts
     }
+    # A worktree is often named after its branch, slashes and all.
+    for folder, branch in con.execute(_SLASHED).fetchall():
+        root, guessed, _ = places[folder, None]
+        top = f"{guessed.rpartition('/')[0]}/{branch}"
+        if folder not in known and root != guessed and f"{folder}/".startswith(f"{top}/"):
+            places[folder, None] = Place(root, top)
     placed = places | _started_above(con, known, starts)
 
     # Some clients record the remote, which stands in where the folder is not on this disk.

@@ -36,7 +36,11 @@ def refresh_projects(change: Change, *, is_by_hand: bool, is_derived: bool) -> l
         if node.kind == "step":
             written, is_again = _step(replace(change, is_rebuild=is_all), node, waiting)
             if change.moved:  # What has run so far had them in their old projects.
-                con.execute("insert into archived.stale_projects values (null)")
+                # To leave out a few sessions takes longer than to derive them too.
+                [(sessions,)] = con.execute("select count(*) from derived.sessions").fetchall()
+                is_all = bool(everywhere) or change.is_rebuild or 2 * len(change.moved) > sessions
+                stale = [None] if is_all else sorted(change.projects)
+                con.execute("insert into archived.stale_projects select unnest(?::text[])", [stale])
                 return ran
             if is_again:
                 waiting[:0] = [earlier for earlier in nodes[: nodes.index(node)] if earlier.is_kept] + [node]

@@ -104,6 +104,7 @@ class OpenStore:
                 if not self.change.moved:
                     return
                 self.change.moved.clear()
+                is_derived = is_resumed = True  # The next pass does not know what this one changed.
 
 
 _compiled: dict[str, str] = {}

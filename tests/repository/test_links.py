@@ -72,6 +72,7 @@ def shop(tmp_path_factory):
     sessions[-1].tool("Task", {"prompt": "Add the shelves", "subagent_type": "general-purpose"}, "Done.")
     hashes["shares"] = repo.commit("Keep stock", {"src/stock.py": code("stock") + code("shelf")})
 
+    session("nested", "/Users/ann/shop/.worktrees/ann/gifts", branch="ann/gifts").read("src/gift.py", code("gift"))
     session("remote", "/srv/job-1").bash("git remote -v", "origin\thttps://example.com/acme/shop.git (fetch)")
     session("logs", "/srv/job-2").bash("git log --oneline -1", f"{hashes['shell'][:7]} Ship")
     reads = session("reads", "/srv/job-3")
@@ -106,10 +107,11 @@ def shop(tmp_path_factory):
         [(key,)] = rows(db, "select key from knowledge where content like '%whole cents%'")
         review(key, content="Prices are whole cents.", db=db)
         ids = rows(db, "select id from ledger order by id")
+        tops = rows(db, "select worktree from sessions where session_id = 'nested'")
         etl.add_repository(repo.folder, db)
         project = repo.folder.as_posix()
         yield SimpleNamespace(
-            top=top, db=db, folder=repo.folder, project=project, note=note, key=key, ids=ids, hashes=hashes
+            top=top, db=db, folder=repo.folder, project=project, note=note, key=key, ids=ids, tops=tops, hashes=hashes
         )
 
 
@@ -136,6 +138,10 @@ def test_sessions_join_on_evidence_and_lookalikes_do_not(shop):
 def test_paths_are_relative_to_the_repository_wherever_a_session_started(shop):
     paths = rows(shop.db, "select session_id, relative_path from edited_file")
     assert {("subfolder", "src/tax/rates.py"), ("windows", "src/app.py")} <= set(paths)
+
+
+def test_a_worktree_named_after_its_branch_is_known_without_the_repository(shop):
+    assert shop.tops == [("/Users/ann/shop/.worktrees/ann/gifts",)]
 
 
 def test_a_note_follows_its_sessions_and_hooks_find_it_in_the_checkout(shop):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,6 +80,7 @@ def names_of(redacted: str) -> set[str]:
     return {name for name in whole | parts if len(name) > 2}
 
 
+@lru_cache(maxsize=1 << 15)
 def _is_random(token: str) -> bool:
     """Whether a token looks like a key or hash, because its pieces are not words.
 
