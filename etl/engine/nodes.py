@@ -93,6 +93,7 @@ class Builder:
         (name,), table, select = rule.heads, rule.table, rule.select
         given = self._columns(select)
         if name not in self.graph.declarations:
+            self._create(select.reads)
             types = described(self.con, name, f"({select.sql})")[0].columns
             own = {column.lower(): kind for column, kind in types.items() if column.lower() not in statements.OPTIONAL}
             if not own or any(column in FACT_COLUMNS or not NAME.match(column) for column in own):

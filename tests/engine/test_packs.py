@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
-from etl.engine.packs import pack_files
+from etl.config import load_config
+from etl.engine.compile import compile_packs
+from etl.engine.packs import pack_files, pack_folders
 from etl.parse.table_forms import FIXED, check_table
 from etl.tables import table, use
 from tests.conftest import ROOT
@@ -239,3 +241,13 @@ def test_a_table_that_is_taken_away_leaves_nothing_behind(cli, home):
 @pytest.mark.parametrize("name", sorted({file.name for file in pack_files([]) if file.role == "table"} - FIXED.keys()))
 def test_a_built_in_table_has_the_form_that_additions_are_held_to(name):
     check_table(name, table(name))
+
+
+def test_a_rule_in_sql_without_a_declaration_can_be_compiled_again(tmp_path):
+    """The check compiles twice, and so does a run that leaves out another rule."""
+    (tmp_path / "tools.toml").write_text(
+        '[[rule]]\nname = "called"\nconfidence = 1.0\npredicate = "called"\nsql = "select action_id, tool from actions"'
+    )
+    for _ in range(2):
+        graph = compile_packs(load_config(), pack_files(pack_folders(load_config(), [tmp_path]))).graph
+        assert (graph.faults, list(graph.declarations["called"].columns)) == ({}, ["action_id", "tool"])
