@@ -93,3 +93,10 @@ def test_lists_and_bullets_are_no_tests(text):
 
 def test_a_test_file_that_does_not_compile_is_no_failed_test():
     assert failure("./a_test.go:15:3: undefined: rate\nFAIL\tshop [build failed]").signature == "undefined: rate"
+
+
+def test_a_lone_test_keeps_what_it_said_when_a_filter_cut_its_title():
+    tail = "E   OSError: connection failed\nERROR t/test_a.py::test_db\n1 error in 0.4s"
+    assert failure(tail).signature == failure(f"____ ERROR at setup of test_db ____\n{tail}").signature
+    assert failure(tail).message == "OSError: connection failed"
+    assert [one.message for one in failures(f"{tail}\nERROR t/test_a.py::test_other")] == ["", ""]

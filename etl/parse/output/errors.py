@@ -69,6 +69,11 @@ def tool_failures(tool: str, text: str, target: str = "") -> list[Failure]:
 def _beside(tests: list[Failure], lines: Lines) -> list[Failure]:
     """The failed tests, and the verdicts that are not merely what one of them said."""
     others = _distinct(_read(lines, at) for at in _matching(lines, pattern("errors", "verdict").match))
+    if len(tests) == 1 and not (test := tests[0]).message:
+        # A filter such as `tail` has left what the test said, but not the title above it.
+        own = [one for one in others if pattern("errors", "of_a_test").match(one.line) and needs_subject(one.message)]
+        for one in own[-1:]:
+            tests = [signed(f"{test.line} - {one.message}", one.message, test.subject, test.runner, test.place) or test]
     if tests:
         said = [test.message for test in tests if test.message]
         others = [
