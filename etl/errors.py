@@ -11,6 +11,14 @@ class UsageError(EtlError):
     """An argument that is wrong whatever the store holds. The CLI exits with 2."""
 
 
+def needs_extra(name: str) -> str:
+    """The end of a sentence whose subject cannot work without this extra."""
+    return (
+        f"needs the `{name}` extra, which this installation lacks. Install again with it: in a clone,"
+        f" pip install '.[{name}]', or the same with `pipx install --force` or `uv tool install --force`."
+    )
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message about an unknown name, or nothing when no name is close."""
     from difflib import get_close_matches

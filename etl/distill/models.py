@@ -12,7 +12,7 @@ import orjson
 from duckdb import DuckDBPyConnection
 
 from etl.distill.requests import Request, unfenced
-from etl.errors import EtlError
+from etl.errors import EtlError, needs_extra
 from etl.read.claude_code.printing import read_printed
 from etl.sections import DistillSettings
 from etl.store.reading import ask
@@ -133,7 +133,7 @@ class Model:
         try:
             import openai
         except ImportError as error:
-            raise EtlError('an endpoint needs an extra. In the clone, run: pip install ".[openai]"') from error
+            raise EtlError(f"An endpoint {needs_extra('openai')}") from error
 
         key = os.environ.get(self.api_key_variable)
         try:

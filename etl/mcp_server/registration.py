@@ -4,15 +4,12 @@ from importlib.util import find_spec
 from pathlib import Path, PurePath
 
 from etl.config import APP
-from etl.errors import EtlError
+from etl.errors import EtlError, needs_extra
 from etl.hooks.launch import command_of, etl_command
 from etl.hooks.settings import config_folder
 from etl.json_file import LEFT_ALONE, JsonFile
 
-NEEDS_EXTRA = (
-    "needs the `mcp` extra, which this installation lacks. Install again with it: in a clone, pip install '.[mcp]',"
-    " or the same with `pipx install --force` or `uv tool install --force`."
-)
+NEEDS_EXTRA = needs_extra("mcp")
 
 
 def has_extra() -> bool:

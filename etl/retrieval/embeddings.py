@@ -14,7 +14,7 @@ from typing import Any
 import platformdirs
 
 from etl.config import APP, load_config
-from etl.errors import EtlError
+from etl.errors import EtlError, needs_extra
 from etl.store.paths import StorePaths
 from etl.text import valid_text
 
@@ -81,7 +81,7 @@ def find_model(wanted: bool | None) -> Model | None:
         return None
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         if wanted:
-            raise EtlError("Recall by meaning needs an extra. In a clone of the project: pip install '.[semantic]'")
+            raise EtlError(f"Recall by meaning {needs_extra('semantic')}")
         return None
     if not named and _network(folder) is None:
         _download(folder)
