@@ -23,7 +23,7 @@ if __name__ == "__main__":
         etl.write_report(folder, db=db, all_projects=True, timezone="UTC", by="model", limit=4)
         both.write_text(SIDE_BY_SIDE, encoding="utf-8")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-        page = browser.new_page(viewport={"width": 1460, "height": 1160}, color_scheme="null")
+        page = browser.new_page(viewport={"width": 1460, "height": 1290}, color_scheme="null")
         page.goto(both.as_uri())
         page.frames[2].evaluate("scrollBy(0, -10)")
         page.screenshot(path=EXAMPLES.parent / "docs" / "report.png")

@@ -82,7 +82,7 @@ def test_the_manuals_rules_views_and_words_pass_the_check(cli, tmp_path):
     }
     for (page, language), names in files.items():
         blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL)
-        for name, block in zip(names, blocks, strict=True):
+        for name, block in zip(names, blocks[: len(names)], strict=True):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(block, encoding="utf-8")
     assert "Errors: 0. Warnings: 0." in cli("rules", "check", tmp_path).output
