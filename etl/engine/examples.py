@@ -30,6 +30,7 @@ class GitCommit(BaseModel):
     added: str = ""
     removed: str = ""
     subject: str = "Change a file"
+    body: str = ""
 
 
 class Step(BaseModel):
@@ -122,8 +123,8 @@ def load_commits(con: DuckDBPyConnection, commits: list[GitCommit]) -> None:
         hash_ = sha1(b"%d" % number).hexdigest()
         con.execute(
             "insert into archived.repo_commits (hash, parents, authored_at, committed_at, author, is_bot, subject,"
-            " body, tickets, is_partial) values ($1, [md5($1)], $2, $2, 'Dev', false, $3, '', [], false)",
-            [hash_, moment, commit.subject],
+            " body, tickets, is_partial) values ($1, [md5($1)], $2, $2, 'Dev', false, $3, $4, [], false)",
+            [hash_, moment, commit.subject, commit.body],
         )
         con.execute("insert into archived.repo_standings values ('example', $1, $1, true)", [hash_])
         lines = line_hashes(commit.added), line_hashes(commit.removed)

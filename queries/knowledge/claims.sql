@@ -17,6 +17,16 @@ model_reads as (
     group by request_id, session_id
 ),
 
+-- The episodes whose edits were committed, and are mostly still there.
+lasting_work as (
+    select e.session_id, from_seq, to_seq
+    from episode as e
+    join commit_edits as c on c.session_id = e.session_id and c.seq between from_seq and to_seq
+    left join commit_survival as s using (project, hash)
+    group by e.session_id, from_seq, to_seq
+    having sum(c.lines) filter (is_lasting) >= greatest(3, 0.6 * sum(c.lines))
+),
+
 current_claims as (
     select
         coalesce(f.claim_id, f.fact_id) as claim_id,
@@ -37,7 +47,13 @@ current_claims as (
             and exists (from model_reads as r where r.session_id = o.session_id and o.seq between r.from_seq and r.to_seq),
             2, 1
         ) / if(f.source in (select source from planted_message), 2.5, 1) as confidence,
-        f.* exclude (confidence, claim_id, session_id, source, ts, text, basis, bead, paths)
+        case
+            -- Of a commit that the repository has, one passage lasts: its reason.
+            when f.rule = 'statement' and f.source in (select action from commit_makers join commit_survival using (project, hash)) then 0.25
+            when exists (from lasting_work as l where l.session_id = o.session_id and o.seq between l.from_seq and l.to_seq) then f.fades * 0.4
+            else f.fades
+        end as fades,
+        f.* exclude (fades, confidence, claim_id, session_id, source, ts, text, basis, bead, paths)
     from finding as f
     join sources as o using (source)
     join local_sessions as s on s.session_id = o.session_id

@@ -2,16 +2,33 @@
 -- is why it may not hold any more.
 -- kept: project
 -- internal
-with counted as (
+with workers as (
+    -- For each session that changed files, how many such sessions its project has from that one on.
+    select project, started_at, count(*) over (partition by project order by started_at desc) as sessions
+    from local_sessions
+    semi join task_files using (session_id)
+),
+
+-- A claim's age is the number of them that came later, and a fifth of all: a long history needs less of what was said in passing.
+aged as (
+    select c.*, coalesce(later.sessions, 0) + coalesce(history.sessions, 0) // 5 as age
+    from claims as c
+    asof left join workers as later on later.project = c.project and later.started_at > c.ts
+    left join (select project, max(sessions) as sessions from workers group by project) as history on history.project = c.project
+),
+
+counted as (
     select
-        c.*,
+        c.* exclude (confidence),
+        -- From an age of 6, each step takes 0.01 off what fades. It stays a candidate.
+        greatest(round(confidence - least(if(age >= 6, 0.01 * age, 0), coalesce(fades, 0)), 4), least(confidence, 0.49)) as confidence,
         m.entry_id,
         -- A model's wording does not replace one that a person has judged.
         c.basis = 'distilled' and r.claim_id is null and count(r.claim_id) over (partition by m.entry_id) > 0 as is_overruled,
         -- Who may overrule whom: people and deliberate notes stand above what an agent said in passing.
         if(c.is_declared or c.source = 'user', 2, 1) as standing
     from entry_claims as m
-    join claims as c using (claim_id)
+    join aged as c using (claim_id)
     left join (select distinct claim_id from added.knowledge_reviews where verdict <> 'carried') as r using (claim_id)
     where not m.is_echo
 ),
@@ -20,10 +37,10 @@ merged as (
     select
         entry_id,
         any_value(project) as project,
-        -- Prose gives the cause, which a proven fix does not know.
+        -- A commit's reason names its subject. Prose gives the cause, which a proven fix does not know.
         first(
             claim_id order by edit_of is not null, rule = 'remember' desc, is_declared desc, is_overruled,
-            confidence < 0.7, rule = 'proven-fix', confidence desc, ts, claim_id
+            confidence < 0.7, rule = 'proven-fix', rule != 'commit-reason', confidence desc, ts, claim_id
         ) as claim_id,
         min(ts) as ts,
         max(ts) filter (edit_of is null) as last_ts,
@@ -35,13 +52,8 @@ merged as (
         bool_or(source = 'user' and is_declared and confidence >= 0.7) as is_personal,
         count(*) filter (rule != 'review') as evidence_count,
         count(distinct session_id) as session_count,
+        count(distinct session_id) filter (rule != 'commit-reason') as finders,
         bool_or(rule = 'recurring-error') as is_gap,
-        bool_and(rule = 'review' or rule = 'statement' and not list_contains(reasons, 'in a commit message')) as is_remark,
-        arg_max(rule = 'statement' and list_contains(reasons, 'in a commit message'), confidence) as is_committed,
-        arg_max(rule = 'statement' and list_contains(reasons, 'said midway'), confidence) as is_midway,
-        arg_max(rule = 'statement' and source = 'agent' and not list_has_any(reasons, [
-            'in a commit message', 'in a pull request', 'in a plan', 'sums up work done', 'chooses'
-        ]), confidence) as is_passing,
         arg_min(bead, (ts, claim_id)) filter (bead != '') as bead
     from counted
     group by entry_id
@@ -60,13 +72,6 @@ verdicts as (
     group by m.entry_id
 ),
 
--- For each session that changed files, how many such sessions its project has from that one on.
-changes as (
-    select project, started_at, count(*) over (partition by project order by started_at desc) as sessions
-    from local_sessions
-    semi join task_files using (session_id)
-),
-
 weighed as (
     select
         e.*,
@@ -79,19 +84,10 @@ weighed as (
             when decided = 'accepted' then 1.0
             when e.is_gap or e.best_confidence >= 0.95 then e.best_confidence
             -- Each further session that finds the same adds 0.1, twice at most.
-            -- Once five later sessions have changed files, a remark that no commit recorded loses 0.01 for every two, 0.05 at most.
-            -- What was said in passing also loses 0.01 for every five, 0.04 at most; a commit, for every ten, 0.02 at most.
-            else least(0.95, round(
-                e.best_confidence + 0.1 * least(greatest(e.session_count - 1, 0), 2)
-                - if(e.is_remark and e.best_confidence > 0 and later.sessions >= 5, 0.01 * least(later.sessions // 2, 5), 0)
-                - if(e.is_passing, 0.01 * least(coalesce(later.sessions, 0) // 5, 4), 0)
-                - if(e.is_committed, 0.01 * least(coalesce(later.sessions, 0) // 10, 2), 0),
-                4
-            ))
+            else least(0.95, round(e.best_confidence + 0.1 * least(greatest(e.finders - 1, 0), 2), 4))
         end as confidence
     from merged as e
     left join verdicts as v using (entry_id)
-    asof left join changes as later on later.project = e.project and later.started_at > e.last_ts
 ),
 
 doubted as (

@@ -9,7 +9,7 @@ from etl.parse.prose.corrections import corrections, retractions
 from etl.parse.prose.cues import Cue, weight
 from etl.parse.prose.phrases import known_systems, stated_phrases
 from etl.parse.prose.sentences import Paragraph, lines, paragraphs
-from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, claims, shape, statements
+from etl.parse.prose.statements import LONGEST_PASSAGE, Passage, as_written, claims, shape, statements
 from etl.parse.prose.texts import Text, texts
 from etl.tables import pattern, table
 from etl.words import terms
@@ -49,7 +49,7 @@ def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, l
         for role, passage in _passages(text, found):
             cues = [cue.name for cue in sorted(passage.cues, key=lambda cue: (-cue.weight, cue.name))]
             place = (text.source, text.session_id, passage.position, text.origin)
-            details = (_as_written(passage.text, text.body), text.subject or passage.remedy or "")
+            details = (as_written(passage.text, text.body), text.subject or passage.remedy or "")
             row = (*place, role, passage.heading, passage.text, cues, weight(passage.cues), *details)
             # One call can write the same words twice, in a commit and in its pull request.
             key = (text.source, text.session_id, role, passage.text)
@@ -71,22 +71,6 @@ def _subject_matter(text: str) -> tuple[list[str], list[str]]:
     """The text's terms, and its identifiers and file names. Folders are left out: unrelated files share them."""
     text = _FOLDERS.sub("", text) if "/" in text else text
     return sorted(set(terms(text))), sorted(set(_NAME.findall(text)))
-
-
-def _as_written(passage: str, body: str) -> str:
-    """The shortest stretch of `body` that holds the passage's words, with the markup and line breaks that it had."""
-    if passage in body:
-        return passage
-    end, found = 0, []
-    for word in re.findall(r"\w+", passage):
-        if (at := body.find(word, end)) >= 0:
-            end = at + len(word)
-            found.append(word)
-    start = end
-    for word in reversed(found):
-        start = body.rfind(word, 0, start)
-    start = len(body[:start].rstrip('`*"('))
-    return body[start : len(body) - len(body[end:].lstrip('`*"().'))][:LONGEST_PASSAGE]
 
 
 def _added_systems(section: Any) -> tuple[str, ...]:

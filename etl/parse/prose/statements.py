@@ -93,6 +93,22 @@ def claims(
         yield position, labels, text
 
 
+def as_written(passage: str, body: str) -> str:
+    """The shortest stretch of `body` that holds the passage's words, with the markup and line breaks that it had."""
+    if passage in body:
+        return passage
+    end, found = 0, []
+    for word in re.findall(r"\w+", passage):
+        if (at := body.find(word, end)) >= 0:
+            end = at + len(word)
+            found.append(word)
+    start = end
+    for word in reversed(found):
+        start = body.rfind(word, 0, start)
+    start = len(body[:start].rstrip('`*"('))
+    return body[start : len(body) - len(body[end:].lstrip('`*"().'))][:LONGEST_PASSAGE]
+
+
 def refers_back(sentence: str) -> bool:
     return pattern("prose", "refers_back").match(sentence) is not None
 
