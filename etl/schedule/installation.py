@@ -73,7 +73,7 @@ def _possible(paths: StorePaths) -> list[Scheduler]:
     """A user may be barred from cron, which matters only if the job is there or would go there."""
     noted = state.noted_scheduler(paths)
     names = {noted, *(scheduler.name for scheduler in native_schedulers())}
-    found = []
+    found: list[Scheduler] = []
     for scheduler in (scheduler for name, scheduler in SCHEDULERS.items() if name in names):
         try:
             scheduler.is_installed()
