@@ -10,6 +10,7 @@ import pytest
 import etl
 from etl.read import redact
 from etl.store import loading, migrations
+from etl.store.opening import in_memory
 from tests.transcripts import Transcript
 
 FORMATS = Path(__file__).parent / "formats"
@@ -24,7 +25,8 @@ KEPT_TABLES = """
 select schema_name || '.' || table_name, string_agg('"' || column_name || '"', ', ')
 from duckdb_columns() semi join duckdb_tables() using (table_oid)
 where schema_name in ('archived', 'added', 'teammates') and table_name not in (
-    'settings', 'prices', 'ledger_sources', 'watched_files', 'stale_sessions', 'stale_projects'
+    'settings', 'prices', 'ledger_sources', 'watched_files', 'stale_sessions', 'stale_projects',
+    'spec_checks', 'spec_claims', 'spec_evidence'
 )
 group by all
 """
@@ -37,11 +39,22 @@ PUBLIC = (
     "select key, helpful, harmful from knowledge_feedback",
     "select spec_path, line, requirement from drift_requirements where origin <> 'plan'",
 )
+SINCE_FORMAT_2 = {
+    "select count(distinct harness) from sessions": 4,
+    "select count(*) from commit_sessions where session_id = 'labels'": 1,
+    "select count(*) from knowledge where basis = 'distilled' and status = 'active'": 1,
+    "select count(*) > 0 from added.sealed_verdicts": True,
+    "select count(*) from sessions where session_id = 'aside'": 0,
+}
+COLUMNS = """
+select schema_name, table_name, column_name, data_type from duckdb_columns()
+where schema_name in ('archived', 'added', 'teammates') order by all
+"""
 
 
 @pytest.mark.parametrize("number", sorted(file.name.partition(".")[0] for file in FORMATS.glob("*.xz")))
 def test_a_store_of_every_released_format_opens_whole(cli, tmp_path, number):
-    """Each was made once from examples/, with a note, a review, feedback and a spec, and is never made again."""
+    """Each holds examples/, with a note, a review, feedback and a spec. formats/make.py makes the newest."""
     db = tmp_path / "facts.duckdb"
     db.write_bytes(lzma.decompress((FORMATS / f"{number}.duckdb.xz").read_bytes()))
     with duckdb.connect(db) as con:
@@ -54,6 +67,17 @@ def test_a_store_of_every_released_format_opens_whole(cli, tmp_path, number):
             assert rows <= set(map(repr, con.execute(query).fetchall())), query
     assert etl.status(db)["totals"]["facts"] > 400
     assert "shop-k3f.1" in cli("ledger", "list", "--db", db).stdout
+    for query, value in SINCE_FORMAT_2.items() if int(number) >= 2 else ():
+        assert scalar(db, query) == value, query
+
+
+def test_the_newest_fixture_has_the_tables_of_todays_migrations(tmp_path):
+    """If a migration that is not released has changed, make the fixture again: python -m tests.store.formats.make"""
+    db = tmp_path / "facts.duckdb"
+    db.write_bytes(lzma.decompress((FORMATS / f"{len(migrations.steps())}.duckdb.xz").read_bytes()))
+    with duckdb.connect(db) as kept, in_memory() as new:
+        migrations.migrate(new, "a new store")
+        assert kept.sql(COLUMNS).fetchall() == new.sql(COLUMNS).fetchall()
 
 
 @pytest.mark.slow

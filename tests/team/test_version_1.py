@@ -1,12 +1,12 @@
-"""bundle-v1 was made from examples/projects. It is never made again: every release must merge it whole."""
+"""Every release must merge these bundles whole. The second has the columns that came with store format 2."""
 
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 import etl
 
-BUNDLE = Path(__file__).with_name("bundle-v1")
 # Where each table's rows are to be found, and what tells them apart.
 PLACES = {
     "sessions": ("sessions", "session_id"),
@@ -19,11 +19,13 @@ PLACES = {
 }
 
 
-def test_every_value_of_the_first_version_arrives(tmp_path):
-    etl.merge(BUNDLE, db=tmp_path / "facts.duckdb")
+@pytest.mark.parametrize("folder", ["bundle-v1", "bundle-of-format-2"])
+def test_every_value_of_the_first_version_arrives(tmp_path, folder):
+    bundle = Path(__file__).with_name(folder)
+    etl.merge(bundle, db=tmp_path / "facts.duckdb")
     with etl.connect(tmp_path / "facts.duckdb") as con:
         for table, (relation, key) in PLACES.items():
-            con.register("sent", pq.ParquetFile(next((BUNDLE / table).rglob("*.parquet"))).read())
+            con.register("sent", pq.ParquetFile(next((bundle / table).rglob("*.parquet"))).read())
             kept = con.sql(f"from {relation}").columns
             # Dollars follow the prices of the store that merges.
             names = [f'"{name}"' for name in con.sql("from sent").columns if name in kept and name != "cost_usd"]
