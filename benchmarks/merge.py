@@ -9,10 +9,9 @@ from pathlib import Path
 
 import click
 import duckdb
-import pyarrow.parquet as pq
 
 from benchmarks.measure import timed
-from etl.team.bundle import MANIFEST, SCHEMAS, Manifest, TableFile, table_file
+from etl.team.bundle import MANIFEST, Manifest, TableFile, table_file
 
 TEAM_SIZE = 10
 # Each copy has ids of its own, as long and as hard to compress as real ones, so that no row is dropped as a repeat.
@@ -39,17 +38,18 @@ def write_copies(bundle: Path, out: Path, count: int) -> None:
     con = duckdb.connect()
     con.execute(f"set timezone = 'UTC'; {_MACROS}")
     for table in told.tables:
-        con.register(table, pq.ParquetFile(table_file(bundle, table, told.store_id)).read())
+        con.read_parquet(str(table_file(bundle, table, told.store_id)), hive_partitioning=False).to_table(table)
     for number in range(count):
         user, store_id, tables = f"user{number:03}", f"s{number:016x}", {}
         con.execute(f"set variable copy = '{user}'; set variable team = '{number // TEAM_SIZE}'")
         for table, varied in _VARIED.items():
             query = f"select * replace ('{user}' as user, shared(project) as project, {varied}) from {table}"
-            rows = con.sql(query).to_arrow_table().cast(SCHEMAS[table])
             file = table_file(out / user, table, store_id)
             file.parent.mkdir(parents=True)
-            pq.write_table(rows, file, compression="zstd")
-            tables[table] = TableFile(rows=rows.num_rows, sha256=hashlib.sha256(file.read_bytes()).hexdigest())
+            con.sql(query).write_parquet(str(file), compression="zstd")
+            tables[table] = TableFile(
+                rows=told.tables[table].rows, sha256=hashlib.sha256(file.read_bytes()).hexdigest()
+            )
         copy = told.model_copy(update={"user": user, "store_id": store_id, "tables": tables})
         (out / user / MANIFEST).write_text(copy.model_dump_json())
 

@@ -81,9 +81,8 @@ def reserve_little() -> None:
 
         with suppress(AttributeError):  # Only glibc has it.
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         os.environ.setdefault("DUCKDB_JE_MALLOC_CONF", "retain:false,narenas:1")
-        for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "ARROW_IO_THREADS"):
+        for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
             os.environ.setdefault(name, "1")
 
 

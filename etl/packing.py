@@ -1,16 +1,24 @@
-"""Rows on their way from Python to DuckDB.
+"""Rows on their way to DuckDB, from Python or from another process.
 
-Arrow loads five times as fast as JSON, but importing PyArrow costs more than a few thousand rows do: 0.2 s, and where
-pandas is installed, 0.4 s more. So a few rows, as of one more session, go as JSON.
+Arrow loads five times as fast as JSON, but its import costs more than a few rows do. So a few rows, as of one more
+session, go as JSON.
 """
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
 from typing import Any
 
 import orjson
 
-FEW_ROWS = 3000
+FEW_ROWS = 2000
+
+# nanoarrow's names for the SQL types that it is given as they are. The others go as text, which DuckDB casts.
+_ARROW_TYPES = {
+    "bigint": "int64", "integer": "int64", "ubigint": "uint64", "double": "float64", "bool": "bool_",
+    "boolean": "bool_", "blob": "binary", "varchar": "string", "json": "string",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -21,19 +29,50 @@ class Lines:
     text: str
 
 
-def packed(columns: Mapping[str, str], rows: Sequence[Sequence[Any]]) -> Any:
-    """The rows as `Lines` if they are few, else as an Arrow table.
+@dataclass(frozen=True)
+class Stream:
+    """Rows in Arrow's IPC format. DuckDB can read them any number of times."""
 
-    `columns` gives their SQL types, and there must be at least one row.
-    """
+    data: bytes
+
+    @classmethod
+    def of(cls, rows: object) -> "Stream":
+        """`rows` is any Arrow data, such as a relation of DuckDB."""
+        from nanoarrow.ipc import StreamWriter
+
+        file = io.BytesIO()
+        with StreamWriter.from_writable(file) as writer:
+            writer.write_stream(rows)
+        return cls(file.getvalue())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        from nanoarrow.ipc import InputStream
+
+        return InputStream.from_readable(self.data).__arrow_c_stream__()
+
+
+def packed(columns: Mapping[str, str], rows: Sequence[Sequence[Any]]) -> Lines | Stream:
+    """`columns` gives the SQL types, and there must be at least one row."""
     if len(rows) <= FEW_ROWS:
         return Lines(columns, b"\n".join([orjson.dumps(tuple(row), _plain) for row in rows]).decode())
-    import pyarrow as pa
+    import nanoarrow as na
 
-    types = {"varchar": pa.string(), "varchar[]": pa.list_(pa.string()), "bigint": pa.int64(), "double": pa.float64()}
-    types["bigint[]"] = pa.list_(pa.int64())
-    values = zip(columns.items(), zip(*rows, strict=True), strict=True)
-    return pa.table({name: pa.array(own, types.get(kind.lower())) for (name, kind), own in values})
+    arrays = [_array(kind.lower(), own) for kind, own in zip(columns.values(), zip(*rows, strict=True), strict=True)]
+    schema = na.struct({name: array.schema for name, array in zip(columns, arrays, strict=True)})
+    return Stream.of(na.c_array_from_buffers(schema, len(rows), [None], children=arrays))
+
+
+def _array(kind: str, values: Sequence[Any]) -> Any:
+    import nanoarrow as na
+
+    if kind.endswith("[]"):
+        items = _array(kind.removesuffix("[]"), list(chain.from_iterable(filter(None, values))))
+        is_given = na.c_buffer([value is not None for value in values], na.bool_())
+        offsets = na.c_buffer([0, *accumulate(len(value or ()) for value in values)], na.int32())
+        return na.c_array_from_buffers(na.list_(items.schema), len(values), [is_given, offsets], children=[items])
+    if kind not in _ARROW_TYPES:
+        values = [None if value is None else str(value) for value in values]
+    return na.c_array(values, getattr(na, _ARROW_TYPES.get(kind, "string"))())
 
 
 def _plain(value: Any) -> Any:

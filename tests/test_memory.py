@@ -46,7 +46,7 @@ def test_a_limit_that_is_too_small_gets_one_line(kilobytes, command):
     [
         MemoryError(),
         duckdb.OutOfMemoryException("Out of Memory Error: failed to allocate\nPossible solutions:"),
-        ImportError("libarrow.so: failed to map segment from shared object"),
+        ImportError("libopenblas.so: failed to map segment from shared object"),
         RuntimeError("can't start new thread"),
     ],
 )

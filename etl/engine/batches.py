@@ -10,6 +10,7 @@ from etl.engine import layout
 from etl.engine.graph import Graph
 from etl.engine.resolve import resolve
 from etl.engine.sessions import Work, derive_sessions, filled_tables
+from etl.packing import Stream
 from etl.sql import among, quoted
 from etl.store import bulk
 from etl.store.writing import sparing_memory
@@ -27,8 +28,8 @@ group by session_id order by min(source_id), session_id
 _STALE = "select distinct session_id from archived.stale_sessions"
 
 Progress = Callable[[str, int, int], None]
-# A batch's sessions, and the rows of each output: Arrow, or the name of a table.
-Result = tuple[list[str], Mapping[str, object]]
+# A batch's sessions, and for each output the rows themselves, or the name of their table.
+Result = tuple[list[str], Mapping[str, Stream | str]]
 
 
 def refresh_sessions(
@@ -66,7 +67,9 @@ def refresh_sessions(
     return [node.name for node in (nodes if stale else changed)]
 
 
-def _store(con: DuckDBPyConnection, sessions: list[str], tables: Mapping[str, object], replaced: list[str]) -> None:
+def _store(
+    con: DuckDBPyConnection, sessions: list[str], tables: Mapping[str, Stream | str], replaced: list[str]
+) -> None:
     con.begin()
     for name in replaced:
         con.execute(f'delete from derived."{name}" where {among("session_id", sessions)}')
@@ -90,7 +93,7 @@ def _results(
     if cores > 1 and sum(ordinary.values()) >= cores * SMALLEST_SHARED_BATCH:
         workers.grow(cores)
         tasks = (
-            (work, sessions, {name: con.sql(rows).to_arrow_table() for name, rows in inputs(sessions)})
+            (work, sessions, {name: Stream.of(con.sql(rows)) for name, rows in inputs(sessions)})
             for sessions in _batches(ordinary, cores)
         )
         with sparing_memory(con):

@@ -13,7 +13,7 @@ from etl.datalog.evaluate import Limits, Stage, evaluate, guarded
 from etl.engine.graph import Columns, Graph, Node, NodeError
 from etl.engine.lanes import run_side_by_side
 from etl.errors import EtlError
-from etl.packing import packed
+from etl.packing import Stream, packed
 from etl.sql import quoted
 from etl.store import bulk
 from etl.store.opening import in_memory
@@ -89,18 +89,15 @@ def filled_tables(con: DuckDBPyConnection) -> list[str]:
 
 
 def derive_sessions(
-    task: tuple[Work, list[str], dict[str, Any]],
-) -> Iterator[tuple[list[str], dict[str, Any]]]:
+    task: tuple[Work, list[str], dict[str, Stream]],
+) -> Iterator[tuple[list[str], dict[str, Stream]]]:
     """A worker's task: the work, its sessions and their inputs. Yields the sessions with each output that has rows."""
-    import pyarrow as pa
-
     work, sessions, inputs = task
     with in_memory(threads="1", temp_directory="") as con:
         work.create_inputs(con)
         for name in list(inputs):
             bulk.insert_packed(con, quoted(name), inputs.pop(name))
-        derived = {name: con.sql(f'from "{name}"').to_arrow_table() for name in work.run(con)}
-    pa.default_memory_pool().release_unused()
+        derived = {name: Stream.of(con.sql(f'from "{name}"')) for name in work.run(con)}
     yield sessions, derived
 
 

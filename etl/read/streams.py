@@ -28,14 +28,23 @@ class Recoded(io.RawIOBase):
 
 
 @contextmanager
+def _unpacked_zstd(file: BinaryIO) -> Iterator[io.BufferedIOBase]:
+    import pyzstd
+
+    try:
+        with pyzstd.ZstdFile(file) as unpacked:
+            yield unpacked
+    except pyzstd.ZstdError as error:
+        raise OSError from error
+
+
+@contextmanager
 def open_transcript(path: str) -> Iterator[BinaryIO]:
     with ExitStack() as stack:
         file: Any = stack.enter_context(open(path, "rb", buffering=BUFFER))
         if file.peek(2)[:2] == b"\x1f\x8b":
             file = stack.enter_context(gzip.GzipFile(fileobj=file))
         elif file.peek(4)[:4] == b"\x28\xb5\x2f\xfd":
-            from pyarrow import CompressedInputStream
-
-            file = io.BufferedReader(stack.enter_context(CompressedInputStream(file, "zstd")), BUFFER)
+            file = stack.enter_context(_unpacked_zstd(file))
         encoding = encoding_of(file.peek(4)[:4])
         yield cast(BinaryIO, file if encoding == "utf-8-sig" else io.BufferedReader(Recoded(file, encoding), BUFFER))

@@ -6,13 +6,13 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from etl.packing import Lines, packed
+from etl.packing import Lines, Stream, packed
 from etl.sql import quoted
 
 
 @contextmanager
-def staged(con: DuckDBPyConnection, name: str, rows: Any) -> Iterator[str]:
-    """Make packed rows, or any Arrow data, a relation of this name for the block.
+def staged(con: DuckDBPyConnection, name: str, rows: Lines | Stream) -> Iterator[str]:
+    """Make packed rows a relation of this name for the block.
 
     After an error it is not dropped, since the aborted transaction would raise a second error that hides the first.
     """
@@ -37,7 +37,7 @@ def insert(con: DuckDBPyConnection, table: str, rows: Sequence[Mapping[str, Any]
     insert_packed(con, table, packed(columns, values))
 
 
-def insert_packed(con: DuckDBPyConnection, table: str, rows: Any) -> None:
+def insert_packed(con: DuckDBPyConnection, table: str, rows: Lines | Stream) -> None:
     if isinstance(rows, Lines):
         con.execute(f"insert into {table} by name {_select(rows)}", [rows.text])
     else:

@@ -47,7 +47,7 @@ def migrate(con: DuckDBPyConnection, file: Path | str) -> None:
         for script in sorted(folder.glob("*.sql"), key=lambda script: (script.stem != "archive", script.stem)):
             con.execute(script.read_text("utf-8"))
         if (version, number) == (1, 2):
-            from etl.store.upgrading import carry_entries, decode_archive, reattribute  # It brings PyArrow.
+            from etl.store.upgrading import carry_entries, decode_archive, reattribute  # It brings the readers.
 
             carry_entries(con)
             reattribute(con)

@@ -3,26 +3,22 @@
 import hashlib
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
-import pyarrow as pa
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
 
 FORMAT: Literal["transcript-facts"] = "transcript-facts"
 VERSION = 1
 MANIFEST = "manifest.json"
 
-_TEXTS = pa.list_(pa.string())
-_TIME = pa.timestamp("us", "UTC")
-_COMMIT = pa.struct({"hash": pa.string(), "message": pa.string(), "timestamp": _TIME, "files": _TEXTS})
 TYPES = {
-    "text": pa.string(),
-    "texts": _TEXTS,
-    "int": pa.int64(),
-    "float": pa.float64(),
-    "bool": pa.bool_(),
-    "time": _TIME,
-    "commits": pa.list_(_COMMIT),
+    "text": "varchar",
+    "texts": "varchar[]",
+    "int": "bigint",
+    "float": "double",
+    "bool": "boolean",
+    "time": "timestamptz",
+    "commits": 'struct(hash varchar, message varchar, "timestamp" timestamptz, files varchar[])[]',
 }
 # name:type, where text is the default type and ! marks a column that is never null.
 _TOKENS = "input_tokens:int! output_tokens:int! cache_write_tokens:int! cache_read_tokens:int! tokens_total:int!"
@@ -54,16 +50,28 @@ _LATER_COLUMNS = {
 TEXT_TABLES = ("messages", "actions")
 
 
-def _field(column: str) -> pa.Field:
-    name, _, kind = column.removesuffix("!").partition(":")
-    return pa.field(name, TYPES[kind or "text"], nullable=not column.endswith("!"))
+class Column(NamedTuple):
+    """`kind` is a key of TYPES."""
+
+    name: str
+    kind: str
+    is_nullable: bool
+
+    @classmethod
+    def of(cls, described: str) -> "Column":
+        name, _, kind = described.removesuffix("!").partition(":")
+        return cls(name, kind or "text", not described.endswith("!"))
+
+    def holding(self, value: str) -> str:
+        """The SQL that selects a value as this column."""
+        return f'({value})::{TYPES[self.kind]} as "{self.name}"'
 
 
 SCHEMAS = {
-    table: pa.schema(map(_field, f"user! {columns} {_LATER_COLUMNS.get(table, '')}".split()))
+    table: list(map(Column.of, f"user! {columns} {_LATER_COLUMNS.get(table, '')}".split()))
     for table, columns in _COLUMNS.items()
 }
-REQUIRED = {table: {_field(name).name for name in f"user {columns}".split()} for table, columns in _COLUMNS.items()}
+REQUIRED = {table: {Column.of(one).name for one in f"user {columns}".split()} for table, columns in _COLUMNS.items()}
 
 
 class TableFile(BaseModel):
@@ -98,10 +106,10 @@ def tables_of(with_text: bool) -> list[str]:
     return [table for table in SCHEMAS if with_text or table not in TEXT_TABLES]
 
 
-def merged_schema(table: str) -> pa.Schema:
+def merged_schema(table: str) -> list[Column]:
     """The columns that a merge reads. The others are there for a warehouse, and a store works them out itself."""
     spare = {"usage": ("tokens_total", "cost_usd"), "facts": ("subject", "object")}.get(table, ())
-    return pa.schema(field for field in SCHEMAS[table] if field.name not in ("user", *spare))
+    return [column for column in SCHEMAS[table] if column.name not in ("user", *spare)]
 
 
 def table_file(folder: Path, table: str, store_id: str) -> Path:

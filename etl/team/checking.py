@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import duckdb
 import orjson
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 from pydantic import ValidationError
 
 from etl.config import describe_invalid
@@ -17,12 +20,14 @@ from etl.errors import EtlError
 from etl.files import read_text
 from etl.knowledge.vocabulary import TYPES
 from etl.ledger.wording import OUTCOMES
+from etl.memory import is_shortage
+from etl.sql import among, literal, quoted
+from etl.store.opening import in_memory
 from etl.team.bundle import (
     FORMAT,
     MANIFEST,
     REQUIRED,
     SCHEMAS,
-    TEXT_TABLES,
     VERSION,
     Manifest,
     merged_schema,
@@ -36,11 +41,11 @@ _CHOICES = {
     ("knowledge", "type"): TYPES,
     ("ledger", "kind"): ("bead", "pull_request", "branch", "session"),
     ("ledger", "status"): ("done", "failed", "open"),
-    ("ledger", "outcome"): (*OUTCOMES, None),
+    ("ledger", "outcome"): OUTCOMES,
     ("ledger", "verification"): ("pass", "fail", "stale", "none"),
 }
-# Years 1 to 9999 in microseconds, which is what Python can show.
-_TIMES = (-62_135_596_800 * 10**6, 253_402_300_800 * 10**6 - 1)
+# What Python can show.
+_TIMES = "timestamptz '0001-01-01 00:00:00+00' and timestamptz '9999-12-31 23:59:59.999999+00'"
 
 
 @dataclass(frozen=True)
@@ -48,34 +53,33 @@ class Bundle:
     folder: Path
     manifest: Manifest
 
-    def batches(self, table: str) -> Iterator[pa.RecordBatch]:
-        """A table's rows.
+    @contextmanager
+    def rows(self, con: DuckDBPyConnection, table: str) -> Iterator[str]:
+        """A select of a table's rows, good for the block.
 
-        They come from the same bytes that were hashed, since a shared folder can change at any time.
+        It reads a private copy of the bytes that were hashed, since a shared folder can change at any time.
         """
         file, promised = table_file(self.folder, table, self.manifest.store_id), self.manifest.tables[table]
-        name, schema = file.relative_to(self.folder).as_posix(), merged_schema(table)
+        name = self.name_of(table)
         if not os.path.isfile(file):
             raise EtlError(f"{name} is missing")
-        try:
-            data = file.read_bytes()
-        except OSError as error:
-            raise EtlError(f"cannot read {name}: {error.strerror}") from error
-        if hashlib.sha256(data).hexdigest() != promised.sha256:
-            raise EtlError(f"{name} is damaged: its checksum is not the manifest's")
-        try:
-            parquet = pq.ParquetFile(pa.BufferReader(data))
-            if parquet.metadata.num_rows != promised.rows:
-                raise EtlError(f"{name} has {parquet.metadata.num_rows:,} rows, not the manifest's {promised.rows:,}")
-            if missing := REQUIRED[table] - set(parquet.schema_arrow.names):
+        with TemporaryDirectory(prefix="etl-") as scratch:
+            try:
+                with open(shutil.copyfile(file, Path(scratch, "data.parquet")), "rb") as copy:
+                    digest = hashlib.file_digest(copy, "sha256").hexdigest()
+            except OSError as error:
+                raise EtlError(f"cannot read {name}: {error.strerror}") from error
+            if digest != promised.sha256:
+                raise EtlError(f"{name} is damaged: its checksum is not the manifest's")
+            source = f"read_parquet({literal(copy.name)}, hive_partitioning = false)"
+            sent = con.sql(f"from {source}").columns
+            if missing := REQUIRED[table].difference(sent):
                 raise EtlError(f"{name} has no column {min(missing)}")
-            size = 5000 if table in TEXT_TABLES else 100_000
-            sent = [name for name in schema.names if name in parquet.schema_arrow.names]
-            for batch in parquet.iter_batches(size, columns=sent, use_threads=False):
-                columns = [batch[name] if name in sent else pa.nulls(batch.num_rows) for name in schema.names]
-                yield pa.record_batch(columns, names=schema.names).cast(schema)
-        except (pa.ArrowException, OSError, ValueError) as error:
-            raise EtlError(f"{name} is damaged: {str(error).splitlines()[0]}") from error
+            columns = (one.holding(quoted(one.name) if one.name in sent else "null") for one in merged_schema(table))
+            yield f"select {', '.join(columns)} from {source}"
+
+    def name_of(self, table: str) -> str:
+        return table_file(Path(), table, self.manifest.store_id).as_posix()
 
 
 def bundle_folders(folder: Path, depth: int = 0) -> list[Path]:
@@ -101,12 +105,16 @@ def _is_bundle(folder: Path) -> bool:
 def checked(folder: Path) -> Bundle:
     """The bundle, or an error that says what is wrong with it."""
     bundle = Bundle(folder, _manifest(folder))
-    for table in tables_of(bundle.manifest.with_text):
-        if table not in bundle.manifest.tables:
-            raise EtlError(f"{MANIFEST} lacks the table {table}")
-        for batch in bundle.batches(table):
-            if batch.num_rows and (fault := _fault(table, batch, bundle.manifest)):
-                raise EtlError(f"the table {table} is damaged: {fault}")
+    with in_memory(threads="1", temp_directory="") as con:
+        for table in tables_of(bundle.manifest.with_text):
+            if table not in bundle.manifest.tables:
+                raise EtlError(f"{MANIFEST} lacks the table {table}")
+            try:
+                _check_table(con, bundle, table)
+            except (duckdb.Error, ValueError) as error:
+                if is_shortage(error):
+                    raise
+                raise EtlError(f"{bundle.name_of(table)} is damaged: {str(error).splitlines()[0]}") from error
     return bundle
 
 
@@ -133,34 +141,47 @@ def _manifest(folder: Path) -> Manifest:
         raise EtlError(f"{MANIFEST} is damaged: {describe_invalid(error)}") from error
 
 
-def _fault(table: str, batch: pa.RecordBatch, manifest: Manifest) -> str | None:
-    """What is wrong with these rows, if they would break the store's views or belong to another project."""
-    try:
-        batch.validate(full=True)
-        for text in batch["input"].to_pylist() if table == "actions" else ():
-            orjson.loads(text)
-    except (pa.ArrowException, ValueError) as error:
-        return str(error).splitlines()[0]
-    if manifest.project is not None and batch["project"].unique().to_pylist() != [manifest.project]:
-        return f"it has rows outside the project {manifest.project}"
-    if table == "facts" and not pc.all(pc.match_substring_regex(batch["fact_id"], "^[0-9a-f]{16}$")).as_py():
-        return "a fact_id is not 16 hexadecimal digits"
-    for field in batch.schema:
-        column = batch[field.name]
-        if (choices := _CHOICES.get((table, field.name))) and set(column.unique().to_pylist()) - set(choices):
-            return f"{field.name} must be one of {', '.join(filter(None, choices))}"
-        if pa.types.is_list(field.type) and field.name != "arguments" and _has_null(column.flatten()):
-            return f"{field.name} has a null"
-        if pa.types.is_timestamp(field.type) or (pa.types.is_integer(field.type) and not field.nullable):
-            lowest, highest = _TIMES if pa.types.is_timestamp(field.type) else (0, LARGEST_COUNT)
-            found = pc.min_max(column.cast(pa.int64())).as_py()
-            if found["min"] is not None and not lowest <= found["min"] <= found["max"] <= highest:
-                return f"{field.name} is out of range"
-    return None
+def _check_table(con: DuckDBPyConnection, bundle: Bundle, table: str) -> None:
+    faults, promised = dict(_faults(table, bundle.manifest)), bundle.manifest.tables[table].rows
+    with bundle.rows(con, table) as rows:
+        # The hash has every value read and cast.
+        found = ", ".join(f"bool_or({condition})" for condition in faults.values())
+        [(count, _, *are_found)] = con.execute(
+            f"select count(*), max(hash(one)), {found} from ({rows}) as one"
+        ).fetchall()
+        if count != promised:
+            raise EtlError(f"{bundle.name_of(table)} has {count:,} rows, not the manifest's {promised:,}")
+        for fault in compress(faults, are_found):
+            raise EtlError(f"the table {table} is damaged: {fault}")
+        if table == "actions":  # DuckDB's own test of JSON is laxer than that of the parsers.
+            inputs = con.execute(f"select input from ({rows})")
+            for (text,) in iter(inputs.fetchone, None):
+                orjson.loads(text)
 
 
-def _has_null(items: pa.Array) -> bool:
-    if pa.types.is_struct(items.type):
-        parts = (items, items.field("hash"), items.field("message"), items.field("files"))
-        return any(part.null_count for part in parts) or _has_null(items.field("files").flatten())
-    return bool(items.null_count)
+def _faults(table: str, manifest: Manifest) -> Iterator[tuple[str, str]]:
+    """What would break the store's views or belong to another project, each with the SQL that is true of such a row."""
+    if manifest.project is not None:
+        outside = f"project is distinct from {literal(manifest.project)}"
+        yield f"it has rows outside the project {manifest.project}", outside
+    if table == "facts":
+        yield "a fact_id is not 16 hexadecimal digits", "not regexp_full_match(fact_id, '[0-9a-f]{16}')"
+    for name, kind, is_nullable in merged_schema(table):
+        column = quoted(name)
+        if not is_nullable:
+            yield f"{name} is null", f"{column} is null"
+        if choices := _CHOICES.get((table, name)):
+            yield f"{name} must be one of {', '.join(choices)}", f"not ({among(column, choices)})"
+        if kind == "texts" and name != "arguments":
+            yield f"{name} has a null", _has_null(column)
+        if kind == "commits":
+            is_bad = f"c.hash is null or c.message is null or c.files is null or {_has_null('c.files')}"
+            yield f"{name} has a null", f"len(list_filter({column}, lambda c: {is_bad})) > 0"
+        if kind == "time":
+            yield f"{name} is out of range", f"{column} not between {_TIMES}"
+        if kind == "int" and not is_nullable:
+            yield f"{name} is out of range", f"{column} not between 0 and {LARGEST_COUNT}"
+
+
+def _has_null(items: str) -> str:
+    return f"list_count({items}) < len({items})"

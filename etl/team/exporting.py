@@ -3,15 +3,14 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import orjson
-import pyarrow as pa
-import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
 from pydantic import BaseModel
@@ -23,17 +22,17 @@ from etl.files import read_text, write_atomic
 from etl.ledger.reading import current_store
 from etl.read import redact
 from etl.resources import script
+from etl.sql import literal, quoted
 from etl.store.migrations import set_setting, setting
 from etl.store.paths import PathLike, locate
-from etl.store.reading import parameters
+from etl.store.reading import column, parameters
 from etl.store.scope import select_project
-from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, TEXT_TABLES, Manifest, TableFile, table_file, tables_of
+from etl.team.bundle import FORMAT, MANIFEST, SCHEMAS, Manifest, TableFile, table_file, tables_of
 from etl.team.counting import own_name
 from etl.team.redacting import redacted
 from etl.text import printable
 
-BATCH_ROWS = 50_000
-TEXT_BATCH_ROWS = 5000
+_PARQUET = "format parquet, compression zstd, use_tmp_file false, row_group_size 20000"
 # These tables are redacted again. Their text is put together or comes from outside the archive, so it may show a secret
 # that the archive does not.
 _COMPOSED = ("sessions", "ledger", "knowledge", "facts")
@@ -96,8 +95,7 @@ def export_facts(
     if folder is None or dry_run:
         with current_store(db) as con:
             for table in tables_of(with_text):
-                for _ in _batches(con, table, choice, result):
-                    pass
+                _rows(con, table, choice, result)
         return result
     store_id = store_id or _name_store(db)
     try:
@@ -144,11 +142,12 @@ def _write(con: DuckDBPyConnection, folder: Path, store_id: str, choice: dict[st
     try:
         for table, draft in drafts.items():
             draft.parent.mkdir(parents=True, exist_ok=True)
-            with open(draft, "w+b") as file:
-                with pq.ParquetWriter(file, SCHEMAS[table], compression="zstd") as writer:
-                    for batch in _batches(con, table, choice, result):
-                        writer.write_batch(batch)
-                file.seek(0)
+            rows = _rows(con, table, choice, result)
+            try:
+                con.execute(f"copy ({rows}) to {literal(str(draft.absolute()))} ({_PARQUET})")
+            except duckdb.IOException as error:
+                raise OSError(str(error).splitlines()[0].rpartition(": ")[2]) from error
+            with open(draft, "rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
             written[table] = TableFile(rows=result.tables[-1].rows, sha256=digest)
         for table, target in files.items():
@@ -174,34 +173,21 @@ def _write(con: DuckDBPyConnection, folder: Path, store_id: str, choice: dict[st
     write_atomic(folder / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
 
 
-def _batches(
-    con: DuckDBPyConnection, table: str, choice: dict[str, Any], result: ExportedFacts
-) -> Iterator[pa.RecordBatch]:
-    """A table's rows for the bundle. They are counted in `result` as they pass."""
+def _rows(con: DuckDBPyConnection, table: str, choice: dict[str, Any], result: ExportedFacts) -> str:
+    """A select of a table's rows for the bundle, good until the next call. They are told of in `result`."""
     schema, sql = SCHEMAS[table], script(f"team/export/{table}")
-    columns = ", ".join(f'"{name}"' for name in schema.names[1:])
+    columns = ", ".join(one.holding("$user" if one.name == "user" else quoted(one.name)) for one in schema)
     values = parameters(sql, choice) | {"user": result.user}
-    size = TEXT_BATCH_ROWS if table in TEXT_TABLES else BATCH_ROWS
-    result.tables.append(ExportedTable(name=table))
-    for found in con.sql(f'select $user as "user", {columns} from ({sql})', params=values).to_arrow_reader(size):
-        batch = found.cast(schema)
-        batch = redacted(batch) if table in _COMPOSED else batch
-        _note(batch, result)
-        yield batch
-
-
-def _note(batch: pa.RecordBatch, result: ExportedFacts) -> None:
-    table = result.tables[-1]
-    table.rows += batch.num_rows
-    table.columns = [
-        name for name in batch.schema.names if name in table.columns or batch[name].null_count < batch.num_rows
-    ]
-    result.projects = sorted({*result.projects, *batch["project"].drop_null().unique().to_pylist()})
-    if table.name == "facts":
-        result.predicates = sorted({*result.predicates, *batch["predicate"].unique().to_pylist()})
-    elif table.name == "knowledge":
-        result.knowledge += batch["content"].to_pylist()
-    elif table.name == "ledger":
-        result.titles += [
-            row["title"] for row in batch.select(["id", "title"]).to_pylist() if row["title"] != row["id"]
-        ]
+    con.execute(f"create or replace temp table exported as select {columns} from ({sql})", values)
+    rows = redacted(con, "from exported", schema) if table in _COMPOSED else "from exported"
+    [(count, *filled)] = con.execute("select count(*), count(columns(*)) from exported").fetchall()
+    result.tables.append(ExportedTable(name=table, rows=count, columns=[one.name for one in compress(schema, filled)]))
+    projects = column(con, "select distinct project from exported where project is not null")
+    result.projects = sorted({*result.projects, *projects})
+    if table == "facts":
+        result.predicates = sorted(column(con, f"select distinct predicate from ({rows})"))
+    elif table == "knowledge":
+        result.knowledge = column(con, f"select content from ({rows})")
+    elif table == "ledger":
+        result.titles = column(con, f"select title from ({rows}) where title <> id")
+    return rows

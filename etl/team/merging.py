@@ -1,13 +1,12 @@
 """`etl merge`: teammates' bundles into this store."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from pydantic import BaseModel
 
@@ -17,6 +16,7 @@ from etl.errors import EtlError
 from etl.periods import in_utc
 from etl.read import redact
 from etl.resources import script
+from etl.sql import literal, quoted
 from etl.store import bulk, forgotten, scrubbing
 from etl.store.migrations import setting
 from etl.store.paths import PathLike
@@ -170,33 +170,15 @@ def _insert(con: DuckDBPyConnection, table: str, bundles: list[Bundle], standing
         is_wanted = script("team/standing")
     if forgotten.has_any(con):
         is_wanted += f" and not ({forgotten.TEAMMATES[table]})"
-    sent = [bundle for bundle in bundles if table in tables_of(bundle.manifest.with_text)]
-    if not sent:
-        return
-    # One stream, since the tables that a transaction registers stay in memory until it ends.
-    schema = pa.schema([*merged_schema(table), *(pa.field(name, pa.string()) for name in _LABELS)])
-    faults: list[EtlError] = []
-    with bulk.staged(con, "new_rows", pa.RecordBatchReader.from_batches(schema, _labelled(table, sent, faults))):
-        con.execute(f"""
-            insert into teammates.{table} by name
-            from (select {_STORED.get(table, "*")}, project as sent_project from new_rows) where {is_wanted}
-        """)
-    if faults:
-        raise faults[0]
-
-
-def _labelled(table: str, bundles: list[Bundle], faults: list[EtlError]) -> Iterator[pa.RecordBatch]:
-    """The bundles' rows, with the user, store and bundle of each added.
-
-    Errors go to `faults`, since DuckDB pulls these rows and would reword an exception.
-    """
     for bundle in bundles:
         told = bundle.manifest
+        if table not in tables_of(told.with_text):
+            continue
+        labels = ", ".join(f"{literal(getattr(told, name))} as {quoted(name)}" for name in _LABELS)
         try:
-            for batch in bundle.batches(table):
-                rows = redacted(batch) if told.redaction < redact.VERSION else batch
-                for name in _LABELS:
-                    rows = rows.append_column(name, pa.repeat(getattr(told, name), rows.num_rows))
-                yield rows
+            with bundle.rows(con, table) as sent:
+                rows = redacted(con, sent, merged_schema(table)) if told.redaction < redact.VERSION else sent
+                stored = f"select {_STORED.get(table, '*')}, project as sent_project, {labels} from ({rows})"
+                con.execute(f"insert into teammates.{table} by name from ({stored}) where {is_wanted}")
         except EtlError as error:
-            faults.append(EtlError(f"{bundle.folder} changed while it was read ({error}); nothing was merged"))
+            raise EtlError(f"{bundle.folder} changed while it was read ({error}); nothing was merged") from error

@@ -135,7 +135,7 @@ def test_show_prints_a_session_from_the_archive(cli, example_db):
 
 
 @pytest.mark.slow
-def test_an_append_does_not_import_pydantic_or_pyarrow(home):
+def test_an_append_does_not_import_pydantic(home):
     folder = shutil.copytree(DATA / "examples" / "projects", home / "projects")
     file = max(folder.glob("*/*.jsonl"), key=lambda path: path.stat().st_size)
     lines = file.read_bytes().splitlines(keepends=True)
@@ -146,4 +146,3 @@ def test_an_append_does_not_import_pydantic_or_pyarrow(home):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert done.stdout.startswith("Read ")
     assert "pydantic" not in done.stderr
-    assert "pyarrow.lib" not in done.stderr

@@ -141,4 +141,4 @@ def test_the_manual_names_every_column():
     manual = (Path(__file__).parents[2] / "docs" / "teams.md").read_text("utf-8")
     for table, schema in SCHEMAS.items():
         [row] = re.findall(rf"^\| `{table}` \|.*\| (.*) \|$", manual, re.MULTILINE)
-        assert {"user", "project", *re.findall(r"`(\w+)`", row)} == set(schema.names)
+        assert {"user", "project", *re.findall(r"`(\w+)`", row)} == {column.name for column in schema}

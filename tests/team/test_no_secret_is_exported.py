@@ -1,4 +1,3 @@
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 import etl
@@ -54,11 +53,19 @@ def test_no_export_holds_a_secret(cli, tmp_path):
 
 
 def test_rows_from_an_older_redaction_are_redacted():
-    schema = pa.schema(SCHEMAS["ledger"].field(name) for name in ("title", "key_decisions", "commits"))
-    rows = [{"title": one.text, "key_decisions": [one.text], "commits": [{"message": one.text}]} for one in SECRETS]
-    batch = pa.RecordBatch.from_pylist(rows, schema)
-    assert len(leaks(str(batch.to_pylist()))) == len(SECRETS)
-    assert leaks(str(redacted(batch).to_pylist())) == []
+    columns = [one for one in SCHEMAS["ledger"] if one.name in ("title", "key_decisions", "commits")]
+    with in_memory() as con:
+        con.execute(
+            """create table sent as select title, [title] as key_decisions,
+            [{hash: 'abc', message: title, "timestamp": timestamptz '2026-03-02', files: ['a.py']}] as commits
+            from (select unnest(?) as title)""",
+            [[one.text for one in SECRETS]],
+        )
+        assert len(leaks(str(con.sql("from sent").to_arrow_table().to_pylist()))) == len(SECRETS)
+        rows = con.sql(redacted(con, "from sent", columns)).to_arrow_table().to_pylist()
+    for one, row in zip(SECRETS, rows, strict=True):
+        assert row["title"] == row["key_decisions"][0] == row["commits"][0]["message"] == redact(one.text)
+        assert (row["commits"][0]["timestamp"].day, row["commits"][0]["files"]) == (2, ["a.py"])
 
 
 def test_newer_patterns_scrub_the_lists_in_merged_rows():

@@ -50,7 +50,7 @@ DAMAGE = {
     "is damaged: .*lots": lambda bundle: put(bundle, "usage", "input_tokens", "lots"),
     "is damaged: .*null": lambda bundle: put(bundle, "usage", "response_id", None),
     "output_tokens is out of range": lambda bundle: put(bundle, "usage", "output_tokens", -5),
-    "ts is out of range": lambda bundle: put(bundle, "usage", "ts", 2**62),
+    "ts is out of range": lambda bundle: put(bundle, "usage", "ts", pa.scalar(2**62, pa.timestamp("us", "UTC"))),
     "tags has a null": lambda bundle: put(bundle, "knowledge", "tags", ["a", None]),
     "hexadecimal": lambda bundle: put(bundle, "facts", "fact_id", "x"),
     "verification must be one of": lambda bundle: put(bundle, "ledger", "verification", "great"),
