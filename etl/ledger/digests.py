@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from etl.ledger.reading import current_store
+from etl.parse.accounts.approaches import gist
 from etl.parse.prose.sentences import sentences
 from etl.periods import Moment, bounds, now, zone_named
 from etl.resources import script
@@ -132,7 +133,7 @@ def _line(piece: Piece, section: str, is_mixed: bool, is_team: bool) -> str:
     ]
     line = f"- **{markdown_prose(piece.title)}** " + markdown_line(f"({', '.join(details)})")
     if piece.approach_taken and section in ("merged", "unknown"):
-        line += "".join(f"  \n  {markdown_prose(first)}" for first in sentences(piece.approach_taken)[:1])
+        line += f"  \n  {markdown_prose(gist(piece.approach_taken))}"
     return line
 
 

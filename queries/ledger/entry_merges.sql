@@ -18,9 +18,11 @@ sizes as (
 brought as (
     select
         project, id, landed_by as hash, least(sum(share), 1) as share,
+        sum(share) / sum(sum(share)) over (partition by project, id) as committed_share,
         sum(part * size) / nullif(any_value(whole), 0) as part
     from entry_commits
     join (select *, sum(size) over (partition by project, landed_by) as whole from sizes) using (project, hash)
+    where landed_by is not null
     group by project, id, landed_by
 ),
 
@@ -38,7 +40,8 @@ candidates as (
 )
 
 select
-    project, id, hash, rank <= 2 as is_own, if(is_own, 1, share) as share, if(rank = 1, 1, coalesce(part, 0)) as part, pr
+    project, id, hash, rank <= 2 as is_own, if(is_own, coalesce(committed_share, 1), share) as share,
+    if(rank = 1, 1, coalesce(part, 0)) as part, pr
 from candidates
 join repo_commits using (project, hash)
 left join brought using (project, id, hash)

@@ -15,7 +15,8 @@ summed as (
 
 -- Where no other witness speaks for most of the work on a branch, those of the whole branch are the nearest.
 merges as (
-    select * replace (greatest(part, if(is_own, 0.3, 0)) as part) from entry_merges
+    select * replace (greatest(share, if(is_own, 0.3, 0)) as share, greatest(part, if(is_own, 0.3, 0)) as part)
+    from entry_merges
 ),
 
 made as (
@@ -29,13 +30,13 @@ weighed as (
     select
         summed.* exclude (weight, witness_weight),
         case
-            when witness in ('pull_request', 'branch') then 1
+            when witness in ('pull_request', 'branch') then coalesce(merged.share, 1)
             else coalesce(weight / nullif(max(witness_weight) over (partition by project, id), 0), 1)
         end as share,
-        if(is_spread, 0.4, coalesce(made.part, merged.part, 1)) as part
+        if(is_spread, 0.4, coalesce(made.part, if(witness = 'branch', merged.part, null), 1)) as part
     from summed
     left join made using (project, id, source)
-    left join (select project, id, 'branch' as witness, part from merges where is_own) as merged using (project, id, witness)
+    left join (from merges where is_own) as merged using (project, id)
     union all by name
     select project, id, 'commit' as witness, hash as source, share, part, commit_account.* exclude (project, hash)
     from entry_commits join commit_account using (project, hash)

@@ -20,6 +20,10 @@ def play(history):
         go_on(history, name, day, f"Correct the {name} table", "next")
         history.write(name)
         history.commit("wip")
+        if name == "fees":
+            go_on(history, "tolls", "02-10", "Correct the tolls table", "next")
+            history.write("tolls")
+            history.commit("wip")
         history.git("switch", "main")
         history.git("merge", "--no-ff", "next", "-m", f"Merge pull request #{number} from acme/next\n\nNext")
     go_on(history, "draft", "02-17", "Add a table of duties", "next")
@@ -66,6 +70,7 @@ def test_each_session_on_a_long_lived_branch_is_a_piece_of_work(entries):
     assert found == {
         "vat": ("Correct the vat table", "merged", 1),
         "fees": ("Correct the fees table", "merged", 2),
+        "tolls": ("Correct the tolls table", "merged", 2),
         "rates": ("Correct the rates table", "merged", 3),
         "draft": ("Add a table of duties", "unknown", None),
     }
@@ -73,8 +78,13 @@ def test_each_session_on_a_long_lived_branch_is_a_piece_of_work(entries):
 
 def test_a_long_lived_branch_gives_the_sum_of_its_work(db, entries):
     whole = etl.ledger_entry("next", db=db)
-    assert (whole.id, whole.kind, whole.title) == ("next", "branch", "4 pieces of work on next")
-    assert whole.tokens_total == sum(entries[id].tokens_total for id in (*FIXES.values(), "draft"))
+    assert (whole.id, whole.kind, whole.title) == ("next", "branch", "5 pieces of work on next")
+    assert whole.tokens_total == sum(entries[id].tokens_total for id in (*FIXES.values(), "tolls", "draft"))
+
+
+def test_the_digest_keeps_apart_what_a_long_lived_branch_merged_at_once(db):
+    merged = etl.digest(since="2026-02-09", until="2026-02-12", all_projects=True, db=db).merged
+    assert sorted(piece.entries for piece in merged) == [["fees"], ["tolls"]]
 
 
 def test_a_commit_speaks_only_for_the_work_that_is_most_of_it(entries):

@@ -1,7 +1,7 @@
 import pytest
 
 from etl.parse.accounts import tickets, titles
-from etl.parse.accounts.approaches import of_description, of_plan, of_summary
+from etl.parse.accounts.approaches import gist, of_description, of_plan, of_summary
 from etl.parse.accounts.grades import FAIR, GOOD, POOR
 from etl.parse.accounts.weights import Edit, weighed
 
@@ -74,6 +74,20 @@ def test_a_release_is_named_with_what_is_in_it():
         titles.of_commit("Bump version to 2.1.0", told)[0].text
         == "Bump version to 2.1.0: Gift cards and a faster search"
     )
+
+
+def test_a_session_named_like_a_branch_reads_as_words():
+    assert titles.of_session("stack-two-coupons") == ("Stack two coupons", GOOD)
+
+
+def test_a_statement_is_not_cut_inside_code():
+    said = "Moved the rounding of totals to `mode: half-up` in the settings: one place"
+    assert titles.of_statement(said).text == said.rpartition(":")[0]
+
+
+def test_the_gist_of_an_approach_is_its_first_deed():
+    assert gist("Fixes the wrong totals. Floats drift apart. Keep the sum in cents.") == "Keep the sum in cents."
+    assert gist("Totals were off by a cent. Floats drift apart.") == "Totals were off by a cent."
 
 
 def test_upkeep_names_a_pull_request_of_nothing_else():

@@ -118,7 +118,7 @@ def _announced(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:
             # The client names a session early, so the title is of the work that it began with.
             begun = [edit for edit in edits if edit.work == edits[0].work]
             place = Weighed(first, weighed(begun, first, 0, END).weight, False)
-            yield Account("session", session.source, place, titles.of_subject(session.title))
+            yield Account("session", session.source, place, titles.of_session(session.title))
 
 
 def _reported(texts: Texts, edits: Sequence[Edit]) -> Iterator[Account]:

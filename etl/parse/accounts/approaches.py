@@ -8,6 +8,7 @@ from itertools import dropwhile, groupby, takewhile
 from etl.parse.accounts.grades import FAIR, GOOD, Graded, shortened
 from etl.parse.accounts.statements import FILE, Statement, closed, statements
 from etl.parse.accounts.titles import naming_words
+from etl.parse.prose.sentences import sentences
 from etl.tables import listed_words, pattern
 
 LONGEST = 600
@@ -32,8 +33,9 @@ def of_description(text: str) -> Graded:
         return _graded(said if _length(said) <= LONGEST else said[:1] + last, not _ENGLISH(text))
     # Of a long account of the problem, the first sentence will do.
     opening = said[: first if _length(said[:first]) <= _ENOUGH and not how else min(first, 1)]
-    opening = [one for one in opening if not one.text.endswith("…")]
-    return _graded(opening + _passage(said[first:]), True)
+    opening = [one for one in opening if len(one.text) <= LONGEST / 2]
+    passage = _fitting(opening + _passage(said[first:]))
+    return _graded(passage, any(one.is_change and _says_how(one) for one in passage))
 
 
 def of_summary(text: str, files: Mapping[str, float]) -> Graded:
@@ -60,14 +62,20 @@ def of_plan(text: str) -> Graded:
     said = list(statements(text, is_report=False))
     opening = _section(said)
     aim = [*dropwhile(lambda one: not _is_aim(one), opening)]
-    gist = _passage(_section(_from_how(said))) or [one for one in aim[:3] if one.paragraph == aim[0].paragraph]
+    core = _passage(_section(_from_how(said))) or [one for one in aim[:3] if one.paragraph == aim[0].paragraph]
     steps = list(_steps(text))[: _MOST_POINTS + 1]
-    if len(steps) > 1 and _length(gist) < 1.5 * _ENOUGH:
-        outline = closed("Steps: " + "; ".join(steps), LONGEST - _length(gist) - 5)
-        return _graded([*gist, Statement(outline)], bool(gist))
-    rest = [one for one in said[len(opening) :] if one.is_change and one not in gist]
-    passage = gist + _passage(rest) if _length(gist) < _ENOUGH / 2 else gist
-    return _graded(passage, len(gist) > 1 or _length(gist) > 0.75 * _ENOUGH)
+    if len(steps) > 1 and _length(core) < 1.5 * _ENOUGH:
+        outline = closed("Steps: " + "; ".join(steps), LONGEST - _length(core) - 5)
+        return _graded([*core, Statement(outline)], bool(core))
+    rest = [one for one in said[len(opening) :] if one.is_change and one not in core]
+    passage = core + _passage(rest) if _length(core) < _ENOUGH / 2 else core
+    return _graded(passage, len(core) > 1 or _length(core) > 0.75 * _ENOUGH)
+
+
+def gist(approach: str) -> str:
+    """The first sentence that says how, else the first."""
+    how = (one.text for one in statements(approach, is_report=False) if _says_how(one) and one.is_change)
+    return next(how, "".join(sentences(approach)[:1]))
 
 
 def _section(said: list[Statement]) -> list[Statement]:
@@ -76,7 +84,8 @@ def _section(said: list[Statement]) -> list[Statement]:
 
 def _first_change(said: list[Statement]) -> int | None:
     """The index of the first statement of a change, or of the sentence before it if it refers back to that."""
-    first = next((at for at, one in enumerate(said) if one.is_change and not (at and one.is_side)), None)
+    changes = [at for at, one in enumerate(said) if one.is_change and not (at and one.is_side)]
+    first = min(changes, key=lambda at: len(said[at].text) > _ENOUGH and not _says_how(said[at]), default=None)
     if first and said[first - 1].paragraph == said[first].paragraph and _POINTS_BACK(said[first].text):
         return first - 1
     return first
@@ -152,22 +161,28 @@ def _is_aim(one: Statement) -> bool:
 
 
 def _is_enough(passage: list[Statement]) -> bool:
-    """Whether the passage is long enough.
+    return _length([one for one in passage if _says_how(one)]) >= _ENOUGH
 
-    Sentences that start with `Fix` do not count, since they say what and not how.
-    """
-    return _length([one for one in passage if not one.text.startswith("Fix")]) >= _ENOUGH
+
+def _says_how(one: Statement) -> bool:
+    """That something is fixed does not."""
+    return not one.text.startswith(("Fix", "Address", "Resolve")) or " by " in one.text
 
 
 def _length(said: list[Statement]) -> int:
     return sum(len(one.text) + 1 for one in said)
 
 
-def _graded(passage: list[Statement], says_how: bool) -> Graded:
-    told = ""
-    for sentence in (one.text for one in passage):
-        if len(told) + len(sentence) > LONGEST:
+def _fitting(passage: list[Statement]) -> list[Statement]:
+    kept: list[Statement] = []
+    for one in passage:
+        if _length(kept) + len(one.text) > LONGEST:
             break
-        if sentence.rstrip(".") not in told:
-            told = f"{told} {sentence}".lstrip()
-    return Graded(told, GOOD if says_how and len(told) >= 80 else FAIR) if told else Graded()
+        if not any(one.text.rstrip(".") in earlier.text for earlier in kept):
+            kept.append(one)
+    return kept
+
+
+def _graded(passage: list[Statement], is_how: bool) -> Graded:
+    told = " ".join(one.text for one in _fitting(passage))
+    return Graded(told, GOOD if is_how and len(told) >= 80 else FAIR) if told else Graded()

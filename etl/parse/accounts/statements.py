@@ -12,11 +12,14 @@ from etl.tables import listed_words, pattern
 _LONGEST_SENTENCE = 350
 _MOST_READ = 12_000
 
-_NUMBERING = re.compile(r"(?i)^[^\w`\"'(\[]*(?:(?:step|phase|task|part|fix|change)? ?\d+[a-z]?[.:)] +(?:[—–-] +)?)?")
+_NUMBERING = re.compile(
+    r"(?i)^[^\w`\"'(\[]*(?:(?:step|phase|task|part|fix|change)? ?\d+[a-z]?(?:[.:)] +(?:[—–-] +)?| [—–] ))?"
+)
 FILE = re.compile(r"`?[\w./@\[\]-]*?([\w.-]+\.[a-z]{1,6})`?(?: \([^()]*\))?")
 # "`cart.py` (new) — " or "Cart: " before what was done there.
 _LABEL = re.compile(r"((?:`[^`]+`|[^`:—–]){1,90}?)(?::| [—–-]| --) +(?=\S)")
 _HEADING = re.compile(r"^(?:#{2,4} +(.+)|\*\*([^*\n]+)\*\*:? *)$", re.MULTILINE)
+_ODD_TICKS = re.compile(r"\\`|(?<!`)``(?!`)")
 _TABLE = re.compile(r"(?:^\|.*\n?){3,}", re.MULTILINE)
 _NESTED = re.compile(r"^((?:[-*]|\d+\.) .*)((?:\n {2,}[-*] .*)+)", re.MULTILINE)
 _LINE_NUMBERS = re.compile(
@@ -39,7 +42,7 @@ def statements(text: str, *, is_report: bool) -> Iterator[Statement]:
 
     In a report, such as a closing summary, an imperative is advice and not a change.
     """
-    text = _NESTED.sub(_folded, _TABLE.sub(_as_list, text[:_MOST_READ]))
+    text = _NESTED.sub(_folded, _TABLE.sub(_as_list, _ODD_TICKS.sub("`", text[:_MOST_READ])))
     text = _HEADING.sub(lambda found: f"{found[0]}\n\n{_as_step(found[1] or found[2], is_report)}\n", text)
     found = paragraphs(text)
     taken = -1

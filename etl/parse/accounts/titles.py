@@ -17,6 +17,7 @@ _FENCED = re.compile(r"^ *```.*?^ *```", re.MULTILINE | re.DOTALL)
 _HEADINGS = re.compile(r"^(#{1,3}) +(.+)", re.MULTILINE).findall
 _ATTACHMENT = re.compile(r"\[(?:Image|Pasted text) #\d[^\]]*\]|^/[\w:-]+(?: +|$)|(?<!\S)@(?=[\w./-]+\.\w)")
 _BRANCH_NOISE = re.compile(r"^\d{6,8}-|^worktree-|-(?=[a-z]*[A-Z\d])(?=.*[A-Za-z])[A-Za-z\d]{5}$|-\w{20,}$")
+_CLAUSE_END = re.compile(r"(?<=.{30})(?: [—–] |: |; |\. | \()(?=[^`]*(?:`[^`]*`[^`]*)*$)")
 _POINTS_BACK = re.compile(r"(?i)\b(?:it|this|(?<!sure )that|these|those|them|both|too|again|above|there)\b").search
 
 
@@ -48,6 +49,11 @@ def of_pull_request(subject: str, branch: str | None = None) -> Graded:
     if branch and _WORDS(subject.lower().replace("/", " ")) == _WORDS(re.sub("[/_]", " ", branch.lower())):
         return Graded(of_branch(branch).text, min(of_branch(branch).grade, FAIR))
     return of_subject(subject, is_all=True)
+
+
+def of_session(title: str) -> Graded:
+    """The client may name a session as a branch is named."""
+    return of_branch(title) if "-" in title and " " not in title else of_subject(title)
 
 
 def is_plan_file(path: str) -> bool:
@@ -92,7 +98,7 @@ def of_request(request: str) -> Graded:
 
 def of_statement(statement: str) -> Graded:
     """For a summary's first statement of a change."""
-    title = shortened(re.split(r"(?<=.{30})(?: [—–] |: |; |\. | \()", statement)[0].rstrip(".!"), _LONGEST_REQUEST)
+    title = shortened(_CLAUSE_END.split(statement)[0].rstrip(".!"), _LONGEST_REQUEST)
     is_deed = is_past(title.partition(" ")[0]) and len(naming_words(title)) > 2
     return Graded(title, min(of_subject(title).grade, GOOD if is_deed else FAIR))
 

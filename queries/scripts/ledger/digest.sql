@@ -1,5 +1,5 @@
 -- One piece of work that was worked on in the period, or whose outcome came in it, the costliest first. Entries that
--- one pull request brought in are one piece.
+-- one pull request brought in are one piece, unless they only shared a long-lived branch.
 with entries as (
     select
         ledger.*,
@@ -22,7 +22,7 @@ select
     sum(tokens_total) as tokens_total,
     max(last_active_at) as last_active_at
 from entries
-group by project, section, if(kind = 'bead', id, coalesce('#' || pull_request_number, id))
+group by project, section, if(kind = 'bead' or list_contains(sessions, id) and len(branches) > 0, id, coalesce('#' || pull_request_number, id))
 having bool_or(
     ($until is null or started_at < $until) and last_active_at >= $since
     or ($until is null or decided_at < $until) and decided_at >= $since
