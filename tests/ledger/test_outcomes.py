@@ -6,9 +6,8 @@ import pytest
 
 import etl
 from etl.resources import script
-from tests.conftest import store_of
 from tests.repository.checkouts import Checkout
-from tests.transcripts import Transcript
+from tests.transcripts import Transcript, store_of
 
 PULLS = "https://github.com/acme/shop/pull"
 PLAN = """Implement the following plan:
@@ -137,9 +136,7 @@ def db(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outcomes").resolve()
     history = History(folder / "shop")
     play(history)
-    for session in history.sessions:
-        session.save(folder / "projects")
-    return store_of(folder / "projects", tmp_path_factory)
+    return store_of(folder, *history.sessions)
 
 
 @pytest.fixture(scope="module")

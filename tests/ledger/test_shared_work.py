@@ -3,8 +3,8 @@
 import pytest
 
 import etl
-from tests.conftest import store_of
 from tests.ledger.test_outcomes import History
+from tests.transcripts import store_of
 
 FIXES = {"02-02": "vat", "02-09": "fees", "02-16": "rates"}
 
@@ -53,9 +53,7 @@ def db(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shared").resolve()
     history = History(folder / "shop")
     play(history)
-    for session in history.sessions:
-        session.save(folder / "projects")
-    return store_of(folder / "projects", tmp_path_factory)
+    return store_of(folder, *history.sessions)
 
 
 @pytest.fixture(scope="module")
