@@ -38,8 +38,9 @@ def sql_facts(
         values |= {name: f"moment.{name}" for name in unknown}
     limits = [literal(float(confidence)), values["confidence"]]
     if "premises" in given and (facts := [f"select fact_id, confidence from {quoted(name)}" for name in cited]):
-        among = "fact_id in (select unnest(stated.premises))"
-        limits.append(f"(select min(confidence) from ({' union all '.join(facts)}) where {among})")
+        # With `in` instead of the join, DuckDB pairs every row with every fact.
+        own = "(select unnest(stated.premises) as fact_id)"
+        limits.append(f"(select min(confidence) from {own} join ({' union all '.join(facts)}) using (fact_id))")
     values["confidence"] = f"least({', '.join(limits)})"
     typed = ", ".join(f"{value}::{types[name]} as {quoted(name)}" for name, value in values.items())
     arguments = list(map(quoted, declared.columns))
