@@ -41,7 +41,7 @@ candidates as (
 
 select
     project, id, hash, rank <= 2 as is_own, if(is_own, coalesce(committed_share, 1), share) as share,
-    if(rank = 1, 1, coalesce(part, 0)) as part, pr
+    if(rank = 1, 1, coalesce(part, 1)) as part, pr
 from candidates
 join repo_commits using (project, hash)
 left join brought using (project, id, hash)

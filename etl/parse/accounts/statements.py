@@ -55,6 +55,8 @@ def statements(text: str, *, is_report: bool) -> Iterator[Statement]:
         label = _LABEL.match(paragraph.sentences[0])
         named = (label and FILE.search(label[1])) or FILE.search(heading)
         file = named[1] if named else None
+        # A report's sections for each file or number are a list too.
+        is_item = paragraph.is_item or (is_report and (bool(file) or paragraph.heading[:1].isdigit()))
         is_side_file = bool(pattern("accounts", "side_files").search(file or ""))
         for written in paragraph.sentences:
             sentence = _LINE_NUMBERS.sub("", _NUMBERING.sub("", written[:1000]))
@@ -72,7 +74,7 @@ def statements(text: str, *, is_report: bool) -> Iterator[Statement]:
                     continue
                 sentence, taken = f"{sentence} {'; '.join(items)}" if items else sentence[:-1], at + len(items)
             is_side = is_side_file or bool(pattern("accounts", "side_work").search(sentence[:60]))
-            yield Statement(closed(sentence), at, heading, file, paragraph.is_item, is_change, is_side)
+            yield Statement(closed(sentence), at, heading, file, is_item, is_change, is_side)
 
 
 def is_past(word: str) -> bool:
