@@ -1,4 +1,5 @@
 -- One ledger entry with its title, approach, decisions and lessons, each from its best witness.
+-- `approach_share` is how much of its edits the approach speaks for.
 -- internal
 with ordered as (
     select
@@ -13,6 +14,7 @@ select
     id,
     arg_min({ 'text': title, 'witness': witness, 'source': source }, title_order) filter (trim(title) <> '') as title,
     arg_min({ 'text': approach, 'witness': witness, 'source': source }, approach_order) filter (approach <> '') as approach,
+    arg_min_null(share, approach_order) filter (approach <> '') as approach_share,
     coalesce(arg_min(decisions, title_order), []) as decisions,
     coalesce(arg_min(lessons, title_order), []) as lessons
 from ordered

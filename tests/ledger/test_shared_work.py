@@ -38,6 +38,12 @@ def play(history):
         "Track parcels by carrier\n\nPoll each carrier once an hour, and keep the last state with the order."
     )
 
+    session = history.start("sprawling", "03-02", "Rework the stock pages")
+    history.write("shelves", 60, is_kept=False)
+    session.prompt("and the footer")
+    history.write("footer", 2, is_kept=False)
+    session.say("Added the year to the footer of the stock pages, which takes it from the clock of the server.")
+
     history.start("touch-up", "03-03", "Rename the returns label", "returns")
     (history.root / "returns.py").write_text(
         "".join(f"by_hand_{number} = compute({number})\n" for number in range(300))
@@ -83,6 +89,12 @@ def test_a_long_lived_branch_gives_the_sum_of_its_work(db, entries):
 def test_the_digest_keeps_apart_what_a_long_lived_branch_merged_at_once(db):
     merged = etl.digest(since="2026-02-09", until="2026-02-12", all_projects=True, db=db).merged
     assert sorted(piece.entries for piece in merged) == [["fees"], ["tolls"]]
+
+
+def test_the_digest_leaves_out_an_approach_that_tells_of_a_small_part(db, entries):
+    told = {one.entries[0]: one.approach_taken for one in etl.digest(since="2026-03", all_projects=True, db=db).pieces}
+    assert entries["sprawling"].approach_taken.startswith("Added the year") and told["sprawling"] is None
+    assert told["large"] == entries["large"].approach_taken
 
 
 def test_a_commit_speaks_only_for_the_work_that_is_most_of_it(entries):

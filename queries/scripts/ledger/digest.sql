@@ -2,13 +2,15 @@
 -- one pull request brought in are one piece, unless they only shared a long-lived branch.
 with entries as (
     select
-        ledger.*,
+        -- Under a title, what tells of a small part of the work would pass for the whole.
+        ledger.* replace (if(approach_share < 0.4, null, approach_taken) as approach_taken),
         decided_at,
         if(ledger.outcome = 'unknown' and len(files_changed) + len(commits) + len(pull_requests) = 0, 'unchanged', ledger.outcome)
             as section,
         (kind <> 'session', tokens_total, id) as size
     from ledger
     left join work_outcomes using (project, id)
+    left join (select project, id, approach_share from entry_wording) using (project, id)
     where ($project is null or project = $project) and not (is_epic and tokens_total = 0)
 )
 
