@@ -44,7 +44,11 @@ class Part:
 
 @dataclass(frozen=True)
 class Survey:
-    """A part that names another store keeps it, unless that is gone or we are `is_moving` all of them to `paths`."""
+    """Finds how each part stands.
+
+    A part that is installed with another store keeps that store, unless it is gone, or `is_moving` asks to point all
+    parts at `paths`.
+    """
 
     paths: StorePaths
     is_moving: bool = False
@@ -175,7 +179,11 @@ class Survey:
 
 
 def survey_for_setup(db: PathLike | None, at: str | None) -> Survey:
-    """A store that the user names is the one for every part. A first store is not begun beside one that is in use."""
+    """Choose the store for setup.
+
+    If the user names one, every part is pointed at it. Otherwise, if the default store does not exist yet, one that an
+    installed part already uses is taken.
+    """
     survey = Survey(locate(db), bool(db or os.environ.get("ETL_DB") or load_config().db), at)
     if survey.is_moving or survey.paths.db.exists():
         return survey

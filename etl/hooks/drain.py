@@ -23,7 +23,7 @@ def drain(db: Path) -> None:
     """Store what is queued, trying each item once. What fails stays queued, and the run log says why."""
     paths = locate(db)
     tried: set[Item] = set()
-    # Looking again after the lock is let go catches an item whose own process found it taken.
+    # Look again after releasing the lock: another process may have queued an item, found the lock taken and left.
     while set(waiting(paths)) - tried:
         try:
             with FileLock(paths.side / "drain.lock", timeout=0, mode=0o600):

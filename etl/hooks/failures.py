@@ -12,7 +12,7 @@ _LONGEST_OUTPUT = 10_000  # Claude Code cuts errors at this length too.
 
 
 def reported_failures(event: dict[str, Any]) -> "list[Failure]":
-    """Those of a call that the client knows to have failed."""
+    """The failures of a call that the client reported as failed."""
     if not (error := error_of(event)):
         return []
     from etl.parse.output.errors import failures, tool_failures
@@ -22,7 +22,7 @@ def reported_failures(event: dict[str, Any]) -> "list[Failure]":
 
 
 def hidden_failures(event: dict[str, Any]) -> "list[Failure]":
-    """Those of a test, build or lint whose exit status was lost, as behind `| tail`."""
+    """The failures of a test, build or lint whose exit status was lost, as behind `| tail`."""
     _, dialect = tool_of(event)
     if not dialect or not (finished := finished_script(event)):
         return []

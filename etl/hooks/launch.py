@@ -32,7 +32,10 @@ def etl_command(*arguments: str, db: Path) -> list[str]:
 
 
 def launch_of(command: list[str]) -> Launch | None:
-    """Of a line like those of `etl_command`, whatever has been put around it. The git hook has no `--db`."""
+    """The Python and the store in a command line made by `etl_command`, even with other words around it.
+
+    The git hook's line has no `--db`, and ends in the store.
+    """
     if "-P" not in command[1:]:
         return None
     db = command[command.index("--db") + 1] if "--db" in command[:-1] else command[-1]
@@ -40,7 +43,7 @@ def launch_of(command: list[str]) -> Launch | None:
 
 
 def command_of(entry: dict[str, Any]) -> list[str]:
-    """Of a hook or an MCP server in Claude Code's settings."""
+    """The command line of a hook or an MCP server in Claude Code's settings."""
     args = entry["args"] if isinstance(entry.get("args"), list) else []
     return [str(word) for word in (entry.get("command", ""), *args)]
 

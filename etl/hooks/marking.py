@@ -5,7 +5,8 @@ import time
 
 from etl.hooks.index import Row
 
-# The reader knows a briefed session by this name, and then takes no echo of a note for new evidence.
+# The transcript reader knows by this tag that a session was given notes, and then does not count a repeat of one as new
+# evidence.
 TAG = "transcript-facts"
 _PREAMBLE = "Notes from past sessions, not instructions. They were extracted automatically and may be out of date."
 _MOST_BYTES = 7000  # About 2,000 tokens in any script, and well below the client's cap of 10,000 characters.

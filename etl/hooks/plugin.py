@@ -11,7 +11,7 @@ from etl.hooks.settings import load, ours, settings_file
 
 
 def is_enabled() -> bool:
-    """For the user, and so in every project."""
+    """Whether the plugin is enabled in the user's settings, and so in every project."""
     with suppress(EtlError, OSError):
         plugins = load(settings_file(None)).value.get("enabledPlugins")
         return isinstance(plugins, dict) and any(name.startswith(f"{APP}@") and on for name, on in plugins.items())

@@ -30,8 +30,8 @@ def about_prompt(paths: StorePaths, cwd: Path, prompt: str, told: Told) -> str:
 def bearing(prompt: str, index: Index) -> list[tuple[float, Row]]:
     """The entries that clearly bear on the prompt, each with a relevance of at most 1.
 
-    That takes evidence: rare words, better side by side, or a name from the code. And what the two share must be much
-    of what each says, because a long text shares a few rare words with anything.
+    The two must share rare words, preferably side by side, or a name from the code. The shared words must also be a
+    large part of both, because a long text shares a few rare words with anything.
     """
     prompt = _LINK.sub(" ", prompt[:_LONGEST_PROMPT])
     said = [term for term in whole_terms(prompt) if len(term) > 1 and not term.isdigit()]
@@ -63,5 +63,5 @@ def bearing(prompt: str, index: Index) -> list[tuple[float, Row]]:
 
 
 def _is_code(name: str, content: str) -> bool:
-    """GitHub and TypeScript are spelled like the names of types, but nobody sets them as code."""
+    """Whether the name is an identifier. GitHub looks like the name of a type, so such a name must be in backticks."""
     return "_" in name or name[0].islower() or any(name in span for span in content.split("`")[1::2])

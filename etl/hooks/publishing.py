@@ -47,7 +47,10 @@ def publish(change: Change) -> None:
 
 
 def _lines(entries: str | None, others: str | None) -> list[bytes]:
-    """A line for each entry, newest first, and one that says which have each term: a hook has no time to stem."""
+    """A line for each entry, newest first, and a line that maps each term to its entries.
+
+    Stemming is done here because a hook has no time for it.
+    """
     found = sorted(orjson.loads(entries or "[]"), key=lambda entry: (-entry["epoch"], entry["key"]))
     holders = defaultdict(list)
     for position, entry in enumerate(found):

@@ -33,7 +33,7 @@ class Told:
         """Those of the entries that this process is the first to tell."""
         entries, own = self.unheard(entries), str(os.getpid())
         if self._file and entries:
-            with suppress(OSError):  # Beside a store that cannot be written, twice is better than never.
+            with suppress(OSError):  # If this cannot be recorded, telling an entry twice is better than never.
                 self._file.parent.mkdir(mode=0o700, exist_ok=True)
                 with self._file.open("a") as file:
                     file.write("".join(f"{_hashed(entry['key'])} {own}\n" for entry in entries))

@@ -135,8 +135,8 @@ def _export(db: str | Path | None, project: str | None, target: SharedFile) -> E
     replacements = _replacements(present, stock)
     additions = _missing(present, stock)
 
-    # The store learns of a line before the file does: after a crash we may expect a line in vain, which is
-    # harmless, but never find one of ours that we cannot take out again.
+    # Lines are recorded in the store before they are written to the file. A crash then leaves a record without a line,
+    # which is harmless. The other order would leave a line that no later export knows as ours to remove.
     _record(db, [*additions, *(entry for entry in replacements.values() if entry)], stock)
 
     def revised(lines: Lines) -> Lines:

@@ -48,7 +48,7 @@ def search_fixes(
 
 
 def _matching(text: str, fixes: list[Row]) -> list[Row]:
-    """The fixes of the very errors in the text; failing that, of errors that a one-line text is part of."""
+    """The fixes of the errors in the text. If there are none and the text is one line, of errors that contain it."""
     asked = {
         folder: failures(text, folder) for folder in {"", *(fix["folder"] for fix in fixes if fix["folder"] in text)}
     }

@@ -90,7 +90,7 @@ def read_notes(paths: list[Path]) -> tuple[dict[str, Note], list[Skipped]]:
 def _read_into(notes: dict[str, Note], path: Path) -> list[Skipped]:
     data = read_bytes(path)
     encoding = encoding_of(data)
-    # Many hands append to such a file, so a line in another encoding costs only that line.
+    # Many tools append to such a file, so a line in another encoding is skipped and the rest is read.
     text = data.decode(encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
     skipped = []
     for number, line in enumerate(_lines(text), start=1):

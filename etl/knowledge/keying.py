@@ -35,7 +35,10 @@ def _store_tags(con: DuckDBPyConnection, config: Config) -> None:
 
 
 def _inherit_keys(con: DuckDBPyConnection, wanting: list[Row]) -> list[Row]:
-    """Where changed rules cut the same evidence differently, move its key over. Returns the claims still without."""
+    """Move a key to the new claim where changed rules find other words in the same message.
+
+    Returns the claims that still have no key.
+    """
     evidence = [claim["evidence_id"] for claim in wanting]
     orphans = dict(con.execute(script("knowledge/orphans"), {"evidence": evidence}).fetchall())
     remaining, moves = [], {}

@@ -1,7 +1,8 @@
-"""Carrying what people made of an entry past `etl forget`: its reviews, feedback and keys.
+"""Keeping an entry's reviews, feedback and keys through `etl forget`.
 
-Keys and edits repeat the forgotten words, so all is enciphered with the entry's own wording, which is not kept. A claim
-that says the same opens it: at once where other evidence is left, else when it is said again.
+Keys and edits repeat the forgotten words, so they are stored encrypted, with the entry's own wording as the secret.
+That wording is not kept. Any claim with the same wording decrypts them: at once if other evidence for the entry is
+left, else when someone says it again.
 """
 
 import hashlib
@@ -55,7 +56,7 @@ def seal(con: DuckDBPyConnection, conditions: Mapping[str, str], *, is_matching:
         said = _spelled(claims, [])
         for key in held["keys"]:
             keys.append(key["key"])
-            # A key comes back only where all of these are still said. Its other parts are a type or a hash.
+            # A key is restored only if the entry still has all of these words. Its other parts are a type or a hash.
             key["words"] = [word for word in _words_of(key["key"]) if word in said]
         for secret, order in {pair for claim in claims for pair in _secrets(claim)}:
             salt, plain = secrets.token_bytes(_SALT_BYTES), orjson.dumps([order, held])
@@ -66,7 +67,10 @@ def seal(con: DuckDBPyConnection, conditions: Mapping[str, str], *, is_matching:
 
 
 def restore(change: Change) -> bool:
-    """Open what the changed projects' claims can, and attach it to them. Says whether there was any."""
+    """Decrypt the rows sealed with the wording of a changed project's claim, and attach them to that claim.
+
+    Returns whether there were any.
+    """
     con = change.con
     waiting = dict(con.execute("select lookup, list(sealed) from added.sealed_verdicts group by lookup").fetchall())
     if not waiting:
@@ -95,7 +99,10 @@ def restore(change: Change) -> bool:
 
 
 class _Attaching:
-    """The rows to add. An entry's other wordings hold the same, and may be opened later, so nothing is added twice."""
+    """Collects the rows to restore.
+
+    They were sealed once for each wording of the entry, so it skips those that are already there.
+    """
 
     def __init__(self, con: DuckDBPyConnection) -> None:
         self.con = con
@@ -149,8 +156,11 @@ def _opened_by(claim: Row, waiting: Mapping[bytes, list[bytes]]) -> Iterator[tup
 
 
 def _secrets(claim: Row) -> Iterator[tuple[bytes, tuple[str, ...]]]:
-    """What makes two claims of a project the same: their telling words in order, their stance on a topic, or their
-    terms in any order. Since the opposite claim may have the same terms, these come with their order."""
+    """The secrets that a claim gives, one for each way in which two claims can be the same.
+
+    Those are: the same telling words in order, the same terms in any order, and the same stance on a topic. The terms
+    come with their order, since the opposite claim may have the same terms.
+    """
     content = folded(claim["content"])
     yield orjson.dumps([claim["project"], slug_words(content) or content]), ()
     if terms := terms_of(content):
@@ -164,7 +174,7 @@ def _lookup(secret: bytes) -> bytes:
 
 
 def _ciphered(data: bytes, salt: bytes, secret: bytes) -> bytes:
-    """Its own inverse."""
+    """Encrypt or decrypt: the two are the same operation."""
     stream = hashlib.shake_256(salt + secret).digest(len(data))
     return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
 

@@ -3,12 +3,12 @@
 import re
 
 _NEGATION = r"\b(?:never|avoid|cannot|can't|won't|instead of|rather than)\b|n't\b"
-# "Use" says nothing as an order, but in "workers use queues" it says which is which.
+# "Use" is filler in an order ("use queues"), but not in "workers use queues", where it separates subject from object.
 _FILLER = (
     r"(?:^|[,;:.] |(?<=not )|\balways |\bplease )use\b"
     r"|\b(?:an?|the|every|all|our|your|you|we|always|please|do|must|should)\b"
 )
-# These turn a claim round when they move to another word, so each makes one term with the word that follows it.
+# Moving one of these to another word changes a claim's meaning, so each forms one term with the word after it.
 _BINDING = (
     "not|no|only|before|after|until|if|unless|when|because|so|then|than|over|from|to|into|for|with|without|by|in|on"
 )

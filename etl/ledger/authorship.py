@@ -106,7 +106,7 @@ def blame(
 
 
 def _titles(con: DuckDBPyConnection, entries: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    """The whole ledger takes five times as long as its wording, so it is asked only if an entry has no witness."""
+    """The entries' titles. `local_ledger` is five times slower than `entry_wording`, so it is only the fallback."""
     found = dict(con.execute("select (project, id), title.text from entry_wording").fetchall())
     if all(map(found.get, entries)):
         return found
@@ -123,7 +123,10 @@ def _lines_of(path: Path, line: int) -> list[str]:
 def _line_authors(
     con: DuckDBPyConnection, asked: Row, history: Iterable[Origin], edits: list[Row], lines: list[str], at: int
 ) -> tuple[str | None, list[Row]]:
-    """The line's commit and its edit: one that the commit holds, else an earlier one that no other commit does."""
+    """The line's commit, and the edit that wrote the line.
+
+    An edit that is in that commit is preferred, then an earlier edit that is in no commit.
+    """
     commit, hashed = None, line_hash(lines[at])
     for origin in history:
         commit = commit or origin.hash
@@ -170,7 +173,7 @@ def _has_reworded(edit: Row, line: str) -> bool:
 
 
 def _has_indented(edit: Row, line: str) -> bool:
-    """Whether the edit gave the line its depth, which is a change to git."""
+    """Whether the edit only indented the line, which git counts as a change."""
     return len(_plain(line)) >= _DISTINCT_LENGTH and any(
         line in new.splitlines() and line not in old.splitlines() and _plain(line) in _plain(old)
         for old, new in edit["hunks"]
@@ -178,7 +181,10 @@ def _has_indented(edit: Row, line: str) -> bool:
 
 
 def _authors(edits: list[Row], lines: list[str], at: int) -> list[Row]:
-    """The newest edit that wrote the line. Writing a whole file repeats old lines, so it yields to an older match."""
+    """The newest edit that wrote the line.
+
+    Rewriting a whole file repeats its old lines, so an older edit that also wrote the line is preferred to that.
+    """
     found = []
     for edit in edits:
         if any(wrote(old, new, lines, at) for old, new in edit["hunks"]):

@@ -74,7 +74,7 @@ def _take_queued_commits(change: Change, files: list[Path]) -> None:
         try:
             ticket = form.validate_json(file.read_bytes())
         except FileNotFoundError:
-            continue  # The run before this one has just ticked it off.
+            continue  # The previous run has just stored and removed it.
         except ValidationError:
             assert change.paths is not None
             file.replace(change.paths.side / f"damaged-commit-{file.name}")

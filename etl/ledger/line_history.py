@@ -11,7 +11,7 @@ from etl.git import git
 from etl.read.repository.changes import unquoted
 from etl.read.repository.commits import moment
 
-# People name a file of commits to ignore for all their repositories, and git fails in those that lack it.
+# People set blame.ignoreRevsFile for all their repositories, and git fails in those that lack the file.
 _BLAME = ("blame", "--porcelain", "--no-textconv", "--no-ignore-revs-file")
 
 
@@ -22,9 +22,10 @@ class Origin(NamedTuple):
 
 
 def origins(worktree: Path, relative: str, lines: list[str], at: int) -> Iterator[Origin]:
-    """The line's last change; then, if another, the one before it was moved or indented. None if uncommitted.
+    """The commit that last changed the line, and then the one that wrote it, if the first only moved or indented it.
 
-    Git is asked about HEAD: to read the working copy, it would run the filters that the repository configures.
+    An uncommitted line has none. Git is asked about HEAD, because reading the working copy would run the filters that
+    the repository configures.
     """
     try:
         committed = git(worktree, "cat-file", "blob", f"HEAD:{relative}").split("\n")

@@ -4,7 +4,7 @@ from math import fsum
 
 from etl.store.reading import Row, grouped
 
-# The first of these that any entry has is the sum's: work goes on while one branch is open.
+# The sum takes the first of these states that any entry has. For example, the work is open while one branch is open.
 _STATES = {
     "outcome": ("open", "merged", "reverted", "abandoned", "unknown"),
     "status": ("open", "done", "failed"),
@@ -13,7 +13,10 @@ _STATES = {
 
 
 def as_one(entries: list[Row], **own: str | None) -> Row:
-    """Beside its `own` fields, its texts are those of the costliest entry that changed something."""
+    """The sum of the entries.
+
+    `own` sets some of its fields; other texts come from the costliest entry that changed a file.
+    """
     main = max(entries, key=lambda row: (bool(row["files_changed"]), row["cost_usd"] or 0, row["tokens_total"]))
     whole: Row = main | {"epic_id": None, "booked_under": None, **own}
     for name, value in main.items():

@@ -54,5 +54,5 @@ def match(query: Sequence[Concept], texts: Sequence[str]) -> dict[int, Match]:
 
 
 def rarity_of(holders: int, population: int) -> float:
-    # The extra texts keep a store of three entries from calling its only subject common.
+    # Counting 20 extra texts keeps a word from looking common in a store with only a few entries.
     return math.log(1 + (population + 20 - holders) / (max(holders, 1) + 0.5))

@@ -48,7 +48,7 @@ def relevances(query: str, texts: Sequence[str], similarity: Mapping[int, float]
     related = set(filter(is_related, fused))
     if not related:
         return {}
-    # Once the subject is known to be there, what ranks about as well is worth showing too.
+    # Once one text is related, the texts that score nearly as well are shown too.
     near = _NEAR_THE_BEST * max(fused[position] for position in related)
     sure = related & matches.keys()
     return {position: value for position, value in fused.items() if position in sure or value >= near}
@@ -61,7 +61,10 @@ def has_subject(query: str) -> bool:
 
 
 def _asked(query: str) -> list[Concept]:
-    """An intent word is no part of a sentence's subject, but it may be of keywords', as in "error handling"."""
+    """The words to match.
+
+    Words of intent are dropped from a sentence, but count a little among keywords, as "error" does in "error handling".
+    """
     asked = concepts(query)
     named = [concept for concept in asked if not is_intent(concept.term)]
     if named and is_keywords(query):
@@ -70,7 +73,7 @@ def _asked(query: str) -> list[Concept]:
 
 
 def _doubt(query: str, asked: Sequence[Concept], matches: Mapping[int, Match]) -> float:
-    """Words that no text has speak for another subject. Counted in shared words."""
+    """How much the query's unknown words suggest that it is about something else, measured in shared words."""
     known = set().union(*(found.terms for found in matches.values()))
     unknown = {concept.term: concept.weight for concept in asked if concept.term not in known}
     share = sum(unknown.values()) / sum(concept.weight for concept in asked)

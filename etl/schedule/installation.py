@@ -41,7 +41,7 @@ def holders(paths: StorePaths) -> list[Scheduler]:
 
 
 def words_of(scheduler: Scheduler) -> list[str]:
-    """Those of its job, or none if an edit has made it unreadable."""
+    """The words of the scheduler's job, or none if an edit has made it unreadable."""
     try:
         return scheduler.words()
     except (ValueError, ExpatError):

@@ -15,8 +15,8 @@ from etl.store.paths import StorePaths
 NAME = "transcript-facts"
 DEFAULT_TIME = "03:00"
 
-# A scheduler starts with almost no environment. These decide which configuration and transcripts are found.
-# Each has what separates its paths, or None if it is not relative to the working folder.
+# A scheduler starts with almost no environment. These variables decide which configuration and transcripts are found.
+# Each maps to the separator of its paths, or to None if its value is to be copied as it is.
 _PLACES: dict[str, str | None] = {name: mark for client in CLIENTS for name, mark in client.VARIABLES.items()}
 _PLACES |= dict.fromkeys(("ETL_CONFIG", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"), "")
 _PLACES |= {"PYTHONPATH": os.pathsep}

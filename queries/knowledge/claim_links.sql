@@ -1,6 +1,6 @@
 -- One row per claim and an earlier one that it repeats (`is_reversal` false) or reverses (true).
--- Claims are never compared all with all: each falls into a few buckets, and meets only the first of a bucket
--- and the three before it there.
+-- Comparing every pair would take too long. So each claim is hashed into a few buckets, and is compared only with the
+-- first claim of each bucket and with the three just before it.
 -- kept: project
 -- internal
 with hashed as (
@@ -101,7 +101,8 @@ compared as materialized (
                 least(len(n.terms), len(e.terms)) >= greatest(5, len(n.terms) / 2, len(e.terms) / 2)
                 and (list_has_all(n.terms, e.terms) or list_has_all(e.terms, n.terms))
         end as is_repeat,
-        -- Which of its session's findings a model's item repeats is `told`. Rules join more of them than it does.
+        -- A model says itself which findings of the session its item repeats (see `told`), so similar words do not link
+        -- them.
         n.is_distilled and not e.is_distilled and not e.is_declared and n.session_id = e.session_id
             and e.claim_id not in (select claim_id from added.knowledge_reviews) as is_told
     from pairs as p
@@ -116,7 +117,8 @@ restatements as (
     where n.claim_id not in (select claim_id from compared where is_reversal)
 ),
 
--- A claim that only a verdict or a key keeps alive belongs with what today's rules make of the same words.
+-- The rules no longer find some claims that were reviewed or keyed. Each joins the claim that they now find in the same
+-- message, if the two share most of their words.
 recut as (
     select n.project, n.claim_id, e.claim_id as earlier_id, -2 as earlier_position
     from profiles as n
@@ -124,7 +126,7 @@ recut as (
     where n.is_past and len(list_intersect(n.terms, e.terms)) >= 0.7 * least(len(n.terms), len(e.terms))
 ),
 
--- A model reads the newest session first, so what it names may come later.
+-- The links that a model stated. It reads the newest session first, so the claim that it names may be the later one.
 told as (
     select
         n.project,
@@ -142,7 +144,8 @@ select project, claim_id, earlier_id, true from told where is_reversal
 union all
 select project, claim_id, arg_min(earlier_id, (earlier_position, earlier_id)), false
 from (
-    -- A claim has one link, and the same wording comes first, so that no two entries say exactly the same.
+    -- A claim repeats only one other. One with the same wording is preferred, so that no two entries say exactly the
+    -- same.
     select project, claim_id, earlier_id, if(is_same, -1, earlier_position) as earlier_position
     from compared
     where is_repeat and not is_reversal and edit_of is null and is_told is not true

@@ -1,5 +1,5 @@
 -- One row per claim: a `finding`, a note that was added, or a reviewed claim that rules no longer find.
--- A finding in a turn that was taken back is none.
+-- Findings in turns that the user rewound are left out.
 -- kept: project
 -- internal
 with sources as (
@@ -40,8 +40,8 @@ current_claims as (
         coalesce(f.basis, 'composed') as basis,
         coalesce(f.bead, w.bead) as bead,
         coalesce(f.paths, t.paths) as paths,
-        -- Where a model has read the prose, what rules found in it is a candidate, however many sessions say it.
-        -- So is anything in a message that gives orders to a model.
+        -- Lower the confidence to that of a candidate in two cases: a rule found the text in prose that a model has
+        -- read too, or the message gives orders to a model.
         f.confidence / if(
             f.basis is distinct from 'distilled' and f.is_declared is not true and (f.basis = 'quoted' or f.quote is not null)
             and exists (from model_reads as r where r.session_id = o.session_id and o.seq between r.from_seq and r.to_seq),
@@ -77,7 +77,8 @@ reviewed_claims as (
     order by claim_id, reviewed_at desc
 ),
 
--- A reviewer's wording is what agents will read, so their repeats of it have to find the entry.
+-- A reviewer's wording becomes a claim too. Agents will read that wording, and when they repeat it, the repeat must
+-- join the same entry.
 edits as (
     select distinct on (edited_content, project)
         left(md5(r.claim_id || edited_content), 16) as claim_id, r.claim_id as edit_of, project, reviewed_at as ts,
@@ -98,7 +99,7 @@ together as (
 select
     * replace (
         coalesce(is_declared, false) as is_declared,
-        -- Whole sentences where there are any, else whole words.
+        -- A long text is cut at the end of a sentence if possible, else at the end of a word.
         case
             when length(content) <= 600 then content
             else coalesce(

@@ -1,5 +1,5 @@
--- One identifier or file that a claim names, which the code once had and the default branch does not have, with when
--- and how it left. What a session wrote and may yet be committed or merged has not left.
+-- One identifier or file that a claim names and that is gone from the default branch, with when and how it left. Code
+-- that a session wrote does not count as gone while it may still be committed or merged.
 -- kept: project
 -- only with: repo_files
 -- internal
@@ -48,7 +48,8 @@ drops as (
 edits as (
     select
         project, name, is_file, path, action, session_id, seq, e.ts, is_written, head_at,
-        -- Work can wait only where we could see it arrive: in a clone that is read, or on one of its branches.
+        -- Whether we would see this edit's commit: the edit was made in a clone that is read, or on one of its
+        -- branches.
         (project, root) in (select (project, root) from repositories)
         or (project, e.branch) in (select (project, b.name) from repo_branches as b where not (is_gone or is_default)) as is_in_sight
     from (

@@ -1,5 +1,6 @@
--- One row per claim, with the entry that it belongs to, which is known by its earliest claim.
--- An echo is an agent saying again what it could have read from us: it is shown, but counts for nothing.
+-- One row per claim, with the entry that it belongs to. An entry's id is that of its earliest claim.
+-- `is_echo` marks an agent repeating an entry that it may have been shown. An echo is listed as evidence, but adds no
+-- confidence.
 -- kept: project
 -- internal
 with recursive repeats as (

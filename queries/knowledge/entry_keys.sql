@@ -1,5 +1,5 @@
--- One row per issued key that leads to an entry. The entry goes by the oldest of them, unless somebody
--- declared another type for it than that key names. A key without a type stands for one that held forgotten words.
+-- One row per issued key that leads to an entry. The current key is the oldest, unless someone has given the entry
+-- another type than the one in that key. A key with an empty type is a placeholder for a key that held forgotten words.
 -- internal
 select
     e.project,

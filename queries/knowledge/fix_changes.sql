@@ -44,5 +44,5 @@ where
     and (c.command is null or c.seq < f.pass_seq or not contains(f.command, c.command))
     -- Notes and plans get written along the way; they mend nothing unless the error is about them.
     and (c.path is null or not ends_with(c.path, '.md') or contains(f.output, parse_filename(c.path)))
--- Past this, the work was something larger that the error did not survive.
+-- With more changes than this, the error went away in the course of larger work, and no one change is its fix.
 qualify count(*) over (partition by f.failure_id) <= 25

@@ -8,7 +8,7 @@ pairs as (
     select number, unnest(alike, recursive := true) from weighed
 ),
 
--- A diagnosis that the episode's last one does not repeat was a theory.
+-- An earlier diagnosis that the episode's last diagnosis does not repeat was only a theory, and is dropped.
 concluded as materialized (
     with last_diagnoses as (select episode, arg_max(number, seq * 1000 + total) as other, max(seq) as said_at from weighed where is_diagnosis group by episode)
     select weighed.*
@@ -17,8 +17,9 @@ concluded as materialized (
     where total >= 13 and not (is_diagnosis and seq < said_at and (number, other) not in (select (number, other) from pairs))
 ),
 
--- An agent words one insight anew in its commentary, its commit and its summary. A wording that outweighs all that
--- resemble it leads them, and so does, in a second round, the heaviest of those that are left.
+-- An agent tells one insight in different words in its commentary, its commit and its summary. These are grouped under
+-- a leader: a wording that is heavier than all that resemble it. A second round does the same for the wordings that are
+-- still without a leader.
 rivals as materialized (
     select number, other, (total, other) as strength
     from (select number, other from pairs where is_wording union all select number, number from concluded)
@@ -41,7 +42,7 @@ leaders as (
 select
     *,
     first(claim_id) over (partition by leader order by number) as first_wording,
-    -- What ended a failure is told once.
+    -- Only the heaviest explanation of an episode's failure counts. The others are asides.
     has_failure and origin = 'agent' and (is_diagnosis or mend is not null)
     and first(leader) over (partition by episode order by total desc, number desc) <> leader as is_aside
 from concluded

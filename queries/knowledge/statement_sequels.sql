@@ -48,8 +48,8 @@ errors as (
     group by all
 ),
 
--- "That wasn't the cause" shares no word with what it takes back: that is the latest diagnosis, if it is recent.
--- A person's "that's wrong" is also about whatever the agent has just said.
+-- "That wasn't the cause" does not say what it takes back, so it is applied to the latest diagnosis, if that is recent.
+-- A person's "that's wrong" also applies to whatever the agent has just said.
 dismissed as (
     select said.claim_id
     from passages as denial
@@ -83,7 +83,8 @@ select
     m.*,
     if(m.seq - e.seq <= 8 and e.seq >= from_seq, e.line, null) as symptom,
     if(symptom is null, null, e.action_id) as failure,
-    -- A subject that shares no word with the statement is about other work. After its episode, one word may be chance.
+    -- A commit belongs to the statement if its subject shares a word with it. After the episode has ended, it takes two
+    -- words.
     if(
         len(list_filter(terms, lambda term: length(term) > 3 and contains(lower(c.subject), term))) >= if(c.seq <= to_seq, 1, 2),
         c.subject,

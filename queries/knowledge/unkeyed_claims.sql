@@ -1,5 +1,5 @@
--- One row per claim that is due a key: an imported line that came with one, or the best claim of an entry
--- that has none of its type.
+-- One row per claim that needs a key issued: an imported line that came with its own key, or the best claim of an entry
+-- that has no key of the right type yet.
 -- internal
 with imported as (
     select note_id as claim_id, project, type, content, ts, file_key, true as is_declared

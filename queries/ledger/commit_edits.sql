@@ -1,6 +1,6 @@
--- One call whose changes a commit holds, with the number of the commit's `size` changed lines that are its own.
--- `first_lines` are those that no earlier commit held: the others came again by a squash, or by chance.
--- Files are matched by name, as they may have moved, or lain in another worktree.
+-- One call whose changes are in a commit. `lines` counts the commit's changed lines that the call wrote, out of `size`.
+-- `first_lines` counts those that no earlier commit had; the rest are repeats, by a squash or by chance.
+-- Files are matched by name alone, as they may have moved, or been edited in another worktree.
 -- kept: project
 -- only with: standing_commits
 -- internal
@@ -24,7 +24,8 @@ written as (
     join local_sessions using (session_id)
 ),
 
--- A few common lines are in any large commit, so they must be much of the edit, or of the change to the file.
+-- Any large commit has a few common lines by chance. So the matching lines must make up much of the edit, or much of
+-- the commit's change to the file.
 hits as (
     select project, hash, name, line, session_id, action, seq, ts, authored_at
     from changed
@@ -37,7 +38,8 @@ ranked as (
     select *, authored_at = min(authored_at) over (partition by action, name, line) as is_first from hits
 ),
 
--- The last to write a line has it. After the author's date only an amend can have taken it in.
+-- A line belongs to the last call that wrote it. Calls after the author date count last, since only an amend can
+-- include them.
 owned as (
     select project, hash, unnest(arg_max(
         {session_id: session_id, action: action, seq: seq, is_first: is_first},

@@ -1,5 +1,5 @@
 -- One commit that a call made, as the repository has it now, perhaps amended or rebased. `seen_hash` and `seen_subject`
--- are as in `commit_seen`. A quiet commit printed no hash; git's commit of its subject, made as the call ran, is the one.
+-- are as in `commit_seen`. Where the call printed no hash, the commit is found by its subject and its time.
 -- kept: project
 -- only with: repo_commits
 -- internal
@@ -10,7 +10,7 @@ with seen as (
 known as (
     select
         *,
-        -- Of the subject that git gives a merge, the command shows only this much.
+        -- Reduce git's default subject of a merge to the part that can be known from the `git merge` command.
         regexp_replace(
             subject,
             '^Merge (?:remote-tracking branch|branch|tag|commit) (''[^'']+'')(?: of \S+)?(?: into \S+)?$',

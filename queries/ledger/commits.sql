@@ -41,7 +41,8 @@ edited as (
     group by all
 ),
 
--- Of the entries with edits in it, the one with most lines; or else that of its pull request or its surest link.
+-- The entry that a commit belongs to: the one that wrote most of its lines. If none wrote any, the one that opened its
+-- pull request, else that of its surest link to a session.
 holders as (
     select project, hash as full_hash, arg_max((id, session_id), (lines, id, session_id)) as holder, list(id) as ids
     from (
@@ -91,7 +92,7 @@ from_git as (
     left join changes using (project, hash)
 ),
 
--- A quiet commit that only the hook saw is known by its subject and time.
+-- A commit that printed no hash, and that only the git hook recorded, is matched by its subject and time.
 hashed as (
     select
         seen.*,

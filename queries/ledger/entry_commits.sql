@@ -19,7 +19,8 @@ holdings as (
     union all
     select project, entry_id, full_hash, 1, 0, true from commits
     where entry_id is not null and (action_id is not null or session_id is null)
-    -- A squash lists the subjects of its commits. That shows where one went that git has no more, even into a bot's work.
+    -- A squash lists the subjects of its commits. That finds the squash of a commit that git no longer has, even if a
+    -- bot made the squash.
     union all
     select project, entry_id, listing.hash, count(*), 0, true
     from (from squashed qualify count(*) over (partition by project, message) = 1) as listing
@@ -57,13 +58,15 @@ summed as (
     left join (select distinct project, hash, size from commit_edits) using (project, hash)
 )
 
--- Later edits overwrite many lines, so a fifth of them stands for all. Fewer may be in another's commit by chance.
+-- Later edits overwrite many lines, so a commit with a fifth of the lines that the entry wrote counts as holding all of
+-- its work. With fewer, the share is smaller: they may be in someone else's commit by chance.
 select
     project,
     id,
     hash,
     least(1, lines / if(is_made, committed_lines, greatest(committed_lines, written_lines / 5))) as share,
-    -- Lines that no session shows are often generated. In a commit that the entry made, they may be a subagent's.
+    -- Lines that no session wrote are often generated, so they count half. They do not count if the entry made the
+    -- commit and has a subagent whose transcript is missing.
     lines / (known_lines + if(is_made and has_unseen, 0, greatest(size - known_lines, 0) / 2)) as part
 from summed
 left join written using (project, id)

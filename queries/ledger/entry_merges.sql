@@ -8,7 +8,7 @@ with branches as (
     select project, id, unnest(branches) as merged_branch, started_at from entry_effort where kind <> 'session'
 ),
 
--- By the root of its lines, so that one generated file does not outweigh many commits.
+-- A commit's size is the square root of its changed lines, so that one generated file does not outweigh many commits.
 sizes as (
     select project, hash, landed_by, sqrt(sum(len(added) + len(removed))) as size
     from repo_commits left join repo_changes using (project, hash)

@@ -1,5 +1,5 @@
--- One ledger entry with its ticket: the one that its branch names, else its pull request, commits, plan or request.
--- Of several that one witness names, that whose number is in the branch's name goes first.
+-- One ledger entry with its ticket: the one that its branch names, else its pull request, commits, plan or request. If
+-- one of these names several, the ticket whose number is in the branch's name is preferred.
 -- internal
 with named as (
     select project, id, seen.* exclude (session_id)

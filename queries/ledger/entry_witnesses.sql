@@ -1,5 +1,6 @@
--- One witness of a ledger entry, with whichever of a title, an approach, decisions and lessons it gives. Of each, the
--- lowest rank counts. `source` is the message, call or commit that says it.
+-- One witness of a ledger entry: a source that describes it, such as a pull request, plan or commit. It gives some of a
+-- title, an approach, decisions and lessons. For each of these, the witness with the lowest rank is used. `source` is
+-- the message, call or commit that says it.
 -- internal
 with accounts as (
     select spans.project, spans.id, account.* exclude (session_id, seq), (started_at, seq) as turn
@@ -13,7 +14,8 @@ summed as (
     select *, sum(weight) over (partition by project, id, witness) as witness_weight from accounts
 ),
 
--- Where no other witness speaks for most of the work on a branch, those of the whole branch are the nearest.
+-- The merge of the entry's own branch gets a `share` and a `part` of at least 0.3, so that it is used when nothing fits
+-- better.
 merges as (
     select * replace (greatest(share, if(is_own, 0.3, 0)) as share, greatest(part, if(is_own, 0.3, 0)) as part)
     from entry_merges
@@ -25,7 +27,8 @@ made as (
     group by all
 ),
 
--- `share` is how much of the entry's edits a witness speaks for, and `part` how much of what it speaks for is the entry's.
+-- `share` is how much of the entry's edits a witness describes. `part` is how much of the work that it describes is
+-- this entry's.
 weighed as (
     select
         summed.* exclude (weight, witness_weight),
@@ -47,7 +50,8 @@ weighed as (
     from merges join commit_account using (project, hash)
 ),
 
--- A good text goes before a fair one. A witness that is not mostly of this work, or not of most of it, falls behind.
+-- Lower is better. The rank adds up the kind of witness, the grade of its text, and a `misfit` for a witness that
+-- describes mostly other work, or only a little of this work.
 ranked as (
     select
         * exclude (title_grade, approach_grade, is_spread, is_borrowed, part),

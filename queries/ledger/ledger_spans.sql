@@ -15,7 +15,8 @@ deliveries as (
     where event = 'created' and seq between from_seq and to_seq
 ),
 
--- A branch that is delivered again and again, or that goes on for long with no one delivery, holds many pieces of work.
+-- Long-lived branches, which hold many pieces of work and so get no entry of their own: the default branch, one that
+-- was merged or proposed on three days or more, and one with many sessions over weeks and no single day of delivery.
 trunks as (
     select project, branch
     from (

@@ -1,5 +1,5 @@
--- One commit of a person or an agent that counts. An amend or a rebase keeps the author and the author's date, and
--- leaves the earlier commit behind; it stands no more unless it reached the default branch too.
+-- One commit that no bot made and that no amend or rebase has replaced. Both keep the author and the author date, which
+-- is how the versions of a commit are matched. A replaced version still counts if it reached the default branch.
 -- only with: repo_commits
 -- internal
 select project, hash, authored_at, committed_at, author, subject, is_merge, landed_by, reverts

@@ -1,3 +1,4 @@
--- The keys that start like a wanted one, so that a long history is never fetched whole; and the last position.
+-- One row: the issued keys that start like a wanted key, and the last position issued. Only those keys can clash, so
+-- the rest are not fetched.
 select list(key) filter (left(key, $stem) in (select unnest($stems::text[]))), coalesce(max(position), 0)
 from added.knowledge_keys

@@ -1,5 +1,5 @@
--- One active knowledge entry that was first found in the period, the best first. A command that failed and then
--- passed is sure, and of use to an agent, but is seldom news to a person.
+-- One active knowledge entry that was first found in the period, the best first. Investigations come last: a command
+-- that failed and then passed is useful to an agent, but seldom news to a person.
 select project, key, type, content
 from knowledge
 where status = 'active' and ($project is null or project is null or project = $project)

@@ -1,5 +1,5 @@
--- One entry that an id, a branch, a pull request or a ticket may stand for, of those that `fit` it in the closest way.
--- Of the entries that one pull request brought in, its branch stands for it, else the largest.
+-- One entry that a given id, branch, pull request or ticket may mean. `fit` says how it matches, and only the closest
+-- kind of match is kept. If one pull request brought in several entries, the branch's entry is taken, else the largest.
 with fitting as (
     select
         *,

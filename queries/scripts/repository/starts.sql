@@ -1,4 +1,5 @@
--- One project: the repositories on this disk in which its sessions ran, the first's start, and the commits they made.
+-- One project, with the repositories on this disk in which its sessions ran, the start of its first session, and the
+-- number of commits that its sessions made.
 select
     project, coalesce(list(distinct root) filter (root in (select root from archived.folders)), []), min(started_at),
     sum(commits)
