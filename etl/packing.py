@@ -5,12 +5,18 @@ session, go as JSON.
 """
 
 import io
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
+
+from etl.sql import quoted
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
 
 FEW_ROWS = 2000
 
@@ -19,6 +25,8 @@ _ARROW_TYPES = {
     "bigint": "int64", "integer": "int64", "ubigint": "uint64", "double": "float64", "bool": "bool_",
     "boolean": "bool_", "blob": "binary", "varchar": "string", "json": "string",
 }  # fmt: skip
+# A user's view can have these types, which would not arrive as they are.
+_SENT_AS_TEXT = re.compile(r"\b(?:ENUM|BIT|TIME WITH TIME ZONE)\b")
 
 
 @dataclass(frozen=True)
@@ -37,13 +45,20 @@ class Stream:
 
     @classmethod
     def of(cls, rows: object) -> "Stream":
-        """`rows` is any Arrow data, such as a relation of DuckDB."""
+        """`rows` is any Arrow data."""
         from nanoarrow.ipc import StreamWriter
 
         file = io.BytesIO()
         with StreamWriter.from_writable(file) as writer:
             writer.write_stream(rows)
         return cls(file.getvalue())
+
+    @classmethod
+    def selected(cls, rows: "DuckDBPyRelation") -> "Stream":
+        """For a table with the same columns, which casts back what goes as text."""
+        odd = [quoted(name) for name, kind, *_ in rows.description if _SENT_AS_TEXT.search(str(kind))]
+        as_text = ", ".join(f"{name}::varchar as {name}" for name in odd)
+        return cls.of(rows.project(f"* replace ({as_text})") if odd else rows)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         from nanoarrow.ipc import InputStream

@@ -93,7 +93,7 @@ def _results(
     if cores > 1 and sum(ordinary.values()) >= cores * SMALLEST_SHARED_BATCH:
         workers.grow(cores)
         tasks = (
-            (work, sessions, {name: Stream.of(con.sql(rows)) for name, rows in inputs(sessions)})
+            (work, sessions, {name: Stream.selected(con.sql(rows)) for name, rows in inputs(sessions)})
             for sessions in _batches(ordinary, cores)
         )
         with sparing_memory(con):

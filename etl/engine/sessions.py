@@ -97,7 +97,7 @@ def derive_sessions(
         work.create_inputs(con)
         for name in list(inputs):
             bulk.insert_packed(con, quoted(name), inputs.pop(name))
-        derived = {name: Stream.of(con.sql(f'from "{name}"')) for name in work.run(con)}
+        derived = {name: Stream.selected(con.sql(f'from "{name}"')) for name in work.run(con)}
     yield sessions, derived
 
 

@@ -30,3 +30,14 @@ def test_values_arrive_unchanged_as_json_and_as_arrow(monkeypatch, few):
     bulk.insert(con, "t", ROWS)
     bulk.insert(con, "t", [{"c": 1, "a": "by name"}])
     assert con.execute("from t").fetchall() == [*ROWS, ("by name", None, 1, None, None, None, None, None)]
+
+
+def test_selected_rows_arrive_unchanged_whatever_their_types():
+    con = duckdb.connect()
+    con.execute(
+        """create table sent as select 'b'::enum('a', 'b') as "the size", ['a'::enum('a', 'b')] as sizes,
+        '101'::bit as flags, '12:00:00+02'::timetz as noon, uuid() as id, 1.5 as share, {'at': [1]} as nested"""
+    )
+    con.execute("create table arrived as from sent limit 0")
+    bulk.insert_packed(con, "arrived", packing.Stream.selected(con.sql("from sent")))
+    assert con.execute("from arrived").fetchall() == con.execute("from sent").fetchall()
