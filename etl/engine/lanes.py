@@ -38,5 +38,7 @@ def run_side_by_side(
                     idle.append(con)
                     unmade.difference_update(node.makes)
         finally:
-            for con, _ in running.values():
-                con.interrupt()
+            # An interrupt that falls between two statements is lost, so it is repeated.
+            while unfinished := wait(running, timeout=0.01).not_done:
+                for future in unfinished:
+                    running[future][0].interrupt()
