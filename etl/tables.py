@@ -14,7 +14,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _KINDS = {dict: "a table", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
 _REFERENCE = re.compile(r"\{([a-z][a-z_0-9]+)\}")
-_LOOKAROUND = re.compile(r"(?<!\\)\(\?<?[=!](?:\\.|\[(?:\\.|[^]\\])*]|[^()[\\])*\)")
+_NO_GROUP = r"\\.|\[(?:\\.|[^]\\])*]|[^()[\\]"
+_LOOKAROUND = re.compile(rf"(?<!\\)\(\?<?[=!](?:{_NO_GROUP}|\((?:{_NO_GROUP})*\))*\)")
 _additions: dict[str, Sequence[Table]] = {}
 _caches: list[Callable[[], None]] = []
 
@@ -78,17 +79,14 @@ def screen(name: str, *lists: str) -> Callable[[str], object]:
     RE2 tries all alternatives in one pass, where `re` tries each at every character. It has no lookarounds, and leaving
     them out only lets more through. Its classes such as \\w are ASCII, so this suits patterns for code.
     """
+    if any(key in addition for addition in _additions.get(name, ()) for key in lists):
+        return lambda text: True  # A pack may write what RE2 refuses or reads otherwise, such as {,3}.
     import re2
 
     loose, count = pattern(name, *lists).pattern, 1
     while count:
         loose, count = _LOOKAROUND.subn("", loose)
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        search = re2.compile(f"(?m){loose}".encode(), options).search
-    except re2.error:  # A pack's addition may use anything that `re` has.
-        return lambda text: True
+    search = re2.compile(f"(?m){loose}".encode()).search
     return lambda text: search(text.encode("utf-8", "replace"))
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from etl import tables
 from etl.parse.output.silencing import silenced_by_command, silenced_by_edit
 
 EDITS = [
@@ -61,3 +62,12 @@ def test_edits(path, old, new, silences):
 )
 def test_commands(script, writes, how):
     assert silenced_by_command(script, writes=writes) == how
+
+
+@pytest.mark.parametrize("marker", [r"\bпропуск\b", r"#\s{,3}пропуск", r"(п)ро\1уск"])
+def test_a_packs_marker_means_what_it_means_to_python(marker):
+    tables.use({"silencing": [{"markers": [marker]}]})
+    try:
+        assert silenced_by_edit("a.py", "f()", "f()  # пропуск")
+    finally:
+        tables.use({})
