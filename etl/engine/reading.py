@@ -32,7 +32,7 @@ def connect(db: PathLike | None = None, *, sandboxed: bool = False) -> DuckDBPyC
             raise first_run_is_going(paths)
         if not is_current:
             log.warning("Warning: a run is upgrading the store. Until it ends, answers are the earlier version's")
-    elif os.path.exists(paths.finished) and not is_finished(con):
+    elif is_current and not is_finished(con):
         log.warning("Warning: a run was cut off, so answers are incomplete; finish it with: etl run")
     if sandboxed:
         con.execute(f"set temp_directory = ''; set memory_limit = '{memory.share(0.4, 1000 * memory.MB)}'")

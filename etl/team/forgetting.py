@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from etl.engine.change import Change
 from etl.engine.layout import retry_failed
+from etl.engine.reading import catch_up, connect
 from etl.engine.updates import updating
 from etl.errors import EtlError
 from etl.files import real_path
@@ -18,10 +19,12 @@ from etl.ledger.reading import current_store
 from etl.periods import Moment, bounds
 from etl.resources import script
 from etl.store import forgotten, loading, scrubbing
+from etl.store.finished import is_finished
 from etl.store.migrations import set_setting, setting
-from etl.store.paths import PathLike
+from etl.store.paths import PathLike, StorePaths, locate
 from etl.store.reading import column, rows, session_named
 from etl.store.scope import select_project
+from etl.store.writing import wait_for_writers
 from etl.team import sidefiles
 from etl.team.choosing import Request, choose
 from etl.team.counting import recount
@@ -90,6 +93,7 @@ def forget(
     for text in (*sessions, project, matching):
         if isinstance(text, str) and (not folded(text).strip() or valid_text(text) != text):
             raise EtlError("what to forget is empty, or is not valid text")
+    _finish_earlier_writes(locate(db))
     with current_store(db) as con:
         request = Request(
             sessions=[session_named(con, start.strip(), script("team/forget/sessions")) for start in sessions],
@@ -106,6 +110,17 @@ def forget(
             sealed.seal(change.con, conditions, is_matching=matching is not None)
             _remove(change, conditions)
     return result.model_copy(update={"is_done": True})
+
+
+def _finish_earlier_writes(paths: StorePaths) -> None:
+    """Readers see the last finished state, but what a write has saved since must be shown and forgotten too."""
+    if not os.access(paths.db, os.W_OK):
+        return
+    wait_for_writers(paths)
+    with connect(paths.db) as con:
+        is_cut_off = paths.finished.exists() or scrubbing.has_remains(con) or not is_finished(con)
+    if is_cut_off:
+        catch_up(paths, waits=True)
 
 
 def _project_named(con: DuckDBPyConnection, project: str | Path) -> str | None:

@@ -104,6 +104,15 @@ def test_a_failed_run_keeps_what_it_read_and_readers_the_state_before(own_exampl
         assert con.sql("from archived.messages where text = 'Count the zeppelins'").fetchall()
 
 
+def test_forget_finds_what_a_failed_run_had_stored(own_example_db, news, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(updates, "refresh_sessions", lambda *_: 1 / 0)
+        etl.run(news, own_example_db)
+    assert [one.session_id for one in etl.forget(matching="zeppelins", dry_run=True, db=own_example_db).sessions] == [
+        "new"
+    ]
+
+
 def test_on_a_disk_that_is_nearly_full_the_write_gets_the_room(own_example_db, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _, real=shutil.disk_usage: real(".")._replace(free=1000))
     monkeypatch.setattr(writing, "SAVE_SECONDS", 0)
@@ -136,7 +145,7 @@ def test_an_agents_note_that_waits_holds_up_no_other_tool(own_example_db):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
-def test_forgetting_that_is_cut_off_leaves_no_copy_of_what_it_forgot(own_example_db, news, ending):
+def test_forgetting_that_is_cut_off_leaves_no_copy_of_what_it_forgot(own_example_db, news, ending, caplog):
     db = own_example_db
     etl.run(news, db)
     with halted(f"etl.forget(session='new', db={str(db)!r})") as run:
@@ -145,6 +154,7 @@ def test_forgetting_that_is_cut_off_leaves_no_copy_of_what_it_forgot(own_example
         run.wait()
     # Either nothing was forgotten, or the copy has gone.
     assert bool(etl.search("zeppelins", db=db)) == bool(copies(db))
+    assert copies(db) or "cut off" in caplog.text
     etl.forget(matching="zeppelins", db=db)
     assert copies(db) == []
     assert not [file for file in db.parent.rglob("*") if file.is_file() and b"zeppelins" in file.read_bytes()]
