@@ -77,7 +77,8 @@ def screen(name: str, *lists: str) -> Callable[[str], object]:
     """A quick test that is true wherever `pattern` matches, and seldom elsewhere.
 
     RE2 tries all alternatives in one pass, where `re` tries each at every character. It has no lookarounds, and leaving
-    them out only lets more through. Its classes such as \\w are ASCII, so this suits patterns for code.
+    them out only lets more through. Its classes such as \\w are ASCII, so it may miss a match that
+    rests on other letters.
     """
     if any(key in addition for addition in _additions.get(name, ()) for key in lists):
         return lambda text: True  # A pack may write what RE2 refuses or reads otherwise, such as {,3}.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from etl.parse.accounts.grades import shortened
 from etl.parse.prose.sentences import Paragraph, paragraphs
-from etl.tables import listed_words, pattern
+from etl.tables import listed_words, pattern, screen
 
 _LONGEST_SENTENCE = 350
 _MOST_READ = 12_000
@@ -64,7 +64,7 @@ def statements(text: str, *, is_report: bool) -> Iterator[Statement]:
                 sentence = pattern("accounts", "greetings").sub("", sentence)
             is_fragment = len(sentence) < 15 or (sentence.isascii() and len(sentence.split()) < 3)
             # Outside a conversation, a long sentence is an aside only if it begins as one.
-            aside = pattern("accounts", "asides").search(sentence)
+            aside = _search("asides", sentence)
             if is_fragment or (aside and (is_report or len(sentence) < 120 or not aside.start())):
                 continue
             is_change = _is_change(sentence, is_report) or (is_listed and len(sentence.split()) > 5)
@@ -75,6 +75,11 @@ def statements(text: str, *, is_report: bool) -> Iterator[Statement]:
                 sentence, taken = f"{sentence} {'; '.join(items)}" if items else sentence[:-1], at + len(items)
             is_side = is_side_file or bool(pattern("accounts", "side_work").search(sentence[:60]))
             yield Statement(closed(sentence), at, heading, file, is_item, is_change, is_side)
+
+
+def _search(name: str, sentence: str) -> re.Match[str] | None:
+    is_worth_trying = not sentence.isascii() or screen("accounts", name)(sentence)
+    return pattern("accounts", name).search(sentence) if is_worth_trying else None
 
 
 def is_past(word: str) -> bool:
@@ -94,7 +99,7 @@ def _completion(following: list[Paragraph], is_report: bool) -> list[str]:
     """The list after a colon, unless its items are statements of their own."""
     listed = takewhile(lambda one: one.is_item and one.heading == following[0].heading, following)
     items = [item.sentences[0].rstrip(".:") for item in listed]
-    is_apart = any(_is_change(item, is_report) or pattern("accounts", "asides").search(item) for item in items[:3])
+    is_apart = any(_is_change(item, is_report) or _search("asides", item) for item in items[:3])
     return [] if is_apart else items
 
 
@@ -127,7 +132,7 @@ def _is_change(sentence: str, is_report: bool) -> bool:
             word = start[5:].partition(" ")[0]
         if word.endswith("s") and (word[:-1] in verbs or word[:-2] in verbs) and not word.startswith("change"):
             return True
-    return bool(pattern("accounts", "changes").search(sentence))
+    return bool(_search("changes", sentence))
 
 
 def closed(sentence: str, length: int = _LONGEST_SENTENCE) -> str:
