@@ -48,9 +48,11 @@ current_claims as (
             2, 1
         ) / if(f.source in (select source from planted_message), 2.5, 1) as confidence,
         case
-            -- Of a commit that the repository has, one passage lasts: its reason.
-            when f.rule = 'statement' and f.source in (select action from commit_makers join commit_survival using (project, hash)) then 0.25
-            when exists (from lasting_work as l where l.session_id = o.session_id and o.seq between l.from_seq and l.to_seq) then f.fades * 0.4
+            -- Of a commit that the default branch has, one passage lasts: its reason.
+            when f.rule = 'statement' and f.source in (select action from commit_makers join commit_survival using (project, hash)) then 0.5
+            -- A claim has one link, so of several wordings that a commit's reason repeats, some stay apart from it.
+            when f.claim_id in (select unnest(repeats) from finding where rule = 'commit-reason' and confidence >= 0.7) then 0.5
+            when exists (from lasting_work as l where l.session_id = o.session_id and o.seq between l.from_seq and l.to_seq) then f.fades / 3
             else f.fades
         end as fades,
         f.* exclude (fades, confidence, claim_id, session_id, source, ts, text, basis, bead, paths)

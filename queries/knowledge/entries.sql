@@ -20,8 +20,8 @@ aged as (
 counted as (
     select
         c.* exclude (confidence),
-        -- From an age of 6, each step takes 0.01 off what fades. It stays a candidate.
-        greatest(round(confidence - least(if(age >= 6, 0.01 * age, 0), coalesce(fades, 0)), 4), least(confidence, 0.49)) as confidence,
+        -- It fades between the ages of 5 and 15, and stays a candidate.
+        greatest(round(confidence - coalesce(fades, 0) * least(greatest(age - 5, 0) / 10, 1), 4), least(confidence, 0.49)) as confidence,
         m.entry_id,
         -- A model's wording does not replace one that a person has judged.
         c.basis = 'distilled' and r.claim_id is null and count(r.claim_id) over (partition by m.entry_id) > 0 as is_overruled,

@@ -181,7 +181,7 @@ def _passage(run: list[_Sentence], previous: str, heading: str) -> Passage:
         before = _read(run[0].position - 1, previous)
         if not _is_filler(before) and not refers_back(before.text) and _fits([before, *run]):
             run = [before._replace(text=closed(before.text)), *run]
-            cues.update(cue for cue in before.reading.cues if cue.weight < 0)
+            cues.update(cue for cue in before.reading.cues if cue.weight <= 0)
         else:
             shapes.append("subject not named")
     text = " ".join([sentence.text for sentence in run])
