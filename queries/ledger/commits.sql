@@ -2,6 +2,7 @@
 -- entry whose edits it holds, or null for an orphan: the hook's commit with no session and no Task-Id trailer.
 -- `is_from_git` says that git gave the files and `full_hash`; otherwise the files are those that the transcript shows, and
 -- may be too few. `action_id` is the call that made it. An amended commit counts once.
+-- kept: project
 with own_beads as (
     select distinct session_id, bead from bead_seen where event in ('claimed', 'closed')
 ),

@@ -1,5 +1,6 @@
 -- One commit that no bot made and that no amend or rebase has replaced. Both keep the author and the author date, which
 -- is how the versions of a commit are matched. A replaced version still counts if it reached the default branch.
+-- kept: project
 -- only with: repo_commits
 -- internal
 select project, hash, authored_at, committed_at, author, subject, is_merge, landed_by, reverts
