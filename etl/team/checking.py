@@ -177,6 +177,10 @@ def _faults(table: str, manifest: Manifest) -> Iterator[tuple[str, str]]:
         if kind == "commits":
             is_bad = f"c.hash is null or c.message is null or c.files is null or {_has_null('c.files')}"
             yield f"{name} has a null", f"len(list_filter({column}, lambda c: {is_bad})) > 0"
+            is_bad = f"c.timestamp not between {_TIMES}"
+            yield f"{name} has a time out of range", f"len(list_filter({column}, lambda c: {is_bad})) > 0"
+        if kind == "float":
+            yield f"{name} is no finite number", f"not isfinite({column})"
         if kind == "time":
             yield f"{name} is out of range", f"{column} not between {_TIMES}"
         if kind == "int" and not is_nullable:

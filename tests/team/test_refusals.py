@@ -51,6 +51,10 @@ DAMAGE = {
     "is damaged: .*null": lambda bundle: put(bundle, "usage", "response_id", None),
     "output_tokens is out of range": lambda bundle: put(bundle, "usage", "output_tokens", -5),
     "ts is out of range": lambda bundle: put(bundle, "usage", "ts", pa.scalar(2**62, pa.timestamp("us", "UTC"))),
+    "no finite number": lambda bundle: put(bundle, "usage", "reported_cost_usd", float("nan")),
+    "commits has a time out of range": lambda bundle: put(
+        bundle, "ledger", "commits", [{"hash": "a", "message": "m", "timestamp": "infinity", "files": ["a"]}]
+    ),
     "tags has a null": lambda bundle: put(bundle, "knowledge", "tags", ["a", None]),
     "hexadecimal": lambda bundle: put(bundle, "facts", "fact_id", "x"),
     "verification must be one of": lambda bundle: put(bundle, "ledger", "verification", "great"),
