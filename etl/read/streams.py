@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO, cast
@@ -10,6 +11,8 @@ from typing import Any, BinaryIO, cast
 from etl.files import encoding_of
 
 BUFFER = 1 << 18
+# A frame of data, or one to be skipped, with which pzstd starts.
+_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 
 
 class Recoded(io.RawIOBase):
@@ -44,7 +47,7 @@ def open_transcript(path: str) -> Iterator[BinaryIO]:
         file: Any = stack.enter_context(open(path, "rb", buffering=BUFFER))
         if file.peek(2)[:2] == b"\x1f\x8b":
             file = stack.enter_context(gzip.GzipFile(fileobj=file))
-        elif file.peek(4)[:4] == b"\x28\xb5\x2f\xfd":
+        elif _ZSTD.match(file.peek(4)):
             file = stack.enter_context(_unpacked_zstd(file))
         encoding = encoding_of(file.peek(4)[:4])
         yield cast(BinaryIO, file if encoding == "utf-8-sig" else io.BufferedReader(Recoded(file, encoding), BUFFER))

@@ -105,8 +105,10 @@ def test_bit_by_bit_and_packed_equal_at_once(archive, tmp_path):
     (tmp_path / "rollout.jsonl").unlink()
     query = "select * exclude (file) from actions order by seq"
     assert pieces.rows(query) == archive.rows(query)
-    (tmp_path / "rollout.jsonl.zst").write_bytes(pa.compress(lines(records).encode(), "zstd", asbytes=True))
-    assert Archive(tmp_path).rows(query) == archive.rows(query)
+    packed = pa.compress(lines(records).encode(), "zstd", asbytes=True)
+    for skipped_frame in (b"", b"\x50\x2a\x4d\x18\x04\0\0\0size"):
+        (tmp_path / "rollout.jsonl.zst").write_bytes(skipped_frame + packed)
+        assert Archive(tmp_path).rows(query) == archive.rows(query)
 
 
 def test_copies_count_once(tmp_path):
