@@ -17,14 +17,17 @@ model_reads as (
     group by request_id, session_id
 ),
 
--- The episodes whose edits were committed, and are mostly still there.
-lasting_work as (
-    select e.session_id, from_seq, to_seq
+-- The episodes whose edits were committed. Each is lasting if most of those lines are still there, and lost if most of
+-- them reached the default branch and were then rewritten.
+committed_work as (
+    select
+        e.session_id, from_seq, to_seq,
+        sum(c.lines) filter (s.is_lasting) >= greatest(3, 0.6 * sum(c.lines)) as is_lasting,
+        sum(c.lines) filter (not s.is_lasting) >= greatest(3, 0.6 * sum(c.lines)) as is_lost
     from episode as e
     join commit_edits as c on c.session_id = e.session_id and c.seq between from_seq and to_seq
     left join commit_survival as s using (project, hash)
     group by e.session_id, from_seq, to_seq
-    having sum(c.lines) filter (is_lasting) >= greatest(3, 0.6 * sum(c.lines))
 ),
 
 current_claims as (
@@ -48,11 +51,12 @@ current_claims as (
             2, 1
         ) / if(f.source in (select source from planted_message), 2.5, 1) as confidence,
         case
-            -- Of a commit that the default branch has, one passage lasts: its reason.
+            -- A commit that reached the default branch has an entry for its reason, so the rest of its message fades.
             when f.rule = 'statement' and f.source in (select action from commit_makers join commit_survival using (project, hash)) then 0.5
-            -- A claim has one link, so of several wordings that a commit's reason repeats, some stay apart from it.
+            -- So does a remark that such a reason repeats, in case the two were not merged into one entry.
             when f.claim_id in (select unnest(repeats) from finding where rule = 'commit-reason' and confidence >= 0.7) then 0.5
-            when exists (from lasting_work as l where l.session_id = o.session_id and o.seq between l.from_seq and l.to_seq) then f.fades / 3
+            when f.rule = 'statement' and l.is_lost then 0.5
+            when f.rule <> 'commit-reason' and l.is_lasting then greatest(f.fades - 0.12, 0)
             else f.fades
         end as fades,
         f.* exclude (fades, confidence, claim_id, session_id, source, ts, text, basis, bead, paths)
@@ -61,8 +65,9 @@ current_claims as (
     join local_sessions as s on s.session_id = o.session_id
     left join task_files as t on t.task_id = o.task_id
     left join bead_spans as w on w.session_id = o.session_id and o.seq between w.from_seq and w.to_seq
+    left join committed_work as l on l.session_id = o.session_id and o.seq between l.from_seq and l.to_seq
     where trim(f.text) != ''
-    qualify row_number() over (partition by coalesce(f.claim_id, f.fact_id) order by f.confidence desc, f.rule) = 1
+    qualify row_number() over (partition by coalesce(f.claim_id, f.fact_id) order by f.confidence desc, f.rule, l.from_seq desc, l.to_seq) = 1
     union all by name
     select
         note_id as claim_id, project, ts, type, kind, content, source, tags, bead,

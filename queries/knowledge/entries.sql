@@ -3,13 +3,14 @@
 -- kept: project
 -- internal
 with workers as (
-    -- For each session that changed files, how many such sessions its project has from that one on.
+    -- Each session that changed files, with how many such sessions its project has from then on.
     select project, started_at, count(*) over (partition by project order by started_at desc) as sessions
     from local_sessions
     semi join task_files using (session_id)
 ),
 
--- A claim's age is the number of them that came later, and a fifth of all: a long history needs less of what was said in passing.
+-- A claim's age is the number of those sessions that came after it, plus a fifth of all of them. So the longer a history
+-- is, the sooner its passing remarks fade.
 aged as (
     select c.*, coalesce(later.sessions, 0) + coalesce(history.sessions, 0) // 5 as age
     from claims as c
@@ -20,7 +21,7 @@ aged as (
 counted as (
     select
         c.* exclude (confidence),
-        -- It fades between the ages of 5 and 15, and stays a candidate.
+        -- It loses its `fades` bit by bit between the ages of 5 and 15, but never falls below a candidate.
         greatest(round(confidence - coalesce(fades, 0) * least(greatest(age - 5, 0) / 10, 1), 4), least(confidence, 0.49)) as confidence,
         m.entry_id,
         -- A model's wording does not replace one that a person has judged.

@@ -14,9 +14,12 @@ FEED = (
 )
 TAX = (
     "The ledger cannot store fractions of a cent, so the yearly report was wrong because each line was rounded alone"
-    " and the differences added up over thousands of invoices."
+    " and the differences added up over thousands of invoices, which the tax office does not accept in a return."
 )
-MENDED = "The problem is that `{0}()` reads {1}, so {2}. The fix is to read {3}."
+MENDED = (
+    "The problem is that `{0}()` reads {1}, so {2}. `{0}()` cannot tell, because the library never checks its input"
+    " and by default returns no error for it. The fix is to read {3}, which is the only value that holds everywhere."
+)
 REMARKS = {
     "kept": MENDED.format("sign", "the local clock", "tokens expire at midnight in Lisbon", "UTC"),
     "lost": MENDED.format("ship", "the billing address", "parcels go to head offices abroad", "the delivery form"),
