@@ -20,7 +20,7 @@ _additions: dict[str, Sequence[Table]] = {}
 _caches: list[Callable[[], None]] = []
 
 
-def from_tables(function: Function, most: int = 1 << 16) -> Function:
+def from_tables(function: Function, most: int = 1 << 15) -> Function:
     """Cache a function whose result depends on the tables, until other additions are used."""
     cached = lru_cache(maxsize=most)(function)
     _caches.append(cached.cache_clear)

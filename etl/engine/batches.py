@@ -17,7 +17,7 @@ from etl.store.writing import sparing_memory
 from etl.workers import Workers
 
 # Steps are messages, calls and responses. Every batch plans each rule anew, so few large ones are quickest.
-LARGEST_BATCH = 32_000
+LARGEST_BATCH = 22_000
 SMALLEST_SHARED_BATCH = 3000
 
 _STEPS = """

@@ -61,10 +61,12 @@ class Tools:
         entity: str | None = None,
         limit: Limit = 5,
         all_projects: bool = False,
+        include_inactive: bool = False,
     ) -> str:
         """Knowledge from past sessions that answers a question: decisions, root causes, constraints and corrections.
 
         Best first, and no rows when nothing is related. With no query, the latest. `entity` is like feature:auth.
+        `include_inactive` adds old remarks and what is out of date: check those against the code.
         """
         found = etl.recall(
             query,
@@ -72,6 +74,7 @@ class Tools:
             entities=[entity] if entity else [],
             limit=limit,
             recent=None if query.strip() else limit,
+            include_inactive=include_inactive,
             db=self.db,
             all_projects=all_projects,
         )

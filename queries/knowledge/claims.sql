@@ -30,6 +30,13 @@ committed_work as (
     group by e.session_id, from_seq, to_seq
 ),
 
+-- The projects whose people explain their work in commit messages.
+explained as (
+    select project from finding join local_sessions using (session_id)
+    where rule = 'commit-reason' and confidence - fades >= 0.7
+    group by project having count(*) >= 10
+),
+
 current_claims as (
     select
         coalesce(f.claim_id, f.fact_id) as claim_id,
@@ -55,7 +62,8 @@ current_claims as (
             when f.rule = 'statement' and f.source in (select action from commit_makers join commit_survival using (project, hash)) then 0.5
             -- So does a remark that such a reason repeats, in case the two were not merged into one entry.
             when f.claim_id in (select unnest(repeats) from finding where rule = 'commit-reason' and confidence >= 0.7) then 0.5
-            when f.rule = 'statement' and l.is_lost then 0.5
+            -- Those messages were written about finished work, and are right twice as often as what was said on the way.
+            when f.rule = 'statement' and (l.is_lost or s.project in (from explained)) then 0.5
             when f.rule <> 'commit-reason' and l.is_lasting then greatest(f.fades - 0.12, 0)
             else f.fades
         end as fades,

@@ -32,32 +32,37 @@ def code(name):
     return "".join(f"{name}_setting_{number} = load({number})\n" for number in range(4))
 
 
+def work(checkout, name, said=None, message=None, prompt=None):
+    made = Transcript(name, cwd=str(checkout.folder), branch="main", start=checkout.now.isoformat())
+    made.prompt(prompt or f"Work on the {name}")
+    if said:
+        made.say(said)
+    made.edit(f"{name}.py", "", code(name))
+    made.say("Done.")
+    made.save(checkout.folder.parent / "projects")
+    if message:
+        checkout.commit(message, {f"{name}.py": code(name)})
+
+
 @pytest.fixture(scope="module")
 def entries(tmp_path_factory):
     checkout = Checkout(tmp_path_factory.mktemp("lasting") / "shop", start="2026-03-02T06:00:00")
     shop = checkout.folder
     checkout.commit("Start", {"README": "A shop.\n"})
 
-    def work(name, said=None, message=None, prompt=None):
-        made = Transcript(name, cwd=str(shop), branch="main", start=checkout.now.isoformat())
-        made.prompt(prompt or f"Work on the {name}")
-        if said:
-            made.say(said)
-        made.edit(f"{name}.py", "", code(name))
-        made.say("Done.")
-        made.save(shop.parent / "projects")
-        if message:
-            checkout.commit(message, {f"{name}.py": code(name)})
-
-    work("feed", f"{FEED} The fix is to wait longer.", f"Fix the nightly import\n\n{FEED}", RULE)
-    work("tax", message=f"Fix rounding\n\n{TAX}")
-    work("list", message="Sort the list\n\n- Add a `name` key to the rows\n- Sort the rows by it\n- Update the page")
+    work(checkout, "feed", f"{FEED} The fix is to wait longer.", f"Fix the nightly import\n\n{FEED}", RULE)
+    work(checkout, "tax", message=f"Fix rounding\n\n{TAX}")
+    work(
+        checkout,
+        "list",
+        message="Sort the list\n\n- Add a `name` key to the rows\n- Sort the rows by it\n- Update the page",
+    )
     for name, said in REMARKS.items():
-        work(name, said, f"Change {name}")
+        work(checkout, name, said, f"Change {name}")
     checkout.commit("Begin again", {"tax.py": code("levy"), "lost.py": code("found")})
     checkout.commit(f"Fix the till\n\n{TAX.replace('ledger', 'till')}", {"till.py": code("till")}, author="Colleague")
     for number in range(8):
-        work(f"later{number}")
+        work(checkout, f"later{number}")
     etl.run([shop.parent / "projects"], db=shop.parent / "facts.duckdb", workers=1)
     with etl.connect(shop.parent / "facts.duckdb") as con:
         found = rows(con, "select k.*, d.reason from knowledge as k left join knowledge_doubts as d using (key)")
@@ -85,6 +90,22 @@ def test_a_remark_fades_unless_it_tells_a_fix_that_lasted(entries):
     statuses = {name: entries(said)[0]["status"] for name, said in REMARKS.items()}
     assert statuses == {"kept": "active", "lost": "candidate", "passing": "candidate"}
     assert entries(RULE)[0]["status"] == "active"
+
+
+def test_remarks_give_way_where_commits_explain_the_work(tmp_path):
+    checkout = Checkout(tmp_path / "shop", start="2026-03-02T06:00:00")
+    checkout.commit("Start", {"README": "A shop.\n"})
+    work(checkout, "kept", REMARKS["kept"], "Change kept")
+
+    def status_after(names):
+        for name in names:
+            work(checkout, name, message=f"Fix the {name}\n\n{TAX.replace('ledger', name)}")
+        etl.run([tmp_path / "projects"], db=tmp_path / "facts.duckdb", workers=1)
+        with etl.connect(tmp_path / "facts.duckdb") as con:
+            return con.execute("select status from knowledge where contains(content, 'Lisbon')").fetchall()
+
+    assert status_after(f"table{number}" for number in range(9)) == [("active",)]
+    assert status_after(["till"]) == [("candidate",)]
 
 
 def test_a_subject_that_says_nothing_is_left_out_with_the_other_items():

@@ -52,6 +52,14 @@ def test_a_session_over_stdio(own_example_db, home):
     anyio.run(talk)
 
 
+def test_recall_gives_inactive_entries_only_when_asked(example_db):
+    def statuses(**more):
+        return {row["status"] for row in call(example_db, "recall", limit=50, all_projects=True, **more)["rows"]}
+
+    assert statuses() == {"active"}
+    assert "candidate" in statuses(include_inactive=True)
+
+
 def test_reading_tools(example_db):
     error = call(example_db, "sql", query="select error from fixes order by ts")["rows"][0]["error"]
     assert call(example_db, "fix", error=error)["rows"][0]["error"] == error

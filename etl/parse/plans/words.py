@@ -44,7 +44,7 @@ def identifiers(text: str) -> set[str]:
     return set().union(*map(_identifiers_in, set(text.split())))
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 15)
 def _identifiers_in(token: str) -> tuple[str, ...]:
     return tuple(filter(_IS_COINED.search, _TOKEN.findall(token)))
 
