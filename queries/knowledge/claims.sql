@@ -34,7 +34,7 @@ committed_work as (
 explained as (
     select project from finding join local_sessions using (session_id)
     where rule = 'commit-reason' and confidence - fades >= 0.7
-    group by project having count(*) >= 10
+    group by project having count(*) >= 20
 ),
 
 current_claims as (

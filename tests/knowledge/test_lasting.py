@@ -92,6 +92,7 @@ def test_a_remark_fades_unless_it_tells_a_fix_that_lasted(entries):
     assert entries(RULE)[0]["status"] == "active"
 
 
+@pytest.mark.slow
 def test_remarks_give_way_where_commits_explain_the_work(tmp_path):
     checkout = Checkout(tmp_path / "shop", start="2026-03-02T06:00:00")
     checkout.commit("Start", {"README": "A shop.\n"})
@@ -104,7 +105,7 @@ def test_remarks_give_way_where_commits_explain_the_work(tmp_path):
         with etl.connect(tmp_path / "facts.duckdb") as con:
             return con.execute("select status from knowledge where contains(content, 'Lisbon')").fetchall()
 
-    assert status_after(f"table{number}" for number in range(9)) == [("active",)]
+    assert status_after(f"table{number}" for number in range(19)) == [("active",)]
     assert status_after(["till"]) == [("candidate",)]
 
 

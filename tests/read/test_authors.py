@@ -45,6 +45,9 @@ SAID = [
     (channel('channel="C12" user="ann.talbot" thread_ts="1.2"'), CHANNEL, "human", "channel", RULE),
     (channel('chat_id="9" user="dependabot" user_id="4"'), CHANNEL, "harness", "injected", None),
     ("<pasted_content>\nboom\n</pasted_content>\nwhy?", {}, "human", "prompt", "boom\nwhy?"),
+    ("Tool loaded.", {}, "harness", "injected", None),
+    ("Tool loaded. Why is it still missing?", {}, "human", "prompt", None),
+    ("Operation stopped by hook: the branch is locked", {}, "harness", "output", None),
     ("Why is <pasted_content> in my title?", {}, "human", "prompt", None),
     ('Fix:\n<pasted_content id="a1">\nboom\n</pasted_content id="a1">\nnow', {}, "human", "prompt", "Fix:\nboom\nnow"),
 ]  # fmt: skip

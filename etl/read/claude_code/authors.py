@@ -23,11 +23,13 @@ HARNESS_OPENINGS = {
     "Caveat: The messages below were generated": "injected",
     "Base directory for this skill:": "injected",
     "Stop hook feedback:": "injected",
+    "Operation stopped by hook:": "output",
     "Unknown skill: ": "output",
     "Unknown slash command: ": "output",
 }
 OPENINGS = tuple(HARNESS_OPENINGS)
 ORIGINS = {"task-notification": "notification", "peer": "teammate", "coordinator": "teammate"}
+TOOL_LOADED = "Tool loaded."  # It follows the result of a search for tools.
 PLAN_HAND_OFF = "Implement the following plan:"
 
 
@@ -61,6 +63,8 @@ def classify(text: str, envelope: dict[str, Any], *, is_subagent: bool, kind: st
         return "harness", "summary", text
     if text.startswith(OPENINGS):
         return "harness", next(kind for start, kind in HARNESS_OPENINGS.items() if text.startswith(start)), text
+    if text == TOOL_LOADED:
+        return "harness", "injected", text
     origin = envelope.get("origin")
     origin = text_of(origin) or text_of(object_of(origin).get("kind"))
     is_injected = origin not in (None, "human") or envelope.get("isMeta") or envelope.get("promptSource") == "system"
