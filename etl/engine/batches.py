@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, nullcontext
+from itertools import islice
 
 from duckdb import DuckDBPyConnection
 
@@ -17,8 +18,11 @@ from etl.store.writing import sparing_memory
 from etl.workers import Workers
 
 # Steps are messages, calls and responses. Every batch plans each rule anew, so few large ones are quickest.
-LARGEST_BATCH = 22_000
+USUAL_BATCH = 22_000
+LARGEST_BATCH = 33_000
 SMALLEST_SHARED_BATCH = 3000
+# Then it is replaced, since its caches and automata grow with all that it has seen.
+BATCHES_FOR_A_WORKER = 6
 
 _STEPS = """
 select session_id, coalesce(any_value(steps), 0) + 1
@@ -91,13 +95,16 @@ def _results(
     ordinary = {session: count for session, count in steps.items() if count <= LARGEST_BATCH}
     here = [[session] for session in steps if session not in ordinary]
     if cores > 1 and sum(ordinary.values()) >= cores * SMALLEST_SHARED_BATCH:
-        workers.grow(cores)
-        tasks = (
-            (work, sessions, {name: Stream.selected(con.sql(rows)) for name, rows in inputs(sessions)})
-            for sessions in _batches(ordinary, cores)
-        )
+        waiting = _batches(ordinary, cores)
         with sparing_memory(con):
-            yield from workers.start(derive_sessions, tasks)
+            while some := list(islice(waiting, cores * BATCHES_FOR_A_WORKER)):
+                workers.grow(cores)
+                tasks = (
+                    (work, sessions, {name: Stream.selected(con.sql(rows)) for name, rows in inputs(sessions)})
+                    for sessions in some
+                )
+                yield from workers.start(derive_sessions, tasks)
+                workers.stop()
     else:
         here += _batches(ordinary, 1)
     if here:
@@ -122,7 +129,8 @@ def _results(
 def _batches(steps: Mapping[str, int], cores: int) -> Iterator[list[str]]:
     """Batches of like size, as many for each core."""
     total, passed = sum(steps.values()), 0
-    groups: list[list[str]] = [[] for _ in range(-(-total // (LARGEST_BATCH * cores)) * cores)]
+    rounds = max(1, round(total / (USUAL_BATCH * cores))) if steps else 0
+    groups: list[list[str]] = [[] for _ in range(rounds * cores)]
     for session, count in steps.items():
         groups[passed * len(groups) // total].append(session)
         passed += count
