@@ -18,7 +18,6 @@ from etl.store.writing import sparing_memory
 from etl.workers import Workers
 
 # Steps are messages, calls and responses. Every batch plans each rule anew, so few large ones are quickest.
-USUAL_BATCH = 22_000
 LARGEST_BATCH = 33_000
 SMALLEST_SHARED_BATCH = 3000
 # Then it is replaced, since its caches and automata grow with all that it has seen.
@@ -129,7 +128,8 @@ def _results(
 def _batches(steps: Mapping[str, int], cores: int) -> Iterator[list[str]]:
     """Batches of like size, as many for each core."""
     total, passed = sum(steps.values()), 0
-    rounds = max(1, round(total / (USUAL_BATCH * cores))) if steps else 0
+    # Two thirds of the largest size spares memory, but is not worth a second round when one would do.
+    rounds = max(1, round(1.5 * total / (LARGEST_BATCH * cores)))
     groups: list[list[str]] = [[] for _ in range(rounds * cores)]
     for session, count in steps.items():
         groups[passed * len(groups) // total].append(session)
