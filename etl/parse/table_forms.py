@@ -146,6 +146,11 @@ class _Cues(_Form, extra="allow"):
     shape: dict[str, int] = {}
 
 
+class _Reasons(_Cues):
+    asides: list[Alternative]
+    explaining: list[Words]
+
+
 class _Phrases(_Form):
     labels: dict[str, list[Choices]]
     systems: dict[Words, list[Words]]
@@ -223,6 +228,7 @@ _FORMS: dict[str, Any] = {
     "prices": _Prices,
     "programs": _Programs,
     "prose": _Prose,
+    "reasons": _Reasons,
     "repository": dict[str, list[Alternative]],
     "requests": _Requests,
     "runners": dict[str, _Runner],

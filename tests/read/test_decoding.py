@@ -124,4 +124,7 @@ def test_todos_of_format_1_are_decoded(migrated):
 def test_a_store_of_format_1_gets_the_same_rows_without_its_transcripts(migrated, example_db, query):
     with etl.connect(migrated) as old, etl.connect(example_db) as new:
         rows = old.execute(f"from ({query}) order by all").fetchall()
-        assert rows and rows == new.execute(f"from ({query}) order by all").fetchall()
+        # The examples have gained calls since that store was made.
+        earlier, all_calls = (set(con.execute("select action_id from actions").fetchall()) for con in (old, new))
+        fresh = new.execute(f"from ({query}) order by all").fetchall()
+        assert rows and rows == [row for row in fresh if row[:1] not in all_calls - earlier]

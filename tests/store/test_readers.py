@@ -21,9 +21,10 @@ from tests.transcripts import Transcript
 
 # Saves its progress at every chance, and stands still once it has derived its sessions.
 HALTING = """
-import sys, etl
+import signal, sys, etl
 from etl.engine import updates
 from etl.store import finished, writing
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background inherits that it is ignored.
 writing.SAVE_SECONDS = finished.SHORT_WRITE_SECONDS = 0
 updates.refresh_projects = lambda *_, **__: (print(flush=True), sys.stdin.read())
 """

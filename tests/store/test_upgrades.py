@@ -28,6 +28,8 @@ where schema_name in ('archived', 'added', 'teammates') and table_name not in (
     'settings', 'prices', 'ledger_sources', 'watched_files', 'stale_sessions', 'stale_projects',
     'spec_checks', 'spec_claims', 'spec_evidence'
 )
+-- This one is worked out from the store's own entries. `sent_key` is what the teammate sent.
+and (schema_name, table_name, column_name) <> ('teammates', 'knowledge', 'key')
 group by all
 """
 PUBLIC = (
