@@ -23,7 +23,7 @@ from etl.store.scrubbing import has_remains
 RUN_WAIT_SECONDS = 1800.0
 QUIET_WAIT_SECONDS = 2.0
 HOLDER_WAIT_SECONDS = 20.0
-SAVE_SECONDS = 10.0
+SAVE_SECONDS = 60.0
 MEMORY_LIMIT = memory.share(1 / 3, 500 * memory.MB)
 SPARING_LIMIT = memory.share(1 / 3, 280 * memory.MB)
 
