@@ -53,12 +53,13 @@ current_claims as (
         -- Lower the confidence to that of a candidate in two cases: a rule found the text in prose that a model has
         -- read too, or the message gives orders to a model.
         f.confidence / if(
-            f.basis is distinct from 'distilled' and f.is_declared is not true and (f.basis = 'quoted' or f.quote is not null)
+            f.basis is distinct from 'distilled' and f.rule <> 'commit-reason' and f.is_declared is not true
+            and (f.basis = 'quoted' or f.quote is not null)
             and exists (from model_reads as r where r.session_id = o.session_id and o.seq between r.from_seq and r.to_seq),
             2, 1
         ) / if(f.source in (select source from planted_message), 2.5, 1) as confidence,
         case
-            -- A commit that reached the default branch has an entry for its reason, so the rest of its message fades.
+            -- Of a commit that reached the default branch only the reason lasts, if it gives one.
             when f.rule = 'statement' and f.source in (select action from commit_makers join commit_survival using (project, hash)) then 0.5
             -- So does a remark that such a reason repeats, in case the two were not merged into one entry.
             when f.claim_id in (select unnest(repeats) from finding where rule = 'commit-reason' and confidence >= 0.7) then 0.5

@@ -13,13 +13,16 @@ additions as (
     select project, hash, path, committed_at, unnest(added) as line from changes
 ),
 
--- A line that one commit removes and adds has only moved.
+-- A line that one commit removes and adds has only moved. One that was added more often than removed is still somewhere.
 lost as (
     select project, line
-    from (select project, committed_at, unnest(removed) as line from changes) as removals
-    join additions using (project, line)
-    group by project, line
-    having max(removals.committed_at) > max(additions.committed_at)
+    from (
+        select project, line, count(*) as times, max(committed_at) as last_at
+        from (select project, committed_at, unnest(removed) as line from changes)
+        group by all
+    ) as went
+    join (select project, line, count(*) as times, max(committed_at) as last_at from additions group by all) as came using (project, line)
+    where went.last_at > came.last_at and went.times >= came.times
 ),
 
 files as (

@@ -23,6 +23,7 @@ counted as (
         c.* exclude (confidence),
         -- It loses its `fades` bit by bit between the ages of 5 and 15, but never falls below a candidate.
         greatest(round(confidence - coalesce(fades, 0) * least(greatest(age - 5, 0) / 10, 1), 4), least(confidence, 0.49)) as confidence,
+        c.confidence as unfaded,
         m.entry_id,
         -- A model's wording does not replace one that a person has judged.
         c.basis = 'distilled' and r.claim_id is null and count(r.claim_id) over (partition by m.entry_id) > 0 as is_overruled,
@@ -50,6 +51,7 @@ merged as (
         bool_or(is_declared) as is_note,
         arg_max(basis, confidence) = 'distilled' as is_distilled,
         max(confidence) as best_confidence,
+        max(unfaded) as unfaded,
         bool_or(source = 'user' and is_declared and confidence >= 0.7) as is_personal,
         count(*) filter (rule != 'review') as evidence_count,
         count(distinct session_id) as session_count,
@@ -120,7 +122,7 @@ reversed as (
     join weighed as winner on winner.entry_id = o.other_id
     where
         (winner.confirmed_at > loser.confirmed_at or (winner.confirmed_at = loser.confirmed_at and o.other_id = o.later_id))
-        and winner.confidence >= 0.7
+        and greatest(winner.confidence, winner.unfaded) >= 0.7  -- What was overturned does not return as its successor fades.
         and winner.decided is distinct from 'rejected'
         and not (winner.is_distilled and winner.decided is null and (loser.is_note or loser.decided is not null))
         and (winner.decided = 'accepted' or winner.standing >= if(loser.decided = 'accepted', 2, loser.standing))

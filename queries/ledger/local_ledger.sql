@@ -4,7 +4,8 @@ with marked as (
     select
         commits.*,
         -- A squash only repeats the earlier commits, which never reach the default branch themselves.
-        action_id is null and (pr is not null or landed_by <> full_hash) and is_on_default
+        action_id is null and is_on_default
+            and (pr is not null or landed_by <> full_hash and full_hash not in (select hash from commit_edits where first_lines > 0))
             and ts > min(ts) filter (is_on_default is not true) over (partition by commits.project, entry_id) as is_squash
     from commits
     left join repo_commits on repo_commits.project = commits.project and repo_commits.hash = full_hash

@@ -109,6 +109,20 @@ def test_remarks_give_way_where_commits_explain_the_work(tmp_path):
     assert status_after(["till"]) == [("candidate",)]
 
 
+def test_forgetting_an_entrys_words_forgets_its_commit(tmp_path):
+    checkout, db = Checkout(tmp_path / "shop", start="2026-03-02T06:00:00"), tmp_path / "facts.duckdb"
+    checkout.commit("Start", {"README": "A shop.\n"})
+    work(checkout, "feed", message=f"Fix the nightly import\n\n{FEED}")
+    work(checkout, "tax", message=f"Fix rounding\n\n{TAX}")
+    checkout.commit("Copy the settings", {"copy.py": code("tax")})
+    checkout.commit("Drop the copy", {"copy.py": ""})
+    etl.run([tmp_path / "projects"], db=db, workers=1)
+    etl.forget(matching="nightly import. The supplier", db=db)
+    with etl.connect(db) as con:
+        assert con.execute("select text from commit_reason").fetchall() == [(f"Fix rounding. {TAX}",)]
+        assert con.execute("select status from knowledge").fetchall() == [("active",)]  # Its lines are still in tax.py.
+
+
 def test_a_subject_that_says_nothing_is_left_out_with_the_other_items():
     assert reason("Address review comments", f"- Rename a variable\n- {TAX}\n- Sort imports to avoid churn").text == TAX
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _COMMITS = """
-select project, hash, subject, body from repo_commits
+select project, hash, authored_at, subject, body from repo_commits
 where is_on_default and not is_merge and not is_bot and reverts is null and length(body) >= 60
 """
 _SQUASHED = re.compile(r"(?:\A|\n\n)\* (.+)(?=\n\n|\Z)")
@@ -33,10 +33,10 @@ class Reason(NamedTuple):
 
 def parse(con: "DuckDBPyConnection", settings: Mapping[str, Any]) -> dict[str, list[tuple[Any, ...]]]:
     rows = []
-    for project, commit, subject, body in con.execute(_COMMITS).fetchall():
+    for project, commit, authored_at, subject, body in con.execute(_COMMITS).fetchall():
         if found := _heaviest(reason(*message) for message in squashed(subject, body)):
-            # Not by its hash, so that a key or a verdict outlasts a rebase.
-            claim_id = md5(f"{subject}\n{body}".encode()).hexdigest()[:16]
+            # Not by its hash, so that a key or a verdict outlasts a rebase, which keeps the author's date.
+            claim_id = md5(f"{authored_at}\n{subject}\n{body}".encode()).hexdigest()[:16]
             weighed = sorted(cue.name for cue in found.cues), weight(found.cues)
             words = found.text, as_written(found.told, body), sorted(set(terms(found.text)))
             rows.append((project, commit, claim_id, *words, *weighed))

@@ -7,7 +7,7 @@ with fitting as (
             when id = $id then 'id'
             when upper($id) = ticket then 'ticket'
             when list_contains(branches, $id) and kind <> 'bead' then 'branch'
-            when kind = 'session' and starts_with(id, $id)
+            when (kind = 'session' or list_contains(sessions, id)) and starts_with(id, $id)
                 or len(list_filter(pull_requests, lambda url: url = $id or ends_with(url, '/' || $number))) > 0 then 'name'
             when pull_request_number::text = $number
                 or contains($id, project || '/') and ends_with($id, '/' || pull_request_number) then 'number'

@@ -16,6 +16,9 @@ create or replace temp table doomed_commits as
 select hash, true as is_meant from archived.repo_commits
 where committed_at < getvariable('before') or any_holds([author, subject, body, task] || tickets)
 union
+-- An entry words a commit's message anew, and the request may quote that.
+select hash, true from commit_reason where holds(text)
+union
 select hash, true from archived.repo_changes where holds(path) or holds(old_path)
 union
 select hash, bool_or(is_meant) from archived.repo_standings left join doomed_repositories using (repo_id)
